@@ -1,0 +1,184 @@
+package protocol
+
+import "time"
+
+// Status is where a message is in Wilco's own queue.
+type Status string
+
+// The statuses.
+const (
+	StatusQueued     Status = "queued"
+	StatusDelivering Status = "delivering"
+	StatusSent       Status = "sent"
+	StatusFailed     Status = "failed"
+	StatusWithdrawn  Status = "withdrawn"
+)
+
+// Hold is what a queued message waits for.
+type Hold string
+
+// The holds, in order of precedence.
+const (
+	HoldPaused     Hold = "paused"
+	HoldLoop       Hold = "loop"
+	HoldBehind     Hold = "behind"
+	HoldGone       Hold = "gone"
+	HoldStarting   Hold = "starting"
+	HoldNotReady   Hold = "not-ready"
+	HoldBusy       Hold = "busy"
+	HoldTyping     Hold = "typing"
+	HoldComposer   Hold = "composer"
+	HoldMidTurn    Hold = "mid-turn"
+	HoldSettling   Hold = "settling"
+	HoldRemoteAck  Hold = "remote-ack"
+	HoldCancelling Hold = "cancelling"
+)
+
+// Reason is why a message failed.
+type Reason string
+
+// The reasons.
+const (
+	ReasonPaneClosed Reason = "pane-closed"
+	ReasonCleared    Reason = "cleared"
+	ReasonNoReport   Reason = "no-report"
+	ReasonRefused    Reason = "refused"
+)
+
+// Notice is the kind of a message that Wilco wrote itself.
+type Notice string
+
+// The notices.
+const (
+	NoticeStillHeld Notice = "still held"
+	NoticeFailed    Notice = "delivery failed"
+	NoticeTask      Notice = "task update"
+)
+
+// Action is something that a person can do about a message now.
+type Action string
+
+// The actions. Each is the message/ method of the same name, except where noted.
+const (
+	ActionSubmit      Action = "submit"
+	ActionDiscard     Action = "discard"
+	ActionWithdraw    Action = "withdraw"
+	ActionResend      Action = "resend"
+	ActionPasteAnyway Action = "pasteAnyway"
+	ActionRelease     Action = "release"
+	// ActionSetDraftAside is pane/setDraftAside on the target.
+	ActionSetDraftAside Action = "setDraftAside"
+	// ActionRestart is pane/restart on the target.
+	ActionRestart Action = "restart"
+	// ActionResume is window/resume.
+	ActionResume Action = "resume"
+	// ActionShow is to look at the target's terminal.
+	ActionShow Action = "show"
+)
+
+// Message is a text on its way to an agent, and the receipt for it.
+type Message struct {
+	ID string `json:"id"`
+	// Seq orders the messages of a window.
+	Seq int64 `json:"seq"`
+	// Rev rises with every change, so the newer of two copies can be told.
+	Rev       int       `json:"rev"`
+	From      string    `json:"from"`
+	To        string    `json:"to"`
+	Body      string    `json:"body"`
+	CreatedAt time.Time `json:"createdAt"`
+	Notice    Notice    `json:"notice,omitempty"`
+	ReplyTo   string    `json:"replyTo,omitempty"`
+	// Thread is the id of the first message in a chain of replies. The first has none.
+	Thread string `json:"thread,omitempty"`
+	// Task is the id of the task that this message assigns or reports on.
+	Task string `json:"task,omitempty"`
+
+	Status Status `json:"status"`
+	// Hold, HoldDetail and Ahead describe a queued message.
+	Hold       Hold   `json:"hold,omitempty"`
+	HoldDetail string `json:"holdDetail,omitempty"`
+	Ahead      *int   `json:"ahead,omitempty"`
+	Reason     Reason `json:"reason,omitempty"`
+	// Delivery is present once the message is sent.
+	Delivery *Delivery `json:"delivery,omitempty"`
+	Turn     *Turn     `json:"turn,omitempty"`
+
+	// Summary and Advice put the present state in plain words, whatever the status.
+	Summary string   `json:"summary"`
+	Advice  string   `json:"advice"`
+	Actions []Action `json:"actions"`
+	// Attention reports that the message will not get on without a person.
+	Attention bool `json:"attention"`
+	// Finished reports that nothing more is expected of the message.
+	Finished bool     `json:"finished"`
+	Timeline []Change `json:"timeline"`
+	// Duplicate is set in the answer to a send that returned an earlier message.
+	Duplicate bool `json:"duplicate,omitempty"`
+}
+
+// Change is one entry of a message's timeline.
+type Change struct {
+	At time.Time `json:"at"`
+	// State is a hold, a status, a delivery state or "turn ended".
+	State  string `json:"state"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// SendParams is a new message. The caller is its sender.
+type SendParams struct {
+	// To is a pane, or "<workspace folder>/<pane>". message/broadcast ignores it.
+	To   string `json:"to"`
+	Body string `json:"body"`
+	// NoSubmit leaves the text in the composer, as needs_enter.
+	NoSubmit bool `json:"noSubmit,omitempty"`
+	// Now skips the mid-turn and settling holds, where the agent has a safe way in.
+	Now bool `json:"now,omitempty"`
+	// Force sends even though the same message is still on its way.
+	Force bool `json:"force,omitempty"`
+	// Key makes a retry return the first message, for good.
+	Key     string `json:"key,omitempty"`
+	ReplyTo string `json:"replyTo,omitempty"`
+}
+
+// MessagePage is part of the list of messages, newest first.
+type MessagePage struct {
+	Messages []Message `json:"messages"`
+	// Next is the Before of the next page; absent on the last.
+	Next int64 `json:"next,omitempty"`
+}
+
+// Milestone is a point that a sender can wait for.
+type Milestone string
+
+// The milestones.
+const (
+	UntilStarted Milestone = "started"
+	UntilEnded   Milestone = "ended"
+)
+
+// WaitParams waits for a message.
+type WaitParams struct {
+	ID    string    `json:"id"`
+	Until Milestone `json:"until"`
+	// TimeoutMS bounds the wait; without it, only $/cancelRequest does.
+	TimeoutMS int64 `json:"timeoutMs,omitempty"`
+}
+
+// WaitResult is the message when the wait ended. With neither flag set, it failed or was withdrawn.
+type WaitResult struct {
+	Message  Message `json:"message"`
+	Reached  bool    `json:"reached"`
+	TimedOut bool    `json:"timedOut"`
+}
+
+// InboxParams reads a pane's own queue.
+type InboxParams struct {
+	// Take hands the messages over, so that they are never typed.
+	Take bool `json:"take,omitempty"`
+}
+
+// ClearResult counts the messages that were cleared.
+type ClearResult struct {
+	Cleared int `json:"cleared"`
+}

@@ -1,0 +1,158 @@
+// Package classify decides what an agent did with a message, from what was
+// seen on its screen and what it wrote down itself.
+//
+// It is pure: time is an input, and there is no I/O and no goroutine. It must
+// not know any one agent, terminal bytes, or why a message waits.
+package classify
+
+import (
+	"time"
+
+	"wilco/protocol"
+)
+
+// View is what a profile read from a screen at one instant.
+type View struct {
+	// Activity is unknown on a screen that no rule knows, never idle.
+	Activity protocol.Activity
+	// Outcome is how the last turn ended, where the screen or status says so.
+	Outcome protocol.Outcome
+	// Dialog is set exactly when Activity is blocked.
+	Dialog   Dialog
+	Composer Composer
+	Backlog  Backlog
+	// Mentions are the message headers on screen outside the composer, top to bottom.
+	Mentions []Mention
+	// Source and Rule say what Activity rests on. Rule never quotes the screen.
+	Source protocol.Source
+	Rule   string
+}
+
+// Dialog is what an agent is blocked on, in words that a person can read.
+type Dialog string
+
+// The dialogs that the core treats apart. A profile may name others.
+const (
+	Permission Dialog = "permission prompt"
+	// Question is a dialog in which, given Traits.AnswersQuestions, a paste becomes a free-text answer.
+	Question Dialog = "question"
+)
+
+// Composer is the agent's input box.
+type Composer struct {
+	Visible bool
+	// Focused reports that Enter would go to the composer: not to a dialog or a completion list.
+	Focused bool
+	// Text is what Enter would submit, one line per screen row. Placeholders and suggestions are not text.
+	Text string
+	// Clipped reports that there may be more text than the screen shows.
+	Clipped bool
+	// Collapsed counts the stand-ins in Text for long pastes or images.
+	Collapsed int
+	// OnlyCollapsed reports that Text is one such stand-in and nothing else.
+	OnlyCollapsed bool
+	// Stashed reports that the agent is keeping a draft of its own aside.
+	Stashed bool
+}
+
+// Empty reports a composer that was seen to hold nothing.
+func (c Composer) Empty() bool { return c.Visible && c.Text == "" }
+
+// Backlog is the agent's own queue of prompts.
+type Backlog struct {
+	Depth int
+	// Exact is false where Depth is only a lower bound. The zero Backlog is unmeasured.
+	Exact bool
+}
+
+// Mention is a message's header on the screen.
+type Mention struct {
+	ID    string
+	Place Place
+	// Ahead counts the queued prompts shown before this one.
+	Ahead int
+}
+
+// Place is where on the screen a header stands.
+type Place int
+
+// The places.
+const (
+	// InHistory is among the submitted prompts, with no work shown after it.
+	InHistory Place = iota
+	// InBacklog is in the agent's own queue.
+	InBacklog
+	// Answered is among the submitted prompts, followed by output of the model.
+	Answered
+)
+
+// Input sums up the person's keys and pastes that have reached the agent.
+type Input struct {
+	// Keys only ever rises, so a change shows that something got in between.
+	Keys    uint64
+	LastKey time.Time
+	// Unsent reports text typed since the last Enter or Ctrl-C.
+	Unsent bool
+	// Entered reports that the last key was Enter.
+	Entered bool
+}
+
+// Fact is something that an agent wrote down itself, in a transcript or a hook.
+type Fact struct {
+	Kind   FactKind
+	Source protocol.Source
+	// Text is the prompt, or for Replied and TurnEnded the agent's reply. It may be empty.
+	Text    string
+	Outcome protocol.Outcome
+	// Detail names the record, such as "enqueue". It never quotes the text.
+	Detail string
+}
+
+// FactKind is the meaning of a Fact. Profiles use these names.
+type FactKind string
+
+// The kinds of fact.
+const (
+	// Submitted: the prompt left the composer. It may yet be queued or blocked.
+	Submitted FactKind = "submitted"
+	// Enqueued: the prompt joined the end of the agent's own queue.
+	Enqueued FactKind = "enqueued"
+	// Dequeued: the prompt left that queue; with no Text, the oldest did.
+	Dequeued FactKind = "dequeued"
+	// Recalled: the prompt went from that queue back into the composer.
+	Recalled FactKind = "recalled"
+	// Taken: the prompt became part of a turn, so the model hears it.
+	Taken FactKind = "taken"
+	// AnswerTaken: the text became the answer to a question dialog.
+	AnswerTaken FactKind = "answer"
+	// Replied: the model said something.
+	Replied FactKind = "replied"
+	// TurnEnded: the turn is over, with Outcome.
+	TurnEnded FactKind = "turn-ended"
+	// Conversation: the agent is now in the conversation whose id is Text.
+	Conversation FactKind = "conversation"
+)
+
+// Traits are the measured habits of an agent that decisions depend on.
+// Keys are named as in "enter", "tab" or "ctrl+s".
+type Traits struct {
+	// Title names the agent in sentences, such as "Claude".
+	Title string
+	// Shell marks a program at which nothing may be typed.
+	Shell bool
+	// EnterPause is the wait between the echo of a paste and its Enter.
+	EnterPause time.Duration
+	// QueuesInput reports that Enter during a turn safely queues the prompt.
+	QueuesInput bool
+	// NowKey safely submits during a turn for an agent that does not; empty if none does.
+	NowKey string
+	// RecordsQueue reports that the transcript has every change to the agent's own queue.
+	RecordsQueue bool
+	// AnswersQuestions reports that a paste and Enter become a question's free-text answer.
+	AnswersQuestions bool
+	// StashKey sets a draft aside whole; the agent brings it back after the next submit.
+	StashKey string
+	// ClearKeys, pressed in order, remove at least a line from a composer that holds text.
+	// They never interrupt a turn or quit, and are repeated until it is empty.
+	ClearKeys []string
+}

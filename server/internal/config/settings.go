@@ -1,0 +1,119 @@
+// Package config is the meaning of config.toml: every duration and limit, with its default.
+//
+// It is pure. It must not know where the file is or when it changes.
+package config
+
+import "time"
+
+// Settings is the whole of config.toml.
+type Settings struct {
+	Holds     Holds     `toml:"holds"`
+	Injection Injection `toml:"injection"`
+	Guards    Guards    `toml:"guards"`
+	Limits    Limits    `toml:"limits"`
+	Link      Link      `toml:"link"`
+	Server    Server    `toml:"server"`
+}
+
+// Duration is a time.Duration that is written as text, such as "4s".
+type Duration struct{ time.Duration }
+
+// Holds says how long each timed hold lasts.
+type Holds struct {
+	Typing         Duration       `toml:"typing"`
+	AbandonedDraft Duration       `toml:"abandoned_draft"`
+	Settling       Duration       `toml:"settling"`
+	Gone           Duration       `toml:"gone"`
+	OnQuestion     QuestionPolicy `toml:"on_question"`
+}
+
+// QuestionPolicy says whose message may become the answer to a question dialog.
+type QuestionPolicy string
+
+// The policies.
+const (
+	// AnswerAsker admits a person, or the pane that started the turn.
+	AnswerAsker QuestionPolicy = "asker"
+	AnswerAny   QuestionPolicy = "any"
+	AnswerNone  QuestionPolicy = "none"
+)
+
+// Injection has the deadline of each step of typing a message.
+type Injection struct {
+	EchoTimeout     Duration `toml:"echo_timeout"`
+	EnterTimeout    Duration `toml:"enter_timeout"`
+	EnterRetries    int      `toml:"enter_retries"`
+	KeyHold         Duration `toml:"key_hold"`
+	EvidenceTimeout Duration `toml:"evidence_timeout"`
+}
+
+// Guards bounds what agents can do to each other.
+type Guards struct {
+	StillHeld    Duration `toml:"still_held"`
+	RateMessages int      `toml:"rate_messages"`
+	RateWindow   Duration `toml:"rate_window"`
+	LoopHops     int      `toml:"loop_hops"`
+	LoopGap      Duration `toml:"loop_gap"`
+	DeepQueue    int      `toml:"deep_queue"`
+}
+
+// Limits bounds sizes and counts.
+type Limits struct {
+	BodyBytes        int `toml:"body_bytes"`
+	PendingPerTarget int `toml:"pending_per_target"`
+	FrameBytes       int `toml:"frame_bytes"`
+	Panes            int `toml:"panes"`
+	Cols             int `toml:"cols"`
+	Rows             int `toml:"rows"`
+	Scrollback       int `toml:"scrollback"`
+}
+
+// Link times the exchange with other windows.
+type Link struct {
+	Heartbeat Duration `toml:"heartbeat"`
+	NoReport  Duration `toml:"no_report"`
+}
+
+// Server times the server's own life.
+type Server struct {
+	IdleExit Duration `toml:"idle_exit"`
+}
+
+// Default returns the settings that apply with no file.
+func Default() Settings {
+	return Settings{
+		Holds: Holds{
+			Typing:         Duration{4 * time.Second},
+			AbandonedDraft: Duration{time.Minute},
+			Settling:       Duration{2 * time.Second},
+			Gone:           Duration{10 * time.Minute},
+			OnQuestion:     AnswerAsker,
+		},
+		Injection: Injection{
+			EchoTimeout:     Duration{10 * time.Second},
+			EnterTimeout:    Duration{2 * time.Second},
+			EnterRetries:    1,
+			KeyHold:         Duration{2 * time.Second},
+			EvidenceTimeout: Duration{3 * time.Second},
+		},
+		Guards: Guards{
+			StillHeld:    Duration{2 * time.Minute},
+			RateMessages: 5,
+			RateWindow:   Duration{time.Minute},
+			LoopHops:     30,
+			LoopGap:      Duration{30 * time.Second},
+			DeepQueue:    10,
+		},
+		Limits: Limits{
+			BodyBytes:        128 << 10,
+			PendingPerTarget: 100,
+			FrameBytes:       8 << 20,
+			Panes:            256,
+			Cols:             1000,
+			Rows:             500,
+			Scrollback:       2000,
+		},
+		Link:   Link{Heartbeat: Duration{30 * time.Second}, NoReport: Duration{30 * time.Minute}},
+		Server: Server{IdleExit: Duration{5 * time.Minute}},
+	}
+}
