@@ -1,0 +1,31 @@
+package client
+
+import (
+	"context"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/wire"
+)
+
+// hookTimeout is the longest that a frozen server can hold up an agent.
+const hookTimeout = 500 * time.Millisecond
+
+// Hook passes an agent's hook payload to the server. It waits for no answer
+// and reports no failure: lost evidence must never disturb the agent.
+func Hook(socket, token string, payload []byte) {
+	deadline := time.Now().Add(hookTimeout)
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	defer cancel()
+	conn, err := wire.Dial(ctx, socket)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(deadline)
+	_ = wire.WriteFrame(conn, map[string]any{
+		"jsonrpc": "2.0",
+		"method":  protocol.PaneHook.Name,
+		"params":  protocol.HookParams{Token: token, Payload: payload},
+	})
+}

@@ -1,0 +1,170 @@
+// Package paths says where Wilco keeps its files, and keeps those places private.
+//
+// It must not know what the files hold.
+package paths
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// EnvHome names the variable that moves configuration, state and sockets under one folder.
+const EnvHome = "WILCO_HOME"
+
+const (
+	// maxSocketPath is what fits in macOS's sockaddr_un, the smaller of the two systems'.
+	maxSocketPath = 103
+
+	rpcSuffix      = ".sock"
+	terminalSuffix = ".term"
+)
+
+// Home holds the folders that all of a user's workspaces share.
+type Home struct {
+	Config string
+	State  string
+}
+
+// FindHome reads the folders from the environment. It creates nothing.
+func FindHome() (Home, error) {
+	if home := os.Getenv(EnvHome); home != "" {
+		home, err := filepath.Abs(home)
+		if err != nil {
+			return Home{}, fmt.Errorf("%s: %w", EnvHome, err)
+		}
+		return Home{Config: home, State: resolve(filepath.Join(home, "state"))}, nil
+	}
+	config, err := xdg("XDG_CONFIG_HOME", ".config")
+	if err != nil {
+		return Home{}, err
+	}
+	state, err := xdg("XDG_STATE_HOME", ".local/state")
+	if err != nil {
+		return Home{}, err
+	}
+	return Home{Config: config, State: resolve(state)}, nil
+}
+
+func xdg(variable, underHome string) (string, error) {
+	// The specification has relative values ignored.
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "wilco"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no folder for Wilco's files; set HOME or %s", EnvHome)
+	}
+	return filepath.Join(home, underHome, "wilco"), nil
+}
+
+// resolve follows the links in as much of path as exists, so that the answer
+// is the same before and after the rest is created.
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	parent := filepath.Dir(path)
+	if parent == path {
+		return path
+	}
+	return filepath.Join(resolve(parent), filepath.Base(path))
+}
+
+// Settings is the path of config.toml.
+func (h Home) Settings() string { return filepath.Join(h.Config, "config.toml") }
+
+// Registry is the folder in which running servers announce themselves to each other.
+func (h Home) Registry() string { return filepath.Join(h.State, "servers") }
+
+// Workspace holds the places of one workspace's server.
+type Workspace struct {
+	Home Home
+	// Root is the real path of the workspace's folder.
+	Root string
+	// Key is a short file name that stands for Root.
+	Key string
+	// Socket carries JSON-RPC; see also [TerminalSocket].
+	Socket string
+}
+
+// Find returns the places of the workspace at folder. It creates nothing.
+func Find(folder string) (Workspace, error) {
+	home, err := FindHome()
+	if err != nil {
+		return Workspace{}, err
+	}
+	root, err := Root(folder)
+	if err != nil {
+		return Workspace{}, err
+	}
+	return home.Workspace(root), nil
+}
+
+// Root returns the real path of a workspace's folder, which is its identity.
+func Root(folder string) (string, error) {
+	path, err := filepath.Abs(folder)
+	if err != nil {
+		return "", fmt.Errorf("the current folder is gone; change to one that exists: %w", err)
+	}
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("the workspace %q does not exist; name a folder that does", path)
+	case err != nil:
+		return "", err
+	case !info.IsDir():
+		return "", fmt.Errorf("the workspace %q is a file; name a folder", path)
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// Workspace returns the places of the workspace whose [Root] is root.
+//
+// Sockets live with the state, because XDG_RUNTIME_DIR and TMPDIR differ
+// between an editor, an SSH login and an agent's sandbox, and all of them must
+// find the same server.
+func (h Home) Workspace(root string) Workspace {
+	key := digest(root)
+	socket := filepath.Join(h.State, "run", key+rpcSuffix)
+	if len(socket) > maxSocketPath {
+		socket = fmt.Sprintf("/tmp/wilco-%d/%s%s", os.Geteuid(), digest(socket), rpcSuffix)
+	}
+	return Workspace{Home: h, Root: root, Key: key, Socket: socket}
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
+
+// TerminalSocket is the socket for viewers that goes with a server's RPC socket.
+func TerminalSocket(socket string) string {
+	return strings.TrimSuffix(socket, rpcSuffix) + terminalSuffix
+}
+
+// State is the folder of everything that the workspace's server stores.
+func (w Workspace) State() string { return filepath.Join(w.Home.State, "workspaces", w.Key) }
+
+// Database is the SQLite file.
+func (w Workspace) Database() string { return filepath.Join(w.State(), "wilco.db") }
+
+// Log is the server's log.
+func (w Workspace) Log() string { return filepath.Join(w.State(), "server.log") }
+
+// CrashLog has the Go runtime's report of a server that crashed.
+func (w Workspace) CrashLog() string { return filepath.Join(w.State(), "crash.log") }
+
+// ServerLock is held by the server for as long as it lives.
+func (w Workspace) ServerLock() string { return filepath.Join(w.State(), "server.lock") }
+
+// StartLock is held by the one client that is starting the server.
+func (w Workspace) StartLock() string { return filepath.Join(w.State(), "start.lock") }
+
+// Program is the server's own copy of the binary, alone in its folder.
+func (w Workspace) Program() string { return filepath.Join(w.State(), "bin", "wilco") }

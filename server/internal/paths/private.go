@@ -1,0 +1,42 @@
+package paths
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Prepare creates the workspace's folders, closed to other users.
+func (w Workspace) Prepare() error {
+	for _, dir := range []string{
+		w.Home.State,
+		w.Home.Registry(),
+		w.State(),
+		filepath.Dir(w.Program()),
+		filepath.Dir(w.Socket),
+	} {
+		if err := makePrivate(dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// makePrivate refuses a folder that someone else got to first, as anyone can under /tmp.
+func makePrivate(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("cannot create Wilco's folder (%w); fix that, or set %s to another folder", err, EnvHome)
+	}
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+		return fmt.Errorf("%s is a link or belongs to another user; remove it, or set %s to another folder", dir, EnvHome)
+	}
+	if info.Mode().Perm() == 0o700 {
+		return nil
+	}
+	return os.Chmod(dir, 0o700)
+}
