@@ -1,0 +1,149 @@
+package screen
+
+import (
+	"encoding/binary"
+	"iter"
+	"slices"
+)
+
+// history is the scrollback: a ring of packed lines whose memory is reused.
+type history struct {
+	lines   []packedLine
+	oldest  int // where the ring starts, once it is full
+	limit   int
+	scratch []byte
+}
+
+func (h *history) len() int { return len(h.lines) }
+
+func (h *history) clear() { h.lines, h.oldest = nil, 0 }
+
+func (h *history) push(l *line) {
+	if h.limit == 0 {
+		return
+	}
+	var slot *packedLine
+	if len(h.lines) < h.limit {
+		h.lines = append(h.lines, packedLine{})
+		slot = &h.lines[len(h.lines)-1]
+	} else {
+		slot = &h.lines[h.oldest]
+		h.oldest = (h.oldest + 1) % h.limit
+	}
+	// Packing elsewhere first lets the slot grow once, to just the size needed.
+	h.scratch = appendPacked(h.scratch[:0], l.cells)
+	if cap(slot.data) < len(h.scratch) {
+		slot.data = nil
+	}
+	*slot = packedLine{append(slot.data[:0], h.scratch...), l.wrapped}
+}
+
+// all yields the lines, oldest first. Each is valid until the next.
+func (h *history) all() iter.Seq[*line] {
+	return func(yield func(*line) bool) {
+		var l line
+		for i := range h.lines {
+			h.lines[(h.oldest+i)%len(h.lines)].unpack(&l)
+			if !yield(&l) {
+				return
+			}
+		}
+	}
+}
+
+// take empties the history and returns its lines, oldest first.
+func (h *history) take() []packedLine {
+	lines := slices.Concat(h.lines[h.oldest:], h.lines[:h.oldest])
+	h.clear()
+	return lines
+}
+
+// linesOf yields all the lines of a buffer, starting with its history.
+func (s *Screen) linesOf(b *buffer) iter.Seq[*line] {
+	return func(yield func(*line) bool) {
+		if b == &s.normal {
+			for l := range s.history.all() {
+				if !yield(l) {
+					return
+				}
+			}
+		}
+		for y := range b.lines {
+			if !yield(&b.lines[y]) {
+				return
+			}
+		}
+	}
+}
+
+// packedLine is a line at about a byte a cell. Its data is a series of
+// varints: each cell's char, preceded by a tag and a value for every part of
+// the pen that differs from the cell before.
+type packedLine struct {
+	data    []byte
+	wrapped bool
+}
+
+// The tags are control characters, which no cell holds.
+const (
+	tagFg = 1 + iota
+	tagBg
+	tagAttrs
+	tagLink
+)
+
+func pack(l line) packedLine {
+	return packedLine{appendPacked(make([]byte, 0, len(l.cells)), l.cells), l.wrapped}
+}
+
+func appendPacked(dst []byte, cells []Cell) []byte {
+	var p pen
+	for i := range cells {
+		c := &cells[i]
+		if c.pen.fg != p.fg {
+			p.fg = c.pen.fg
+			dst = binary.AppendUvarint(append(dst, tagFg), uint64(p.fg))
+		}
+		if c.pen.bg != p.bg {
+			p.bg = c.pen.bg
+			dst = binary.AppendUvarint(append(dst, tagBg), uint64(p.bg))
+		}
+		if c.pen.attrs != p.attrs {
+			p.attrs = c.pen.attrs
+			dst = binary.AppendUvarint(append(dst, tagAttrs), uint64(p.attrs))
+		}
+		if c.pen.link != p.link {
+			p.link = c.pen.link
+			dst = binary.AppendUvarint(append(dst, tagLink), uint64(p.link))
+		}
+		dst = binary.AppendUvarint(dst, uint64(c.char))
+	}
+	return dst
+}
+
+// unpack overwrites l, reusing its memory.
+func (p packedLine) unpack(l *line) {
+	l.cells, l.wrapped = l.cells[:0], p.wrapped
+	data := p.data
+	next := func() uint64 {
+		v, n := binary.Uvarint(data)
+		data = data[n:]
+		return v
+	}
+	var c Cell
+	for len(data) > 0 {
+		switch v := next(); v {
+		case tagFg:
+			c.pen.fg = Color(next())
+		case tagBg:
+			c.pen.bg = Color(next())
+		case tagAttrs:
+			c.pen.attrs = Attr(next())
+		case tagLink:
+			c.pen.link = uint16(next())
+		default:
+			c.char = uint32(v)
+			l.cells = append(l.cells, c)
+		}
+	}
+}
