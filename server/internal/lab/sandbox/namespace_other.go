@@ -1,0 +1,14 @@
+//go:build !linux
+
+package sandbox
+
+import (
+	"errors"
+	"os/exec"
+)
+
+var errNotLinux = errors.New("namespaces need Linux")
+
+func runIsolated(*exec.Cmd) error { return errNotLinux }
+
+func supervise([]string) (int, error) { return 0, errNotLinux }

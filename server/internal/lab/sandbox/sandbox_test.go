@@ -1,0 +1,39 @@
+package sandbox
+
+import (
+	"os"
+	"testing"
+)
+
+func TestMain(m *testing.M) {
+	Init()
+	m.Run()
+}
+
+func TestNoAgentEnvironmentOutside(t *testing.T) {
+	t.Setenv(envInside, "")
+	if env, err := Env(t.TempDir(), "http://127.0.0.1:1", "model"); err == nil {
+		t.Errorf("got the environment %q outside a sandbox", env)
+	}
+}
+
+func TestRun(t *testing.T) {
+	if err := Possible(); err != nil {
+		if os.Getenv("CI") == "true" {
+			t.Fatal(err)
+		}
+		t.Skip(err)
+	}
+	t.Setenv("OUTSIDE", "1")
+	for script, want := range map[string]int{
+		`exit 7`:                                 7,
+		`[ -z "$OUTSIDE" ] && [ "$GIVEN" = 1 ]`:  0,
+		`grep -q wilco-lab-init /proc/1/cmdline`: 0,
+		`grep -q 127.0.0.1 /proc/net/fib_trie`:   0,
+		`grep -qv ^Iface /proc/net/route`:        1,
+	} {
+		if got, err := Run([]string{"GIVEN=1"}, []string{"sh", "-c", script}); got != want || err != nil {
+			t.Errorf("%s: status %d, %v; want %d", script, got, err, want)
+		}
+	}
+}

@@ -1,0 +1,154 @@
+package stub
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Request is one call to a model, reduced to what the model had not heard before.
+type Request struct {
+	// N counts a model's requests from 1.
+	N int `json:"n"`
+	// Turn is false for titles, suggestions and the like, which prove nothing.
+	Turn bool `json:"turn"`
+	// Prompts are the new texts of the user, with whatever the agent adds to them.
+	Prompts []string `json:"prompts"`
+	// Results are the new results of tools.
+	Results []string `json:"results"`
+	Ending  Ending   `json:"ending"`
+}
+
+// Ending is what became of a request. It is empty while the request is open.
+type Ending string
+
+// The endings.
+const (
+	Answered Ending = "answered"
+	Refused  Ending = "refused"
+	// Abandoned means that the agent hung up, as it does on an interrupt.
+	Abandoned Ending = "abandoned"
+)
+
+// Text is everything new in the request.
+func (r Request) Text() string { return strings.Join(slices.Concat(r.Prompts, r.Results), "\n") }
+
+// An item is one text of a conversation.
+type item struct {
+	role role
+	text string
+}
+
+type role int
+
+const (
+	user role = iota
+	tool
+	assistant
+)
+
+// Model is the model of one agent, and the log of what it heard.
+type Model struct {
+	mu       sync.Mutex
+	changed  chan struct{}
+	requests []Request
+	gates    []*Gate
+	// last is the tail of the latest turn request, and lastN its number.
+	last  []item
+	lastN int
+}
+
+// Requests returns the log.
+func (m *Model) Requests() []Request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+// Heard counts the times that the model newly heard text, whole, in a turn.
+func (m *Model) Heard(text string) (times int) {
+	for _, r := range m.Requests() {
+		if r.Turn {
+			times += strings.Count(r.Text(), text)
+		}
+	}
+	return times
+}
+
+// Await returns the first request that matches, once there is one.
+func (m *Model) Await(ctx context.Context, match func(Request) bool) (Request, error) {
+	for {
+		m.mu.Lock()
+		requests, changed := slices.Clone(m.requests), m.changed
+		m.mu.Unlock()
+		if i := slices.IndexFunc(requests, match); i >= 0 {
+			return requests[i], nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return Request{}, ctx.Err()
+		}
+	}
+}
+
+// hear logs a request, and returns the gate that was waiting for it, if any.
+func (m *Model) hear(conversation []item, turn bool) (Request, *Gate) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	request := Request{N: len(m.requests) + 1, Turn: turn}
+	heard := tail(conversation)
+	if turn {
+		repeated := m.repeated(heard)
+		m.last, m.lastN = heard, request.N
+		heard = heard[repeated:]
+	}
+	for _, it := range heard {
+		switch it.role {
+		case user:
+			request.Prompts = append(request.Prompts, it.text)
+		case tool:
+			request.Results = append(request.Results, it.text)
+		}
+	}
+	m.requests = append(m.requests, request)
+	m.signal()
+	return request, m.takeGate(request)
+}
+
+// tail is the model's own last output and all that follows it.
+func tail(conversation []item) []item {
+	for i, it := range slices.Backward(conversation) {
+		if it.role == assistant {
+			return conversation[i:]
+		}
+	}
+	return conversation
+}
+
+// repeated counts the items at the start of heard that the last request
+// carried already. An agent retries after a refusal, and keeps an unanswered
+// prompt in its history; any other repeat is a second copy, and counts as one.
+func (m *Model) repeated(heard []item) int {
+	n := len(m.last)
+	if n == 0 || n > len(heard) || !slices.Equal(m.last, heard[:n]) {
+		return 0
+	}
+	if n == len(heard) && m.requests[m.lastN-1].Ending != Refused {
+		return 0
+	}
+	return n
+}
+
+func (m *Model) finish(n int, ending Ending) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.requests[n-1].Ending = ending
+	m.signal()
+}
+
+func (m *Model) signal() {
+	close(m.changed)
+	m.changed = make(chan struct{})
+}

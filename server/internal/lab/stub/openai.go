@@ -1,0 +1,75 @@
+package stub
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// openAI is the Responses API, as Codex uses it.
+type openAI struct {
+	*stream
+	said strings.Builder
+}
+
+func (o *openAI) read(body gjson.Result) (conversation []item, turn bool) {
+	for _, input := range body.Get("input").Array() {
+		switch {
+		case input.Get("role").Str == "assistant":
+			conversation = append(conversation, texts(assistant, input.Get("content"))...)
+		case input.Get("role").Str == "user":
+			conversation = append(conversation, texts(user, input.Get("content"))...)
+		case strings.HasSuffix(input.Get("type").Str, "_output"):
+			conversation = append(conversation, texts(tool, input.Get("output"))...)
+		}
+	}
+	if body.Get("text.format").IsObject() {
+		o.fixed = stubTitle
+	}
+	return conversation, o.fixed == ""
+}
+
+func (o *openAI) message(content ...object) object {
+	return object{"type": "message", "role": "assistant", "id": o.id("msg"), "content": append([]object{}, content...)}
+}
+
+func (o *openAI) begin() {
+	o.event("response.created", object{"response": object{"id": o.id("resp")}})
+	o.event("response.output_item.added", object{"output_index": 0, "item": o.message()})
+}
+
+func (o *openAI) say(text string) {
+	o.said.WriteString(text)
+	o.event("response.output_text.delta", object{"item_id": o.id("msg"), "output_index": 0, "content_index": 0, "delta": text})
+}
+
+func (o *openAI) end(reply Reply) {
+	o.event("response.output_item.done", object{"output_index": 0, "item": o.message(object{"type": "output_text", "text": o.said.String()})})
+	if reply.Call != nil {
+		call := o.tool(*reply.Call)
+		call["type"], call["id"], call["call_id"] = "function_call", o.id("fc"), o.id("call")
+		o.event("response.output_item.done", object{"output_index": 1, "item": call})
+	}
+	tokens := max(reply.InputTokens, 10)
+	o.event("response.completed", object{"response": object{
+		"id":    o.id("resp"),
+		"usage": object{"input_tokens": tokens, "output_tokens": 5, "total_tokens": tokens + 5},
+	}})
+}
+
+func (*openAI) tool(call Call) object {
+	switch {
+	case call.Command != "":
+		arguments := object{"cmd": call.Command, "yield_time_ms": 30000}
+		if call.Escalate {
+			arguments["sandbox_permissions"], arguments["justification"] = "require_escalated", "May I run it?"
+		}
+		return object{"name": "exec_command", "arguments": encode(arguments)}
+	case call.Question != "":
+		q := question(call.Question)
+		q["id"] = "colour"
+		return object{"name": "request_user_input", "arguments": encode(object{"questions": []object{q}})}
+	default:
+		return object{"namespace": "mcp__" + call.Server, "name": call.Tool, "arguments": encode(call.Arguments)}
+	}
+}

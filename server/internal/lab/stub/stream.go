@@ -1,0 +1,85 @@
+package stub
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	"github.com/tidwall/gjson"
+)
+
+type object = map[string]any
+
+// stream writes the answer to request n. A write that fails needs no handling:
+// the agent has hung up, and the request's context says so.
+type stream struct {
+	w http.ResponseWriter
+	n int
+	// fixed replaces the opening words, for a side request that expects a certain form.
+	fixed string
+}
+
+// opening makes each answer unlike any other, so that a place in a conversation can be told.
+func (s *stream) opening() string {
+	if s.fixed != "" {
+		return s.fixed
+	}
+	return fmt.Sprintf("stub reply %d.", s.n)
+}
+
+func (s *stream) id(prefix string) string { return fmt.Sprintf("%s_%d", prefix, s.n) }
+
+func (s *stream) plain(status int, body object) {
+	s.w.Header().Set("Content-Type", "application/json")
+	s.w.WriteHeader(status)
+	fmt.Fprint(s.w, encode(body))
+}
+
+func (s *stream) refuse(status int) {
+	kind := "api_error"
+	switch status {
+	case http.StatusBadRequest:
+		kind = "invalid_request_error"
+	case http.StatusTooManyRequests:
+		kind = "rate_limit_error"
+	}
+	s.plain(status, object{"type": "error", "error": object{"type": kind, "message": fmt.Sprint("stub error ", status)}})
+}
+
+func (s *stream) event(kind string, fields object) {
+	fields["type"] = kind
+	s.w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprintf(s.w, "event: %s\ndata: %s\n\n", kind, encode(fields))
+	_ = http.NewResponseController(s.w).Flush()
+}
+
+func encode(v object) string {
+	if v == nil {
+		return "{}"
+	}
+	text, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+// texts reads content that is a string or a list of blocks.
+func texts(role role, content gjson.Result) (items []item) {
+	if content.Type == gjson.String {
+		return []item{{role, content.Str}}
+	}
+	for _, text := range content.Get("#.text").Array() {
+		items = append(items, item{role, text.Str})
+	}
+	return items
+}
+
+func question(text string) object {
+	return object{"question": text, "header": "Colour", "options": []object{
+		{"label": "Red", "description": "warm"},
+		{"label": "Blue", "description": "cold"},
+	}}
+}
+
+const stubTitle = `{"title":"Stub title"}`

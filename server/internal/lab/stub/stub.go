@@ -1,0 +1,103 @@
+// Package stub is a model server that real agent CLIs accept, and the judge of
+// what they were told: a text has reached an agent when its model has heard it.
+//
+// It is for tests only, and must not know Wilco.
+package stub
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+)
+
+// Server speaks the Anthropic Messages and OpenAI Responses APIs. The part of
+// an API key before its first dot picks the [Model]. The zero value is ready.
+type Server struct {
+	mu     sync.Mutex
+	models map[string]*Model
+}
+
+// Model returns the model of that name, making it on first use.
+func (s *Server) Model(name string) *Model {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.models == nil {
+		s.models = map[string]*Model{}
+	}
+	if s.models[name] == nil {
+		s.models[name] = &Model{changed: make(chan struct{})}
+	}
+	return s.models[name]
+}
+
+// A dialect is one vendor's API.
+type dialect interface {
+	// read returns the conversation in a request, and whether it is the agent's
+	// own loop rather than a title, a suggestion or the like.
+	read(body gjson.Result) (conversation []item, turn bool)
+	begin()
+	say(text string)
+	end(Reply)
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	raw, err := io.ReadAll(r.Body)
+	if err != nil {
+		return
+	}
+	out := &stream{w: w}
+	var api dialect
+	switch r.URL.Path {
+	case "/v1/messages":
+		api = &anthropic{stream: out}
+	case "/v1/responses":
+		api = &openAI{stream: out}
+	case "/v1/messages/count_tokens":
+		out.plain(http.StatusOK, object{"input_tokens": 10})
+		return
+	default:
+		out.plain(http.StatusNotFound, object{})
+		return
+	}
+	key := cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	name, _, _ := strings.Cut(key, ".")
+	model := s.Model(name)
+
+	request, gate := model.hear(api.read(gjson.ParseBytes(raw)))
+	out.n = request.N
+	if gate == nil {
+		gate = steer(r.Context(), request)
+	}
+	model.finish(request.N, answer(r, api, out, gate))
+}
+
+// answer plays what comes through the gate to the agent.
+func answer(r *http.Request, api dialect, out *stream, gate *Gate) Ending {
+	begin := sync.OnceFunc(func() {
+		api.begin()
+		api.say(out.opening())
+	})
+	for {
+		select {
+		case <-r.Context().Done():
+			return Abandoned
+		case step := <-gate.steps:
+			if step.Status != 0 {
+				out.refuse(step.Status)
+				return Refused
+			}
+			begin()
+			if step.Text != "" {
+				api.say(" " + step.Text)
+			}
+			if step.last {
+				api.end(step.Reply)
+				return Answered
+			}
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package stub
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+)
+
+// ask posts a conversation such as "hello|=stub reply 1.|again", where "=" marks the model's own words.
+func ask(ctx context.Context, s *Server, path, conversation string, side bool) string {
+	var messages []object
+	for text := range strings.SplitSeq(conversation, "|") {
+		role := "user"
+		if own, ok := strings.CutPrefix(text, "="); ok {
+			role, text = "assistant", own
+		}
+		messages = append(messages, object{"role": role, "content": []object{{"type": "text", "text": text}}})
+	}
+	body := object{"messages": messages, "input": messages, "tools": []object{{}}}
+	if side {
+		body["tools"], body["text"] = nil, object{"format": object{}}
+	}
+	r := httptest.NewRequestWithContext(ctx, http.MethodPost, path, strings.NewReader(encode(body)))
+	r.Header.Set("Authorization", "Bearer pane.000")
+	w := httptest.NewRecorder()
+	s.ServeHTTP(w, r)
+	return w.Body.String()
+}
+
+var paths = []string{"/v1/messages", "/v1/responses"}
+
+func TestHeard(t *testing.T) {
+	for _, tt := range []struct {
+		name     string
+		requests []string
+		want     int
+	}{
+		{"history is not news", []string{"hello", "hello|=1|bye"}, 1},
+		{"a copy in a later turn", []string{"hello", "hello|=1|hello"}, 2},
+		{"two copies in one prompt", []string{"hello hello"}, 2},
+		{"a copy queued behind an unanswered one", []string{"hello", "hello|hello"}, 2},
+		{"the same prompt submitted again", []string{"hello", "hello"}, 2},
+		{"an unanswered prompt kept as history", []string{"hello", "hello|bye"}, 1},
+		{"retries after an error", []string{"hello ERR500", "hello ERR500"}, 1},
+		{"only a part", []string{"hel"}, 0},
+		{"only the model's own words", []string{"hi|=hello|bye"}, 0},
+	} {
+		for _, path := range paths {
+			var s Server
+			ask(t.Context(), &s, path, "a title for hello", true)
+			for _, conversation := range tt.requests {
+				ask(t.Context(), &s, path, conversation, false)
+			}
+			if got := s.Model("pane").Heard("hello"); got != tt.want {
+				t.Errorf("%s, %s: heard %d times, want %d", tt.name, path, got, tt.want)
+			}
+		}
+	}
+}
+
+func TestGate(t *testing.T) {
+	for _, path := range paths {
+		var s Server
+		model := s.Model("pane")
+		model.Gate("first").Open(Reply{Text: "scripted"})
+		held := model.Gate("second")
+		if got := ask(t.Context(), &s, path, "first", false); !strings.Contains(got, "scripted") {
+			t.Errorf("%s: the answer lacks the scripted text:\n%s", path, got)
+		}
+
+		ctx, hangUp := context.WithCancel(t.Context())
+		go func() {
+			_, _ = held.Reached(ctx)
+			hangUp()
+		}()
+		if got := ask(ctx, &s, path, "second", false); got != "" {
+			t.Errorf("%s: a closed gate let this through:\n%s", path, got)
+		}
+		if got := model.Requests()[1].Ending; got != Abandoned {
+			t.Errorf("%s: the request ended %q, want %q", path, got, Abandoned)
+		}
+	}
+}
