@@ -1,0 +1,147 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"wilco/protocol"
+	"wilco/server/internal/client"
+)
+
+func addMessageTools(box toolbox) {
+	add(box, &sdk.Tool{
+		Name: "send", Title: "Send a message", Annotations: adds,
+		Description: "Send a message to another agent, or reply to one. The receipt says whether the agent started on it, or what it waits for. A held message goes in by itself: do not resend it.",
+	}, send)
+	add(box, &sdk.Tool{
+		Name: "status", Title: "Check a message", Annotations: reads,
+		Description: "Get the present receipt of a message, with the agent's reply once its turn has ended.",
+	}, status)
+	add(box, &sdk.Tool{
+		Name: "wait", Title: "Wait for a message", Annotations: reads,
+		Description: "Wait until the agent starts on a message, or until that turn ends, which also gives its reply. Running out of time is no reason to resend.",
+	}, wait)
+	add(box, &sdk.Tool{
+		Name: "withdraw", Title: "Withdraw a message", Annotations: changes,
+		Description: "Take back a message of yours while its status is still queued.",
+	}, withdraw)
+	add(box, &sdk.Tool{
+		Name: "inbox", Title: "Read waiting messages", Annotations: changes,
+		Description: "See the messages that are waiting for you to finish your turn, or take them now.",
+	}, inbox)
+}
+
+type sendArgs struct {
+	To      string `json:"to,omitempty" jsonschema:"A name from panes, or all for every other agent in this window. May be left out with reply_to."`
+	Body    string `json:"body" jsonschema:"The text. The other agent has none of your context."`
+	ReplyTo string `json:"reply_to,omitempty" jsonschema:"The id of the message that this answers."`
+	Now     bool   `json:"now,omitempty" jsonschema:"Do not wait for the agent's turn to end, where it has a safe way in."`
+	Force   bool   `json:"force,omitempty" jsonschema:"Send even though the same text is still on its way."`
+	Key     string `json:"key,omitempty" jsonschema:"Any unique string. A later send with the same key returns the first receipt."`
+}
+
+type broadcastResult struct {
+	Receipts []receipt `json:"receipts"`
+	Next     string    `json:"next"`
+}
+
+// send returns a receipt, or for a broadcast a broadcastResult.
+func send(ctx context.Context, conn *client.Client, args sendArgs) (any, error) {
+	params := protocol.SendParams{To: args.To, Body: args.Body, ReplyTo: args.ReplyTo, Now: args.Now, Force: args.Force, Key: args.Key}
+	if !strings.EqualFold(strings.TrimSpace(args.To), protocol.All) {
+		message, err := client.Call(ctx, conn, protocol.MessageSend, params)
+		return receiptFor(message), err
+	}
+	messages, err := client.Call(ctx, conn, protocol.MessageBroadcast, params)
+	result := broadcastResult{Receipts: []receipt{}, Next: "Each agent has a copy of its own; follow each receipt. Do not resend to all."}
+	for _, message := range messages {
+		result.Receipts = append(result.Receipts, receiptFor(message))
+	}
+	return result, err
+}
+
+func status(ctx context.Context, conn *client.Client, args idArgs) (receipt, error) {
+	message, err := client.Call(ctx, conn, protocol.MessageGet, args.params())
+	return receiptFor(message), err
+}
+
+func withdraw(ctx context.Context, conn *client.Client, args idArgs) (receipt, error) {
+	message, err := client.Call(ctx, conn, protocol.MessageWithdraw, args.params())
+	return receiptFor(message), err
+}
+
+type waitArgs struct {
+	ID             string  `json:"id" jsonschema:"The message's id."`
+	Until          string  `json:"until,omitempty" jsonschema:"started (the default) or ended."`
+	TimeoutSeconds float64 `json:"timeout_seconds,omitempty" jsonschema:"At most 50, which is the default."`
+}
+
+func (a waitArgs) params() (protocol.WaitParams, error) {
+	if a.TimeoutSeconds < 0 {
+		return protocol.WaitParams{}, errors.New("timeout_seconds cannot be negative. Give up to 50, or leave it out.")
+	}
+	seconds := min(cmp.Or(a.TimeoutSeconds, longestWait.Seconds()), longestWait.Seconds())
+	return protocol.WaitParams{
+		ID:        a.ID,
+		Until:     cmp.Or(protocol.Milestone(strings.ToLower(strings.TrimSpace(a.Until))), protocol.UntilStarted),
+		TimeoutMS: max(1, time.Duration(seconds*float64(time.Second)).Milliseconds()),
+	}, nil
+}
+
+func wait(ctx context.Context, conn *client.Client, args waitArgs) (receipt, error) {
+	params, err := args.params()
+	if err != nil {
+		return receipt{}, err
+	}
+	waited, err := client.Call(ctx, conn, protocol.MessageWait, params)
+	result := receiptFor(waited.Message)
+	if waited.TimedOut {
+		result.TimedOut = true
+		result.Next += " The wait ran out, which is no reason to resend: wait again, or get on with other work."
+	}
+	return result, err
+}
+
+type inboxArgs struct {
+	Take bool `json:"take,omitempty" jsonschema:"Take the messages whole. They will then not arrive as prompts, so act on them now."`
+}
+
+type inboxResult struct {
+	Messages []letter `json:"messages"`
+	Next     string   `json:"next"`
+}
+
+// letter is a message as its receiver sees it.
+type letter struct {
+	ID      string          `json:"id"`
+	From    string          `json:"from"`
+	Body    string          `json:"body"`
+	ReplyTo string          `json:"replyTo,omitempty"`
+	Task    string          `json:"task,omitempty"`
+	Notice  protocol.Notice `json:"notice,omitempty"`
+}
+
+func inbox(ctx context.Context, conn *client.Client, args inboxArgs) (inboxResult, error) {
+	messages, err := client.Call(ctx, conn, protocol.MessageInbox, protocol.InboxParams(args))
+	result := inboxResult{Messages: []letter{}}
+	for _, m := range messages {
+		if !args.Take {
+			m.Body = excerpt(m.Body)
+		}
+		result.Messages = append(result.Messages, letter{m.ID, m.From, m.Body, m.ReplyTo, m.Task, m.Notice})
+	}
+	switch {
+	case len(messages) == 0:
+		result.Next = "Nothing is waiting. Carry on; new messages arrive as prompts."
+	case args.Take:
+		result.Next = "These will not arrive again, so act on them now. Answer with send and reply_to."
+	default:
+		result.Next = "These are previews, and will still arrive as prompts. To act on them now, call inbox with take."
+	}
+	return result, err
+}

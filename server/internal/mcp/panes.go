@@ -1,0 +1,88 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"wilco/protocol"
+	"wilco/server/internal/client"
+)
+
+func addPaneTools(box toolbox) {
+	add(box, &sdk.Tool{
+		Name: "panes", Title: "List agents", Annotations: reads,
+		Description: "List the agents that you can message, in this window and in others, with what each is doing and which one is you.",
+	}, box.caller.panes)
+	add(box, &sdk.Tool{
+		Name: "spawn", Title: "Start an agent", Annotations: launches,
+		Description: "Start another agent in a new pane, in your own folder.",
+	}, box.caller.spawn)
+}
+
+// paneRow is a pane as another agent sees it.
+type paneRow struct {
+	Name     string            `json:"name"`
+	Agent    string            `json:"agent"`
+	Activity protocol.Activity `json:"activity"`
+	Detail   string            `json:"detail,omitempty"`
+	Cwd      string            `json:"cwd"`
+	Waiting  int               `json:"waiting,omitempty"`
+	You      bool              `json:"you,omitempty"`
+}
+
+func rowFor(p protocol.Pane) paneRow {
+	return paneRow{Name: p.Name, Agent: cmp.Or(p.Foreground, p.Agent), Activity: p.Activity, Detail: p.Detail, Cwd: p.Cwd, Waiting: p.Waiting}
+}
+
+type panesResult struct {
+	Panes []paneRow `json:"panes"`
+	// Profiles are what spawn can start.
+	Profiles []string `json:"profiles"`
+	Next     string   `json:"next"`
+}
+
+func (c Caller) panes(ctx context.Context, conn *client.Client, _ struct{}) (panesResult, error) {
+	result := panesResult{Panes: []paneRow{}, Profiles: []string{}, Next: "Give a name to send as it stands here, or a profile to spawn."}
+	panes, err := client.Call(ctx, conn, protocol.PaneList, protocol.Empty{})
+	if err != nil {
+		return result, err
+	}
+	window, err := client.Call(ctx, conn, protocol.WindowGet, protocol.Empty{})
+	if err != nil {
+		return result, err
+	}
+	for _, pane := range panes {
+		row := rowFor(pane)
+		row.You = c.Pane == pane.ID || c.Pane == pane.Name
+		result.Panes = append(result.Panes, row)
+	}
+	for _, peer := range window.Peers {
+		for _, pane := range peer.Panes {
+			pane.Name = peer.Address + "/" + pane.Name
+			result.Panes = append(result.Panes, rowFor(pane))
+		}
+	}
+	for _, agent := range window.Agents {
+		result.Profiles = append(result.Profiles, agent.Name)
+	}
+	return result, nil
+}
+
+type spawnArgs struct {
+	Agent string `json:"agent" jsonschema:"A profile that panes lists, such as claude or codex."`
+	Name  string `json:"name,omitempty" jsonschema:"A name for the new pane."`
+}
+
+type spawnResult struct {
+	paneRow
+	Next string `json:"next"`
+}
+
+func (c Caller) spawn(ctx context.Context, conn *client.Client, args spawnArgs) (spawnResult, error) {
+	pane, err := client.Call(ctx, conn, protocol.PaneSpawn, protocol.SpawnParams{
+		Agent: args.Agent, Name: args.Name, Cwd: c.Dir, Terminal: protocol.Terminal{Env: c.Env},
+	})
+	return spawnResult{rowFor(pane), "Send it a message or assign it a task now; that is held until the agent is ready."}, err
+}
