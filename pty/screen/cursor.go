@@ -89,7 +89,7 @@ func (s *Screen) tab(n, step int) {
 		return
 	}
 	for n > 0 && b.x+step >= 0 && b.x+step < s.cols {
-		if b.x += step; s.tabs[b.x] {
+		if b.x += step; b.tabs[b.x] {
 			n--
 		}
 	}
@@ -97,13 +97,13 @@ func (s *Screen) tab(n, step int) {
 
 func (s *Screen) setTab(on bool) {
 	if s.buf.x < s.cols {
-		s.tabs[s.buf.x] = on
+		s.buf.tabs[s.buf.x] = on
 	}
 }
 
 // extendTabs gives the usual stops to columns that are new.
-func (s *Screen) extendTabs() {
-	for x := len(s.tabs); x < s.cols; x++ {
-		s.tabs = append(s.tabs, x%tabWidth == 0)
+func (b *buffer) extendTabs(cols int) {
+	for x := len(b.tabs); x < cols; x++ {
+		b.tabs = append(b.tabs, x%tabWidth == 0)
 	}
 }

@@ -1,5 +1,17 @@
 package screen
 
+import (
+	"fmt"
+	"strings"
+)
+
+// The sequences that end in one of these letters take time in proportion to
+// their count, here or in a viewer, so it is cut to more than any screen needs.
+const (
+	repeating = "bILMSTZ"
+	maxCount  = 2048
+)
+
 // The functions that carry out a sequence report whether viewers are to see
 // it. They do not see a query, nor anything that the screen ignored, since
 // they might answer it or come to differ from the screen.
@@ -66,7 +78,7 @@ func (s *Screen) csi(seq []byte) bool {
 	} else {
 		shown = s.markedCSI(p)
 	}
-	if shown {
+	if shown || len(s.instead) > 0 {
 		s.joinable = 0
 	}
 	return shown
@@ -74,6 +86,12 @@ func (s *Screen) csi(seq []byte) bool {
 
 func (s *Screen) plainCSI(p *params) bool {
 	b, n := s.buf, p.get(0, 1)
+	if n > maxCount && strings.IndexByte(repeating, p.final) >= 0 {
+		p.values[0] = maxCount
+		s.plainCSI(p)
+		s.instead = fmt.Appendf(s.instead, "\x1b[%d%c", maxCount, p.final)
+		return false
+	}
 	switch p.final {
 	case 'm':
 		s.pen.apply(p)
@@ -108,7 +126,7 @@ func (s *Screen) plainCSI(p *params) bool {
 		case 0:
 			s.setTab(false)
 		case 3:
-			clear(s.tabs)
+			clear(b.tabs)
 		}
 	case 'J':
 		s.eraseInDisplay(p.values[0])

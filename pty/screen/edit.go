@@ -129,10 +129,14 @@ func (s *Screen) useAlt(on bool) {
 		return
 	}
 	s.buf, to.x, to.y = to, from.x, from.y
-	s.alt.top, s.alt.bottom = 0, s.rows-1
+	if s.modes.origin {
+		to.y = clamp(to.y, to.top, to.bottom)
+	}
 	if on {
 		s.resetLines(s.alt.lines, s.pen.blank())
 	} else {
+		s.alt.top, s.alt.bottom, s.alt.tabs = 0, s.rows-1, s.alt.tabs[:0]
+		s.alt.extendTabs(s.cols)
 		s.resetLines(s.alt.lines, Cell{})
 	}
 }

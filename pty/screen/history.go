@@ -16,7 +16,7 @@ type history struct {
 
 func (h *history) len() int { return len(h.lines) }
 
-func (h *history) clear() { h.lines, h.oldest = nil, 0 }
+func (h *history) clear() { h.lines, h.oldest = h.lines[:0], 0 }
 
 func (h *history) push(l *line) {
 	if h.limit == 0 {
@@ -24,7 +24,7 @@ func (h *history) push(l *line) {
 	}
 	var slot *packedLine
 	if len(h.lines) < h.limit {
-		h.lines = append(h.lines, packedLine{})
+		h.lines = slices.Grow(h.lines, 1)[:len(h.lines)+1]
 		slot = &h.lines[len(h.lines)-1]
 	} else {
 		slot = &h.lines[h.oldest]
@@ -54,7 +54,7 @@ func (h *history) all() iter.Seq[*line] {
 // take empties the history and returns its lines, oldest first.
 func (h *history) take() []packedLine {
 	lines := slices.Concat(h.lines[h.oldest:], h.lines[:h.oldest])
-	h.clear()
+	h.lines, h.oldest = nil, 0
 	return lines
 }
 

@@ -60,8 +60,7 @@ func (s *Screen) stackTitle(p *params) {
 		s.titles = append(slices.Delete(s.titles, 0, max(n+1-maxTitles, 0)), s.Title())
 	case p.values[0] == pop && n > 0:
 		s.title, s.titles = append(s.title[:0], s.titles[n-1]...), s.titles[:n-1]
-		s.relay(s.appendTitle(nil))
-		s.joinable = 0
+		s.instead = s.appendTitle(s.instead)
 	}
 }
 

@@ -38,6 +38,7 @@ type parser struct {
 	params   params
 	relaying bool
 	relayed  []byte
+	instead  []byte // what viewers get in place of the sequence being withheld
 }
 
 // Write feeds the screen a program's output. It never fails.
@@ -107,6 +108,7 @@ func (s *Screen) readText(p []byte) int {
 			}
 			if !s.csi(p[start+2 : i]) {
 				s.relay(p[:start])
+				s.finish(false)
 				return i
 			}
 		case c < ' ':
@@ -260,6 +262,8 @@ func (s *Screen) finish(relay bool) {
 	if relay {
 		s.relay(s.held)
 	}
+	s.relay(s.instead)
+	s.instead = s.instead[:0]
 	s.end()
 }
 

@@ -14,7 +14,7 @@ func (s *Screen) Resize(cols, rows int) {
 
 	normal := newPage(&s.normal, s.history.take(), s.history.limit)
 	normal.setRows(rows)
-	if cols != s.cols && normal.limit > 0 {
+	if cols != s.cols {
 		normal.reflow(s.cols, cols)
 	}
 	s.history.lines = normal.store(cols)
@@ -24,7 +24,6 @@ func (s *Screen) Resize(cols, rows int) {
 	alt.store(cols)
 
 	s.cols, s.rows, s.joinable = cols, rows, 0
-	s.extendTabs()
 }
 
 // page is a buffer and its history, laid end to end while they are resized.
@@ -132,6 +131,7 @@ func (p *page) store(cols int) []packedLine {
 	}
 	p.x, p.saved.x = min(p.x, cols-1), min(p.saved.x, cols-1)
 	p.top, p.bottom = 0, p.rows-1
+	p.extendTabs(cols)
 	return slices.Clone(history)
 }
 

@@ -13,7 +13,6 @@ type Screen struct {
 	normal, alt buffer
 	buf         *buffer // the one on show
 	history     history
-	tabs        []bool
 
 	pen      pen
 	charsets charsets
@@ -38,6 +37,7 @@ type buffer struct {
 	lines       []line
 	x, y        int // x equals cols while a wrap is pending
 	top, bottom int // the scrolling region, inclusive
+	tabs        []bool
 	saved       savedCursor
 	keyboard    keyboard
 }
@@ -54,6 +54,7 @@ const minCols, minRows = 2, 1
 // New returns a blank screen that keeps up to scrollback lines of history.
 func New(cols, rows, scrollback int) *Screen {
 	s := &Screen{cols: max(cols, minCols), rows: max(rows, minRows)}
+	s.normal.lines, s.alt.lines = make([]line, s.rows), make([]line, s.rows)
 	s.history.limit = max(scrollback, 0)
 	s.reset()
 	return s
@@ -62,12 +63,12 @@ func New(cols, rows, scrollback int) *Screen {
 // reset is the full reset, RIS. The title and the colours outlive it.
 func (s *Screen) reset() {
 	for _, b := range []*buffer{&s.normal, &s.alt} {
-		*b = buffer{lines: append(b.lines[:0], make([]line, s.rows)...), bottom: s.rows - 1}
+		s.resetLines(b.lines, Cell{})
+		*b = buffer{lines: b.lines, tabs: b.tabs[:0], bottom: s.rows - 1}
+		b.extendTabs(s.cols)
 	}
 	s.buf = &s.normal
 	s.history.clear()
-	s.tabs = s.tabs[:0]
-	s.extendTabs()
 	s.pen, s.charsets, s.modes = pen{}, charsets{}, Modes{}
 	s.marks, s.links, s.statuses = table{}, table{}, nil
 }

@@ -25,14 +25,14 @@ const resetModes = "\x18" + // abandon any unfinished sequence
 // hold no query.
 func (s *Screen) Snapshot() []byte {
 	p := painter{s: s}
-	p.printf(resetModes + "\x1b[?2026h\x1b[H\x1b[2J\x1b[3J")
-	p.tabs()
+	p.printf(resetModes + "\x1b[?2026h\x1b[H\x1b[J\x1b[3J")
+	p.tabs(&s.normal)
 	p.lines(&s.normal)
 	if s.buf == &s.alt {
 		p.margins(&s.normal)
 		p.remembered(&s.normal, "\x1b[?1049h")
-		p.printf("\x1b[H\x1b[2J")
-		p.tabs()
+		p.printf("\x1b[H\x1b[J")
+		p.tabs(&s.alt)
 		p.lines(&s.alt)
 	} else {
 		p.printf("\x1b[?1049h")
@@ -83,9 +83,9 @@ func (p *painter) sendPen() {
 	p.out = append(p.pen.appendSGR(append(p.out, "\x1b["...)), 'm')
 }
 
-func (p *painter) tabs() {
+func (p *painter) tabs(b *buffer) {
 	p.printf("\x1b[3g")
-	for x, stop := range p.s.tabs[:p.s.cols] {
+	for x, stop := range b.tabs[:p.s.cols] {
 		if stop {
 			p.printf("\x1b[%dG\x1bH", x+1)
 		}
@@ -100,6 +100,12 @@ func (p *painter) lines(b *buffer) {
 	first := true
 	for l := range p.s.linesOf(b) {
 		switch {
+		case first && l.wrapped: // it continues a row that is gone
+			p.wrap(Cell{})
+			if p.s.rows > 1 {
+				p.printf("\x1b[S")
+			}
+			p.printf("\x1b[H\x1b[3J")
 		case first:
 		case l.wrapped:
 			p.wrap(lastOfPrevious)
@@ -117,33 +123,30 @@ func (p *painter) lines(b *buffer) {
 // cell is given. Only printing can do that, so it prints a space and erases it.
 func (p *painter) wrap(last Cell) {
 	if last.char == 0 {
-		// A wide space does not fit in the last column, and leaves it blank.
 		p.use(last.pen)
-		p.printf("\x1b[%dG\u3000", p.s.cols)
-	} else {
-		p.printf(" ")
+		p.printf("\x1b[%dG", p.s.cols)
 	}
+	p.printf("\u3000") // too wide for the last column, which it leaves blank
 	p.use(pen{})
 	p.printf("\r\x1b[%dX", p.s.cols)
 }
 
 func (p *painter) cells(cells []Cell) {
-	for len(cells) > 0 {
-		c, n := cells[0], 1
+	for x := 0; x < len(cells); {
+		c, n := cells[x], cells[x].Width()
 		if c.char != 0 {
 			p.cell(c)
-			cells = cells[c.Width():]
-			continue
+		} else {
+			for x+n < len(cells) && cells[x+n] == c {
+				n++
+			}
+			if c != (Cell{}) {
+				p.use(c.pen)
+				p.printf("\x1b[%dX", n)
+			}
 		}
-		for n < len(cells) && cells[n] == c {
-			n++
-		}
-		if c != (Cell{}) {
-			p.use(c.pen)
-			p.printf("\x1b[%dX", n)
-		}
-		if cells = cells[n:]; len(cells) > 0 {
-			p.printf("\x1b[%dC", n)
+		if x += n; x < len(cells) && (c.char == 0 || mayLookNarrow(c)) {
+			p.printf("\x1b[%dG", x+1)
 		}
 	}
 }

@@ -9,11 +9,7 @@ type table struct {
 	wait    int // refusals to go before the next sweep
 }
 
-const (
-	tableSize = 1<<(32-marksShift) - 1
-	// A sweep reads every cell, so one that frees little is not soon repeated.
-	sweepEvery = tableSize / 4
-)
+const tableSize = 1<<(32-marksShift) - 1
 
 func (t *table) get(id uint16) string {
 	if id == 0 {
@@ -37,7 +33,8 @@ func (s *Screen) intern(t *table, text []byte, idOf func(Cell) uint16) uint16 {
 	}
 	if len(t.free) == 0 && t.wait <= 0 {
 		s.sweep(t, idOf)
-		t.wait = sweepEvery - len(t.free)
+		// A sweep reads every line, so one that frees little is not soon repeated.
+		t.wait = (tableSize+s.rows+s.history.len())/4 - len(t.free)
 	}
 	if len(t.free) == 0 {
 		t.wait--
