@@ -6,11 +6,11 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Lock takes the lock on a file, waiting for it until ctx ends. A free lock is
-// taken even then. The system releases it if the process dies.
-func Lock(ctx context.Context, path string) (unlock func(), err error) {
+// Lock takes the lock on a file, waiting for it until ctx ends, and returns the
+// function that releases it. So does the system, if the process dies.
+func Lock(ctx context.Context, path string) (func(), error) {
 	lock := flock.New(path)
-	unlock = func() { _ = lock.Close() }
+	unlock := func() { _ = lock.Close() }
 	switch taken, err := lock.TryLock(); {
 	case err != nil:
 		return nil, err
