@@ -96,6 +96,26 @@ var (
 	TaskUpdate = request[TaskUpdateParams, Task]("task/update", Anyone, "Changes a task's state or assignee, or adds a note.")
 )
 
+// Methods between servers. Each server connects to every other as [LinkClient].
+var (
+	LinkOpen   = request[LinkParams, PaneSet]("link/open", PersonOnly, "Makes the connection a link from another window. Returns this window's panes and starts link/panes.")
+	LinkPacket = notification[Packet]("link/packet", "Carries a packet over an open link.")
+	LinkPanes  = notification[PaneSet]("link/panes", "From the server, on an open link: its panes, after any of them changed.")
+)
+
+// LinkClient is the [InitializeParams.Client] of another window's server, which keeps no server from going idle.
+const LinkClient = "link"
+
+// LinkParams names the window that opens a link.
+type LinkParams struct {
+	Workspace string `json:"workspace"`
+}
+
+// PaneSet is all the panes of a window, oldest first.
+type PaneSet struct {
+	Panes []Pane `json:"panes"`
+}
+
 // IDParams names a message or a task.
 type IDParams struct {
 	ID string `json:"id"`

@@ -1,0 +1,144 @@
+// Package link carries packets between the servers of one user's windows, and
+// says which windows there are. It carries them in order and may drop them.
+//
+// It must not know what a packet means: retries, heartbeats and expiry are the hub's.
+package link
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"wilco/protocol"
+	"wilco/server/internal/paths"
+)
+
+// Hub is what a link reports to.
+type Hub interface {
+	// SetPeers gives the windows that are running, whether or not they answer.
+	SetPeers([]protocol.Peer)
+	// Reconnected says that packets to a window may have been lost, and can be sent now.
+	Reconnected(workspace string)
+}
+
+// Link is one server's connections to the others.
+type Link struct {
+	self     entry
+	registry registry
+	log      *zap.Logger
+	hub      Hub
+
+	alive context.Context
+	end   context.CancelFunc
+	work  sync.WaitGroup
+
+	// listing is held across SetPeers, so that lists arrive in order. Send never takes it.
+	listing sync.Mutex
+	listed  map[string]protocol.Peer
+
+	mu    sync.Mutex
+	peers map[string]*peer
+}
+
+// New returns a link that drops everything until it is started.
+func New(workspace paths.Workspace, log *zap.Logger) *Link {
+	l := &Link{
+		self:     entry{Workspace: workspace.Root, Socket: workspace.Socket},
+		registry: registry{dir: workspace.Home.Registry(), key: workspace.Key},
+		log:      log,
+		listed:   map[string]protocol.Peer{},
+		peers:    map[string]*peer{},
+	}
+	l.alive, l.end = context.WithCancel(context.Background())
+	return l
+}
+
+// Start connects to the servers that are running and to those that come later.
+// It returns when the first are listed, so that a server's first request can name them.
+func (l *Link) Start(hub Hub) error {
+	l.hub = hub
+	watcher, err := l.registry.watch()
+	if err == nil {
+		l.work.Go(func() { l.registry.follow(l.alive, watcher, func(e entry) { l.meet(e) }) })
+	}
+	var known []*peer
+	for _, e := range l.registry.all() {
+		known = append(known, l.meet(e))
+	}
+	for _, p := range known {
+		<-p.tried
+	}
+	return err
+}
+
+// Announce lets the other servers find this one, whose socket must be listening.
+func (l *Link) Announce() error { return l.registry.add(l.self) }
+
+// Close takes this server off the registry and hangs up on the others.
+func (l *Link) Close() {
+	l.registry.remove()
+	l.end()
+	l.work.Wait()
+}
+
+// Send queues a packet for a window. It never blocks.
+func (l *Link) Send(workspace string, packet protocol.Packet) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if p := l.peers[workspace]; p != nil && p.outbox != nil {
+		p.outbox.Put(packet)
+	}
+}
+
+// meet has a server dialled, now or as soon as the connection to its predecessor has ended.
+func (l *Link) meet(e entry) *peer {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.peers[e.Workspace]
+	if p == nil {
+		p = newPeer(l, e.Workspace)
+		l.peers[e.Workspace] = p
+		l.work.Go(func() { l.keep(p) })
+	}
+	p.next = e.Socket
+	return p
+}
+
+// keep stays connected to a window for as long as a server of its answers.
+func (l *Link) keep(p *peer) {
+	defer p.markTried()
+	for socket := l.nextSocket(p); socket != ""; socket = l.nextSocket(p) {
+		for p.connect(socket) {
+			select {
+			case <-time.After(redialPause):
+			case <-l.alive.Done():
+			}
+		}
+	}
+}
+
+// nextSocket takes the window's latest announcement. With none left, it forgets the window.
+func (l *Link) nextSocket(p *peer) (socket string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if socket, p.next = p.next, ""; socket == "" {
+		delete(l.peers, p.workspace)
+	}
+	return socket
+}
+
+// relist changes the list of windows and passes it on.
+func (l *Link) relist(change func(listed map[string]protocol.Peer)) {
+	l.listing.Lock()
+	defer l.listing.Unlock()
+	change(l.listed)
+	peers := make([]protocol.Peer, 0, len(l.listed))
+	for _, workspace := range slices.Sorted(maps.Keys(l.listed)) {
+		peers = append(peers, l.listed[workspace])
+	}
+	l.hub.SetPeers(peers)
+}
