@@ -1,0 +1,67 @@
+package pty
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
+
+// stamp returns a process's Started, and whether it has yet to exit.
+func stamp(pid int) (started int64, running bool, err error) {
+	const zombie = 5 // SZOMB
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return 0, false, err
+	}
+	return info.Proc.P_starttime.Nano() / 1000, info.Proc.P_stat != zombie, nil
+}
+
+// arguments reads a block that holds argc, the program's path, padding, the
+// arguments, and the environment up to an empty string.
+func arguments(pid int) (argv, env []string, err error) {
+	block, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil || len(block) < 4 {
+		return nil, nil, fmt.Errorf("the arguments of process %d cannot be read", pid)
+	}
+	_, rest, _ := bytes.Cut(block[4:], []byte{0})
+	all := splitStrings(bytes.TrimLeft(rest, "\x00"))
+	argc := min(int(binary.NativeEndian.Uint32(block)), len(all))
+	argv, env = all[:argc:argc], all[argc:]
+	if end := slices.Index(env, ""); end >= 0 {
+		env = env[:end]
+	}
+	return argv, env, nil
+}
+
+// folder makes the call behind proc_pidinfo(PROC_PIDVNODEPATHINFO), which
+// otherwise needs cgo.
+func folder(pid int) string {
+	const callPIDInfo, vnodePathInfo = 2, 9
+	var info struct {
+		current, root struct {
+			_    [152]byte // struct vnode_info
+			path [1024]byte
+		}
+	}
+	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, callPIDInfo, uintptr(pid), vnodePathInfo, 0,
+		uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info))
+	if errno != 0 {
+		return ""
+	}
+	return unix.ByteSliceToString(info.current.path[:])
+}
+
+func allPIDs() (pids []int, err error) {
+	all, err := unix.SysctlKinfoProcSlice("kern.proc.all")
+	for i := range all {
+		pids = append(pids, int(all[i].Proc.P_pid))
+	}
+	return pids, err
+}

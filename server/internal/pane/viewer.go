@@ -1,0 +1,199 @@
+package pane
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"wilco/pty/keys"
+)
+
+const (
+	// maxLag is how far a viewer may fall behind before it skips to a snapshot.
+	maxLag = 256 << 10
+	// interruptLag takes its place at Ctrl-C, whose effect should show at once.
+	interruptLag = 16 << 10
+	// snapshotGap keeps a viewer that is always behind from costing the agent
+	// one snapshot after another.
+	snapshotGap = 50 * time.Millisecond
+)
+
+// The reasons, besides [ErrExited], for which a viewer has no more to show.
+var (
+	ErrReplaced = errors.New("a newer viewer has taken over")
+	ErrDetached = errors.New("the viewer has detached")
+)
+
+// Viewer is one terminal that shows a pane. One goroutine may call Next while
+// others call the rest.
+type Viewer struct {
+	pane *Pane
+	key  string
+	wake chan struct{}
+
+	// Only Next uses these.
+	lent         []byte
+	lastSnapshot time.Time
+
+	// The pane's lock guards these.
+	pending    []byte
+	stale      bool // only a snapshot can bring it up to date
+	ended      error
+	cols, rows int
+	lastTyped  time.Time
+	scanner    keys.Scanner
+	expiry     *time.Timer
+}
+
+// Attach adds a viewer, in place of any that has the same non-empty key. A size
+// of zero is unknown, and never becomes the pane's.
+func (p *Pane) Attach(key string, cols, rows int) *Viewer {
+	v := &Viewer{pane: p, key: key, wake: make(chan struct{}, 1), stale: true, cols: cols, rows: rows}
+	p.locked(func() {
+		if i := slices.IndexFunc(p.viewers, func(old *Viewer) bool { return key != "" && old.key == key }); i >= 0 {
+			v.lastTyped = p.viewers[i].lastTyped
+			p.viewers[i].end(ErrReplaced)
+		}
+		p.viewers = append(p.viewers, v)
+		p.fit(nil)
+	})
+	return v
+}
+
+// Next waits for the bytes to show next, which are valid until the next call:
+// first a snapshot, then live output, and a snapshot again after falling behind.
+// It ends with [ErrExited], after the last output, [ErrReplaced] or [ErrDetached].
+func (v *Viewer) Next() ([]byte, error) {
+	for {
+		exited := v.pane.exited() // asked first, so that no output can follow what is taken
+		var output []byte
+		var pause time.Duration
+		var err error
+		v.pane.locked(func() {
+			if err = v.ended; err == nil {
+				output, pause = v.take()
+			}
+		})
+		switch {
+		case err != nil || len(output) > 0:
+			return output, err
+		case pause > 0:
+			time.Sleep(pause)
+		case exited:
+			return nil, ErrExited
+		default:
+			select {
+			case <-v.wake:
+			case <-v.pane.done:
+			}
+		}
+	}
+}
+
+// take returns what there is to show, or how long it is until a snapshot is due.
+func (v *Viewer) take() (output []byte, pause time.Duration) {
+	if !v.stale {
+		if len(v.pending) == 0 {
+			v.pending, v.lent = recycle(v.pending), recycle(v.lent)
+		}
+		v.lent, v.pending = v.pending, v.lent[:0]
+		return v.lent, 0
+	}
+	if pause := snapshotGap - time.Since(v.lastSnapshot); pause > 0 {
+		return nil, pause
+	}
+	v.stale, v.lastSnapshot = false, time.Now()
+	return v.pane.screen.Snapshot(), 0
+}
+
+func (v *Viewer) show(output []byte) {
+	switch {
+	case v.stale || len(output) == 0:
+	case len(v.pending) > maxLag:
+		v.repaint()
+	default:
+		v.pending = append(v.pending, output...)
+		signal(v.wake)
+	}
+}
+
+func (v *Viewer) repaint() {
+	v.stale, v.pending = true, v.pending[:0]
+	signal(v.wake)
+}
+
+// typed takes note of a key or paste, before the program gets it.
+func (v *Viewer) typed(kind keys.Kind, now time.Time) {
+	v.lastTyped = now
+	v.pane.fit(nil)
+	if kind == keys.Interrupt && len(v.pending) > interruptLag {
+		v.repaint()
+	}
+}
+
+// Resize records the new size of the viewer's terminal.
+func (v *Viewer) Resize(cols, rows int) {
+	p := v.pane
+	p.locked(func() {
+		if v.ended != nil || cols == v.cols && rows == v.rows {
+			return
+		}
+		v.cols, v.rows = cols, rows
+		if p.sizer() != v {
+			v.repaint()
+		}
+		p.fit(v)
+	})
+}
+
+// Detach removes the viewer. The program runs on.
+func (v *Viewer) Detach() {
+	v.pane.locked(func() {
+		if v.ended == nil {
+			v.end(ErrDetached)
+			v.pane.fit(nil)
+		}
+	})
+}
+
+func (v *Viewer) end(why error) {
+	v.forward(v.scanner.Expire) // a last Esc, or as much of a paste as came
+	v.ended, v.pending = why, nil
+	v.pane.viewers = slices.DeleteFunc(v.pane.viewers, func(other *Viewer) bool { return other == v })
+	signal(v.wake)
+}
+
+// sizer returns the viewer that typed last or, if none has, the newest.
+func (p *Pane) sizer() (last *Viewer) {
+	for _, v := range p.viewers {
+		if v.cols > 0 && v.rows > 0 && (last == nil || !v.lastTyped.Before(last.lastTyped)) {
+			last = v
+		}
+	}
+	return last
+}
+
+// fit gives the pane its sizer's size, and repaints the viewers. One whose own
+// resize is the cause has rewrapped just as the screen does, and is spared.
+func (p *Pane) fit(resized *Viewer) {
+	sizer := p.sizer()
+	if sizer == nil {
+		return
+	}
+	oldCols, oldRows := p.screen.Size()
+	if sizer.cols == oldCols && sizer.rows == oldRows {
+		return
+	}
+	p.screen.Resize(sizer.cols, sizer.rows)
+	cols, rows := p.screen.Size()
+	if cols == oldCols && rows == oldRows {
+		return // it is smaller than a screen can be
+	}
+	_ = p.term.Resize(cols, rows) // fails only when the program has ended
+	for _, v := range p.viewers {
+		if v != resized {
+			v.repaint()
+		}
+	}
+	signal(p.changed)
+}
