@@ -1,0 +1,66 @@
+package e2e
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/creack/pty"
+
+	"wilco/protocol"
+)
+
+// Keys, as a terminal sends them.
+const (
+	enter     = "\r"
+	esc       = "\x1b"
+	backspace = "\x7f"
+)
+
+func paste(text string) string {
+	return "\x1b[200~" + strings.ReplaceAll(text, "\n", "\r") + "\x1b[201~"
+}
+
+// attach sits the person at a new terminal that runs `wilco attach`.
+func (a *agent) attach(cols, rows uint16) {
+	a.t.Helper()
+	viewer := a.w.command(context.Background(), nil, "attach", a.name)
+	terminal, err := pty.StartWithSize(viewer, &pty.Winsize{Cols: cols, Rows: rows})
+	must(a.t, err)
+	a.t.Cleanup(func() {
+		_ = viewer.Process.Kill()
+		_ = viewer.Wait()
+		terminal.Close()
+	})
+	// The first output is the snapshot, and by then the terminal is raw.
+	_, err = terminal.Read(make([]byte, 1))
+	must(a.t, err)
+	go func() { _, _ = io.Copy(io.Discard, terminal) }()
+	a.keyboard = terminal
+}
+
+// press sends keys from the person's terminal.
+func (a *agent) press(keys string) {
+	a.t.Helper()
+	if a.keyboard == nil {
+		a.attach(100, 30)
+	}
+	_, err := a.keyboard.WriteString(keys)
+	must(a.t, err)
+}
+
+// drafts types a line, and leaves it unsent.
+func (a *agent) drafts(line string) {
+	a.t.Helper()
+	a.press(line)
+	a.shows(line)
+	a.until("to have a draft", func(p protocol.Pane) bool { return p.Draft })
+}
+
+// enters submits a line. It is pasted, because Codex takes an Enter after a burst of keys for a line break.
+func (a *agent) enters(line string) {
+	a.t.Helper()
+	a.press(paste(line))
+	a.shows(line)
+	a.press(enter)
+}
