@@ -11,6 +11,9 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Kind says what an Event records.
@@ -63,13 +66,16 @@ func Read(r io.Reader) (*Recording, error) {
 		}
 	}
 
-	dec := json.NewDecoder(r)
+	dec := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	var header struct{ Version, Width, Height int }
 	if err := dec.Decode(&header); err != nil {
 		return nil, fmt.Errorf("not an asciicast: %w", err)
 	}
-	if header.Version != 2 || header.Width < 1 || header.Height < 1 {
-		return nil, errors.New("not an asciicast of version 2 with a width and a height")
+	if header.Version != 2 {
+		return nil, errors.New("not an asciicast of version 2")
+	}
+	if err := checkSize(header.Width, header.Height); err != nil {
+		return nil, err
 	}
 
 	rec := &Recording{Cols: header.Width, Rows: header.Height}
@@ -97,9 +103,20 @@ func readEvent(dec *json.Decoder) (Event, error) {
 	}
 	e.At = time.Duration(seconds * float64(time.Second))
 	if e.Kind == Resize {
-		if _, err := fmt.Sscanf(e.Data, "%dx%d", &e.Cols, &e.Rows); err != nil || e.Cols < 1 || e.Rows < 1 {
+		if _, err := fmt.Sscanf(e.Data, "%dx%d", &e.Cols, &e.Rows); err != nil {
 			return e, fmt.Errorf("size %q is not COLSxROWS", e.Data)
 		}
+		return e, checkSize(e.Cols, e.Rows)
 	}
 	return e, nil
+}
+
+// maxSize keeps a damaged file from asking for a screen that fills the memory.
+const maxSize = 2000
+
+func checkSize(cols, rows int) error {
+	if min(cols, rows) < 1 || max(cols, rows) > maxSize {
+		return fmt.Errorf("size %dx%d is not between 1x1 and %dx%[3]d", cols, rows, maxSize)
+	}
+	return nil
 }

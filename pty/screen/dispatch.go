@@ -62,7 +62,6 @@ func (s *Screen) escape(seq []byte) bool {
 	default:
 		return false
 	}
-	s.joinable = 0
 	return true
 }
 
@@ -72,16 +71,10 @@ func (s *Screen) csi(seq []byte) bool {
 	if !p.parse(seq) {
 		return false
 	}
-	var shown bool
 	if p.prefix == 0 && p.intermediate == 0 {
-		shown = s.plainCSI(p)
-	} else {
-		shown = s.markedCSI(p)
+		return s.plainCSI(p)
 	}
-	if shown || len(s.instead) > 0 {
-		s.joinable = 0
-	}
-	return shown
+	return s.markedCSI(p)
 }
 
 func (s *Screen) plainCSI(p *params) bool {

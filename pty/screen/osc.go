@@ -27,7 +27,8 @@ func (s *Screen) osc(body []byte) bool {
 	case "8":
 		s.setLink(arg)
 	case "4", "10", "11", "12":
-		return s.setColors(string(code), string(arg))
+		s.setColors(string(code), string(arg))
+		return false
 	case "104", "110", "111", "112":
 		s.resetColors(string(code), string(arg))
 	case "7501":

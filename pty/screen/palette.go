@@ -69,7 +69,8 @@ func (s *Screen) colorSequence(slot int) string {
 
 // setColors handles OSC 4, which takes pairs of a slot and a colour, and OSC 10
 // to 12, which take colours for consecutive slots. A colour of "?" is a query.
-func (s *Screen) setColors(code, arg string) (noQuery bool) {
+// Viewers are sent only the colours that it set.
+func (s *Screen) setColors(code, arg string) {
 	fields := strings.Split(arg, ";")
 	if code == "4" {
 		for i := 0; i+1 < len(fields); i += 2 {
@@ -82,7 +83,6 @@ func (s *Screen) setColors(code, arg string) (noQuery bool) {
 			s.setColor(slot+i, fields[i])
 		}
 	}
-	return !strings.Contains(arg, "?")
 }
 
 // specialSlot returns the slot of OSC 10 to 12, or 110 to 112.
@@ -96,6 +96,7 @@ func (s *Screen) setColor(slot int, spec string) {
 			s.palette = map[int]Color{}
 		}
 		s.palette[slot] = c
+		s.instead = append(s.instead, s.colorSequence(slot)...)
 	}
 }
 

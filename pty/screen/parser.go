@@ -3,6 +3,7 @@ package screen
 import "unicode/utf8"
 
 const (
+	enq = 0x05 // asks some terminals for an answerback message
 	bel = 0x07
 	can = 0x18
 	sub = 0x1a
@@ -111,6 +112,10 @@ func (s *Screen) readText(p []byte) int {
 				s.finish(false)
 				return i
 			}
+			s.joinable = 0
+		case c == enq:
+			s.relay(p[:start])
+			return start + 1
 		case c < ' ':
 			s.control(c)
 			i++
@@ -172,7 +177,7 @@ func (s *Screen) readSequence(p []byte) int {
 	case c == esc, c == can, c == sub, c > del:
 		s.end()
 		return 0
-	case c == del:
+	case c == del, c == enq:
 	case c < ' ':
 		s.control(c)
 		s.relay(p[:1])
@@ -241,9 +246,6 @@ func (s *Screen) finishString(terminator string) {
 	case kind == 'P':
 		s.answerSetting(body)
 	}
-	if understood {
-		s.joinable = 0
-	}
 	s.held = append(s.held, terminator...)
 	s.finish(understood)
 }
@@ -261,6 +263,9 @@ func (s *Screen) hold(p []byte) {
 func (s *Screen) finish(relay bool) {
 	if relay {
 		s.relay(s.held)
+	}
+	if relay || len(s.instead) > 0 {
+		s.joinable = 0
 	}
 	s.relay(s.instead)
 	s.instead = s.instead[:0]

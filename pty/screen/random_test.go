@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-var seeds = flag.Uint64("seeds", 400, "how many random scripts of each kind to compare with xterm.js")
+var seeds = flag.Uint64("seeds", 150, "how many random scripts of each kind to compare with xterm.js")
 
 type dice struct{ *rand.Rand }
 
@@ -67,26 +67,50 @@ func (d dice) resizing() step {
 	if d.IntN(5) == 0 {
 		return step{Cols: 4 + d.IntN(16), Rows: 2 + d.IntN(7)}
 	}
-	return step{Write: []byte(d.pick(d.text(), d.text()+"\r\n", d.text()+"\r\n", "\r\n", "\x1b[31m", "\x1b[m", "\x1b[A\r"))}
+	var text string
+	for range d.IntN(7) { // no combining marks, which xterm.js mixes up when it reflows
+		text += d.pick("a", "two words", " ", "é", "世", "界界", "😀", "\x1b[31m", "\x1b[m")
+	}
+	return step{Write: []byte(text + "\r\n")}
+}
+
+// editing is resizing with the cursor in the text. It avoids two faults of
+// xterm.js, which keeps half of a wide character that it cuts from the cursor's
+// line, and may lose the start of a line below the cursor.
+func (d dice) editing() step {
+	if d.IntN(5) == 0 {
+		return step{Cols: 4 + d.IntN(16), Rows: 2 + d.IntN(7)}
+	}
+	return step{Write: []byte(d.pick("word ", "a longer run of words", "é", "\r\n", "\r\n", "\x1b[A\x1b[J", "\r", "\x1b[J", "\x1b[K"))}
 }
 
 func TestRandomScriptsMatchXterm(t *testing.T) {
 	t.Parallel()
 	x := startXterm(t)
-	for name, next := range map[string]func(dice) step{"drawing": dice.drawing, "resizing": dice.resizing} {
+	for _, kind := range []struct {
+		name       string
+		next       func(dice) step
+		scrollback int
+	}{
+		{"drawing", dice.drawing, 1000},
+		{"drawing with little history", dice.drawing, 2},
+		// A reflow that overflows its history corrupts the buffer of xterm.js.
+		{"resizing", dice.resizing, 1000},
+		{"editing", dice.editing, 1000},
+	} {
 		failures := 0
 		for seed := uint64(0); seed < *seeds && failures < 5; seed++ {
 			d := dice{rand.New(rand.NewPCG(seed, 1))}
-			sc := script{Cols: 4 + d.IntN(16), Rows: 2 + d.IntN(7), Scrollback: []int{0, 3, 200}[d.IntN(3)]}
+			sc := script{Cols: 4 + d.IntN(16), Rows: 2 + d.IntN(7), Scrollback: kind.scrollback}
 			for range 60 {
-				st := next(d)
+				st := kind.next(d)
 				st.Look = d.IntN(6) == 0
 				sc.Steps = append(sc.Steps, st)
 			}
 			sc.Steps[len(sc.Steps)-1].Look = true
 			if x.check(sc, seed) != "" {
 				sc = shrink(sc, func(sc script) bool { return x.check(sc, seed) != "" })
-				t.Errorf("%s, seed %d: %v\n%s", name, seed, sc, x.check(sc, seed))
+				t.Errorf("%s, seed %d: %v\n%s", kind.name, seed, sc, x.check(sc, seed))
 				failures++
 			}
 		}

@@ -235,7 +235,7 @@ func (p *painter) cursorAndModes() {
 	p.printf("\x1b[%d q", m.CursorStyle)
 
 	if s.buf.x == s.cols {
-		p.reprint() // nothing else leaves a wrap pending
+		p.reprint(false) // nothing else leaves a wrap pending
 	} else {
 		p.moveTo(s.buf.x, s.buf.y-s.firstRow())
 	}
@@ -244,18 +244,22 @@ func (p *painter) cursorAndModes() {
 	p.privateMode(2026, m.Synchronized)
 	if m.insert {
 		p.printf("\x1b[4h")
-	} else if s.joinable > 0 {
-		p.reprint() // the next bytes may be its combining marks
+	}
+	if s.joinable > 0 {
+		p.reprint(m.insert) // the next bytes may be its combining marks
 	}
 }
 
 // reprint prints the character before the cursor again.
-func (p *painter) reprint() {
+func (p *painter) reprint(inserting bool) {
 	b := p.s.buf
 	l, x := &b.lines[b.y], b.x-1
 	if l.at(x).Width() == 0 {
 		x--
 	}
 	p.moveTo(x, b.y-p.s.firstRow())
+	if inserting {
+		p.printf("\x1b[%dP", b.x-x)
+	}
 	p.cell(l.at(x))
 }

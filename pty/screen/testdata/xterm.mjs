@@ -37,7 +37,6 @@ function describeLine(term, line, cell) {
   let current = plain;
   for (let x = 0; x < term.cols; x += Math.max(cell.getWidth(), 1)) {
     line.getCell(x, cell);
-    if (x + cell.getWidth() > term.cols) cell = term.buffer.active.getNullCell(); // cut in two by a resize
     const next = cell.isAttributeDefault() ? plain : style(term, cell);
     if (next !== current) text += `{${(current = next)}}`;
     text += (cell.getChars() || " ") + (cell.getWidth() === 2 ? "_" : "");
