@@ -1,0 +1,272 @@
+package pty
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	patience = 30 * time.Second
+	testPath = "PATH=/usr/bin:/bin"
+	// stubborn ignores a hang-up, as does its child, whose number it prints.
+	stubborn = `trap '' HUP; sleep 300 & echo $!; wait`
+)
+
+// TestMain doubles as an owner of a terminal that can be killed.
+func TestMain(m *testing.M) {
+	if script := os.Getenv("PTY_TEST_OWN"); script != "" {
+		term, err := Start(shell(script))
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(term.Process().PID)
+		_, _ = io.Copy(os.Stdout, term)
+		return
+	}
+	os.Exit(m.Run())
+}
+
+func shell(script string) Command {
+	return Command{Argv: []string{"sh", "-c", script}, Env: []string{testPath}, Cols: 80, Rows: 24}
+}
+
+func start(t *testing.T, c Command) (*Terminal, *bufio.Reader) {
+	t.Helper()
+	term, err := Start(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	watchdog := time.AfterFunc(patience, term.Close)
+	t.Cleanup(func() {
+		watchdog.Stop()
+		term.Close()
+		term.Hangup()
+	})
+	return term, bufio.NewReader(term)
+}
+
+func line(t *testing.T, r *bufio.Reader) string {
+	t.Helper()
+	text, err := r.ReadString('\n')
+	if err != nil {
+		t.Fatalf("read %q, then: %v", text, err)
+	}
+	return strings.TrimSpace(text)
+}
+
+func number(t *testing.T, r *bufio.Reader) int {
+	t.Helper()
+	n, err := strconv.Atoi(line(t, r))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return n
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+func running(pid int) bool {
+	_, running, _ := stamp(pid)
+	return running
+}
+
+func awaitEnd(t *testing.T, pids ...int) {
+	t.Helper()
+	eventually(t, fmt.Sprint(pids, " have ended"), func() bool { return !slices.ContainsFunc(pids, running) })
+}
+
+func TestProgramGetsOnlyItsOwnSurroundings(t *testing.T) {
+	t.Setenv("OURS", "leaked")
+	dir, _ := filepath.EvalSymlinks(t.TempDir())
+	c := shell(`echo "$OURS|$THEIRS|$(pwd)|$(stty size)"; read x; stty size`)
+	c.Env, c.Dir = append(c.Env, "THEIRS=é"), dir
+	term, out := start(t, c)
+	if got, want := line(t, out), "|é|"+dir+"|24 80"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if err := term.Resize(132, 43); err != nil {
+		t.Fatal(err)
+	}
+	term.TryWrite([]byte("\r"))
+	if got := line(t, out) + line(t, out); got != "43 132" {
+		t.Errorf("after a resize the size is %q", got)
+	}
+}
+
+func TestLookup(t *testing.T) {
+	dir := t.TempDir()
+	for name, mode := range map[string]os.FileMode{"tool": 0o700, "text": 0o600} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"), mode); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, c := range []struct {
+		name, path string
+		want       error
+	}{
+		{"tool", "/nowhere:" + dir, nil},
+		{"./tool", "", nil},
+		{"sh", dir, exec.ErrNotFound},
+		{"tool", ".:", exec.ErrNotFound},
+		{"text", dir, exec.ErrNotFound},
+		{"./missing", dir, exec.ErrNotFound},
+		{"./text", dir, os.ErrPermission},
+	} {
+		path, err := Command{Argv: []string{c.name}, Env: []string{testPath, "PATH=" + c.path}, Dir: dir}.program()
+		if !errors.Is(err, c.want) || err == nil && path != filepath.Join(dir, "tool") {
+			t.Errorf("%s in %q: got %q, %v; want %v", c.name, c.path, path, err, c.want)
+		}
+	}
+
+	c := shell("true")
+	c.Dir = filepath.Join(dir, "gone")
+	if _, err := Start(c); err == nil || !strings.Contains(err.Error(), "no folder "+c.Dir) {
+		t.Errorf("in a missing folder: %v", err)
+	}
+}
+
+func TestExitCode(t *testing.T) {
+	for script, want := range map[string]int{"true": 0, "exit 7": 7, "kill -9 $$": 137} {
+		if term, _ := start(t, shell(script)); term.Wait() != want {
+			t.Errorf("%s: got %d, want %d", script, term.Wait(), want)
+		}
+	}
+}
+
+func TestOutputIsDrainedAfterExit(t *testing.T) {
+	for range 20 {
+		_, out := start(t, shell("seq 5000"))
+		if all, _ := io.ReadAll(out); strings.Count(string(all), "\n") != 5000 {
+			t.Fatalf("got %d of 5000 lines", strings.Count(string(all), "\n"))
+		}
+	}
+}
+
+func TestAChildLeftBehindDoesNotDelayTheEnd(t *testing.T) {
+	for _, child := range []string{"sleep 300", "yes"} {
+		term, out := start(t, shell(`trap '' HUP; `+child+` & exit 3`))
+		_, _ = io.Copy(io.Discard, out)
+		if err := term.Resize(80, 24); err != nil {
+			t.Errorf("%s: reading went on until the terminal was closed", child)
+		}
+		signalGroups(unix.SIGKILL, term.Process().PID)
+	}
+}
+
+func TestBackspaceErasesAWholeCharacter(t *testing.T) {
+	term, out := start(t, shell(`stty -echo; echo ready; read x; echo "[$x]"`))
+	line(t, out)
+	term.TryWrite([]byte("aé\x7f\r"))
+	if got := line(t, out); got != "[a]" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestForegroundFollowsJobs(t *testing.T) {
+	dir, _ := filepath.EvalSymlinks(t.TempDir())
+	term, out := start(t, Command{Argv: []string{"sh", "-i"}, Env: []string{testPath}})
+	go func() { _, _ = io.Copy(io.Discard, out) }()
+	var front Process
+	inFront := func(argv ...string) func() bool {
+		return func() bool {
+			front, _ = term.Foreground()
+			return slices.Equal(front.Argv, argv) && front.Env != nil
+		}
+	}
+
+	fmt.Fprintf(term, "cd '%s'; MARK='a b' sleep 300\r", dir)
+	eventually(t, "the job is in front", inFront("sleep", "300"))
+	if front.PID == term.Process().PID || front.Dir != dir || !slices.Contains(front.Env, "MARK=a b") {
+		t.Errorf("the job is %+v", front)
+	}
+
+	fmt.Fprint(term, "\x03")
+	eventually(t, "the shell is in front", inFront("sh", "-i"))
+	if want := term.Process(); front.PID != want.PID || front.Started != want.Started {
+		t.Errorf("the shell is %+v, but started as %+v", front, want)
+	}
+
+	term.Hangup()
+	if front, err := term.Foreground(); err == nil {
+		t.Errorf("after the end, %+v is in front", front)
+	}
+}
+
+func TestHangup(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		script string
+		code   int
+	}{
+		"lets a program finish":   {`trap 'exit 5' HUP; sleep 300 & echo $!; wait`, 5},
+		"kills one that ignores":  {stubborn, 137},
+		"kills a child that does": {`sh -c 'trap "" HUP; echo $$; exec sleep 300' & wait`, 129},
+	} {
+		t.Run(name, func(t *testing.T) {
+			term, out := start(t, shell(c.script))
+			child := number(t, out)
+			term.Hangup()
+			if code := term.Wait(); code != c.code {
+				t.Errorf("exit code %d, want %d", code, c.code)
+			}
+			awaitEnd(t, child)
+		})
+	}
+}
+
+func TestNothingOutlivesAKilledOwner(t *testing.T) {
+	t.Parallel()
+	owner := exec.Command(os.Args[0])
+	owner.Env = []string{"PTY_TEST_OWN=" + stubborn}
+	stdout, _ := owner.StdoutPipe()
+	if err := owner.Start(); err != nil {
+		t.Fatal(err)
+	}
+	out := bufio.NewReader(stdout)
+	program, child := number(t, out), number(t, out)
+	_ = owner.Process.Kill()
+	_ = owner.Wait()
+	awaitEnd(t, program, child)
+}
+
+func TestEndOrphan(t *testing.T) {
+	// With job control the child is in a group of its own.
+	term, out := start(t, shell(`set -m; trap '' HUP; sleep 300 & echo $!; read x; echo alive; wait`))
+	job, p := number(t, out), term.Process()
+
+	if err := EndOrphan(p.PID, p.Started-1); err != nil {
+		t.Fatal(err)
+	}
+	fmt.Fprint(term, "\r")
+	if got := line(t, out) + line(t, out); got != "alive" {
+		t.Fatalf("a process that only shares the number said %q", got)
+	}
+
+	if err := EndOrphan(p.PID, p.Started); err != nil {
+		t.Fatal(err)
+	}
+	awaitEnd(t, p.PID, job)
+	term.Wait()
+	if err := EndOrphan(p.PID, p.Started); err != nil {
+		t.Errorf("for a process that has ended: %v", err)
+	}
+}
