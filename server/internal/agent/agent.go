@@ -1,0 +1,88 @@
+// Package agent turns profiles, which are data, into the means to start a
+// coding agent, read its screen and follow what it writes down.
+//
+// It reports what it observes and decides nothing. It must not know any agent
+// by name, nor panes, queues or what becomes of a message.
+package agent
+
+import (
+	"embed"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+//go:embed profiles/*.toml
+var embedded embed.FS
+
+// Set is a collection of profiles. It never changes, and is safe for concurrent use.
+type Set struct {
+	profiles []*Profile
+}
+
+var builtin = sync.OnceValue(func() *Set {
+	set, err := load(embedded, "profiles/*.toml")
+	if err != nil {
+		panic(err)
+	}
+	return set
+})
+
+// Builtin returns the profiles that ship with Wilco.
+func Builtin() *Set { return builtin() }
+
+func load(files fs.FS, glob string) (*Set, error) {
+	names, err := fs.Glob(files, glob)
+	if err != nil {
+		return nil, err
+	}
+	var set Set
+	for _, name := range names {
+		source, err := fs.ReadFile(files, name)
+		if err != nil {
+			return nil, err
+		}
+		profile, err := parse(name, source)
+		if err != nil {
+			return nil, err
+		}
+		set.profiles = append(set.profiles, profile)
+	}
+	return &set, nil
+}
+
+// All returns the profiles in order of name.
+func (s *Set) All() []*Profile { return slices.Clone(s.profiles) }
+
+// Lookup finds a profile by name, without regard to case.
+func (s *Set) Lookup(name string) (*Profile, bool) {
+	return s.find(func(p *Profile) bool { return strings.EqualFold(p.Name, strings.TrimSpace(name)) })
+}
+
+// interpreters are the programs that stand in front of an agent that is a script.
+var interpreters = []string{"node", "nodejs", "bun", "python", "python3", "sh", "bash"}
+
+// Recognise finds the profile of a running process from its command line.
+func (s *Set) Recognise(argv []string) (*Profile, bool) {
+	if len(argv) > 0 && slices.Contains(interpreters, filepath.Base(argv[0])) {
+		argv = argv[1:]
+		for len(argv) > 0 && strings.HasPrefix(argv[0], "--") {
+			argv = argv[1:]
+		}
+	}
+	if len(argv) == 0 {
+		return nil, false
+	}
+	command := strings.Join(append([]string{filepath.Base(argv[0])}, argv[1:]...), " ")
+	return s.find(func(p *Profile) bool { return p.spec.Recognise.matches(command) })
+}
+
+func (s *Set) find(wanted func(*Profile) bool) (*Profile, bool) {
+	i := slices.IndexFunc(s.profiles, wanted)
+	if i < 0 {
+		return nil, false
+	}
+	return s.profiles[i], true
+}

@@ -1,0 +1,136 @@
+package agent
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"wilco/protocol"
+	"wilco/server/internal/classify"
+)
+
+// record is a line of a transcript or a hook's payload: JSON, read through gjson paths.
+type record struct {
+	json []byte
+	// seen spares a long record from being searched again for each rule.
+	seen map[string]string
+}
+
+func newRecord(json []byte) record { return record{json, map[string]string{}} }
+
+// get is empty for a path that is missing, or that a profile does not give.
+func (r record) get(path string) string {
+	value, ok := r.seen[path]
+	if !ok && path != "" {
+		value = gjson.GetBytes(r.json, path).String()
+		r.seen[path] = value
+	}
+	return value
+}
+
+// text returns the string, or the list of strings, at the first of paths that has any.
+func (r record) text(paths []string) string {
+	for _, path := range paths {
+		var parts []string
+		for _, item := range gjson.GetBytes(r.json, path).Array() {
+			if item.Type == gjson.String {
+				parts = append(parts, item.Str)
+			}
+		}
+		if len(parts) > 0 {
+			return strings.Join(parts, "\n")
+		}
+	}
+	return ""
+}
+
+// conditions maps paths to the values wanted there.
+type conditions map[string]whole
+
+func (c conditions) all(r record) bool {
+	for path, want := range c {
+		if !want.matches(r.get(path)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c conditions) any(r record) bool {
+	for path, want := range c {
+		if want.matches(r.get(path)) {
+			return true
+		}
+	}
+	return false
+}
+
+// factRule gives the meaning of the records that meet its conditions.
+type factRule struct {
+	Name    string            `toml:"name"`
+	When    conditions        `toml:"when"`
+	Kind    classify.FactKind `toml:"kind"`
+	Text    []string          `toml:"text"`
+	Outcome protocol.Outcome  `toml:"outcome"`
+}
+
+func (r factRule) check() error {
+	if r.Name == "" || len(r.When) == 0 {
+		return errors.New("needs a name and a when")
+	}
+	if (r.Kind == classify.TurnEnded) != (r.Outcome != "") {
+		return errors.New("needs an outcome if, and only if, its kind is turn-ended")
+	}
+	if err := checkOutcome(r.Outcome); err != nil {
+		return err
+	}
+	return oneOf("kind", r.Kind, classify.Submitted, classify.Enqueued, classify.Dequeued, classify.Recalled,
+		classify.Taken, classify.AnswerTaken, classify.Replied, classify.TurnEnded)
+}
+
+// factRules are tried in order, and the first that holds counts.
+type factRules []factRule
+
+// apply removes from the text what wrapper matches.
+func (rules factRules) apply(r record, source protocol.Source, wrapper pattern) (classify.Fact, bool) {
+	for _, rule := range rules {
+		if !rule.When.all(r) {
+			continue
+		}
+		// gjson reads what it can of a damaged record, which is no evidence.
+		if !json.Valid(r.json) {
+			break
+		}
+		text := r.text(rule.Text)
+		if wrapper.given() {
+			text = wrapper.re.ReplaceAllString(text, "")
+		}
+		return classify.Fact{Kind: rule.Kind, Source: source, Text: text, Outcome: rule.Outcome, Detail: rule.Name}, true
+	}
+	return classify.Fact{}, false
+}
+
+// hookSpec reads what the agent gives to `wilco hook`.
+type hookSpec struct {
+	// Conversation and Transcript are the paths of the conversation's id and of its file.
+	Conversation string    `toml:"conversation"`
+	Transcript   string    `toml:"transcript"`
+	Facts        factRules `toml:"fact"`
+}
+
+// fact returns what a line of the transcript means, unless it was written before since.
+func (t *transcriptSpec) fact(line []byte, since time.Time) (classify.Fact, bool) {
+	r := newRecord(line)
+	fact, ok := t.Facts.apply(r, protocol.SourceTranscript, t.Wrapper)
+	if !ok || t.Ignore.any(r) {
+		return classify.Fact{}, false
+	}
+	// Agents write whole milliseconds.
+	if at, err := time.Parse(time.RFC3339, r.get(t.Time)); err == nil && at.Before(since.Truncate(time.Millisecond)) {
+		return classify.Fact{}, false
+	}
+	return fact, true
+}

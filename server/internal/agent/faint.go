@@ -1,0 +1,39 @@
+package agent
+
+import "wilco/pty/screen"
+
+// faint reports a character that is dim or grey, which is how a program
+// marks what the person has not written, in light themes as in dark ones.
+func faint(c screen.Cell) bool {
+	style := c.Style()
+	return style.Attrs&screen.Dim != 0 || grey(style.Fg)
+}
+
+// grey leaves out the shades near black and white, which serve for ordinary text.
+func grey(c screen.Color) bool {
+	if r, g, b, ok := c.RGB(); ok {
+		return max(r, g, b)-min(r, g, b) <= 0x10 && 0x44 <= g && g <= 0xbc
+	}
+	switch n, ok := c.Index(); n {
+	case 7, 8, 59, 102, 145:
+		return ok
+	default:
+		return ok && 238 <= n && n <= 250
+	}
+}
+
+func blank(c screen.Cell) bool { return c.Rune() == 0 || c.Rune() == ' ' }
+
+// shades counts the faint characters among cells, and the others.
+func shades(cells []screen.Cell) (faints, plains int) {
+	for _, c := range cells {
+		switch {
+		case blank(c):
+		case faint(c):
+			faints++
+		default:
+			plains++
+		}
+	}
+	return faints, plains
+}

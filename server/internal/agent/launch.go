@@ -1,0 +1,113 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/google/uuid"
+)
+
+// Request says how to start an agent.
+type Request struct {
+	// Args are the person's own arguments, and Env the whole environment.
+	Args, Env []string
+	Dir       string
+	// Wilco is the path of the wilco binary.
+	Wilco string
+	// Resume is the id of a conversation to reopen, if any.
+	Resume string
+}
+
+// Launch is a command that starts an agent, wired to Wilco for this run alone.
+type Launch struct {
+	Argv, Env []string
+	// Conversation is empty where only the running agent can tell.
+	Conversation string
+}
+
+type launchSpec struct {
+	Program []template `toml:"program"`
+	// Start names a new conversation, and Resume reopens one.
+	Start  []template          `toml:"start"`
+	Resume []template          `toml:"resume"`
+	Add    []addition          `toml:"add"`
+	Merge  []merger            `toml:"merge"`
+	Env    map[string]template `toml:"env"`
+}
+
+// addition is wiring that can stand beside the person's arguments.
+type addition struct {
+	Args []template `toml:"args"`
+	// Flag is given JSON as its value.
+	Flag string   `toml:"flag"`
+	JSON document `toml:"json"`
+	// Unless lists the person's flags that rule it out.
+	Unless []string `toml:"unless"`
+}
+
+func (l launchSpec) check() error {
+	if len(l.Program) == 0 {
+		return errors.New("needs a program")
+	}
+	return nil
+}
+
+// conversationID admits only what is safe as an argument and in a file's name.
+var conversationID = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
+
+// Launch builds the command line. It writes nothing. A conversation that
+// has no transcript cannot be resumed, so the agent then starts afresh.
+func (p *Profile) Launch(r Request) (Launch, error) {
+	if r.Resume != "" && !conversationID.MatchString(r.Resume) {
+		return Launch{}, fmt.Errorf("%q is not the id of a conversation", r.Resume)
+	}
+	spec := p.spec.Launch
+	in := scope{wilco: r.Wilco, dir: realDir(r.Dir), env: r.Env}
+	args := p.spec.Arguments.split(r.Args)
+
+	resuming := r.Resume != "" && len(spec.Resume) > 0
+	if resuming {
+		args = p.spec.Arguments.forResume(args)
+	}
+	var opening []template
+	switch {
+	case resuming && p.spec.Transcript.resumable(in.about(r.Resume)):
+		in.conversation, opening = r.Resume, spec.Resume
+	case len(spec.Start) > 0 && !args.has(p.spec.Arguments.Conversation...):
+		in.conversation, opening = uuid.NewString(), spec.Start
+	}
+
+	argv := in.expandAll(slices.Concat(spec.Program, opening))
+	for _, add := range spec.Add {
+		if !args.has(add.Unless...) {
+			argv = append(argv, add.words(in)...)
+		}
+	}
+	for _, m := range spec.Merge {
+		var theirs string
+		args, theirs = args.take(m.Flag)
+		merged, err := m.merge(theirs, in)
+		if err != nil {
+			return Launch{}, fmt.Errorf("%s: %w", m.Flag, err)
+		}
+		argv = append(argv, m.Flag, merged)
+	}
+
+	env := slices.Clone(r.Env)
+	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
+		env = append(env, name+"="+in.expand(spec.Env[name]))
+	}
+	return Launch{Argv: append(argv, args.words()...), Env: env, Conversation: in.conversation}, nil
+}
+
+func (a addition) words(in scope) []string {
+	words := in.expandAll(a.Args)
+	if a.Flag != "" {
+		// With "=", a flag that takes a list cannot swallow the prompt after it.
+		words = append(words, a.Flag+"="+encode(a.JSON.expand(in)))
+	}
+	return words
+}

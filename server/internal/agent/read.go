@@ -1,0 +1,169 @@
+package agent
+
+import (
+	"errors"
+	"strings"
+
+	"wilco/protocol"
+	"wilco/pty/screen"
+	"wilco/server/internal/classify"
+)
+
+// stateRule gives the activity of a screen that meets all of its conditions.
+type stateRule struct {
+	Name string `toml:"name"`
+
+	// Status is matched against "state" or "state/kind" of OSC 7501, and "" if there is none.
+	Status   whole   `toml:"status"`
+	Title    pattern `toml:"title"`
+	Composer *bool   `toml:"composer"`
+	// In Screen, Above and Below, a newline precedes every row. The last two lie around the composer.
+	Screen    pattern `toml:"screen"`
+	Above     pattern `toml:"above"`
+	Below     pattern `toml:"below"`
+	CursorRow pattern `toml:"cursor_row"`
+
+	Activity protocol.Activity `toml:"activity"`
+	Dialog   classify.Dialog   `toml:"dialog"`
+	Outcome  protocol.Outcome  `toml:"outcome"`
+	// KeepsFocus marks a dialog that leaves Enter to the composer.
+	KeepsFocus bool `toml:"keeps_focus"`
+}
+
+func (r stateRule) check() error {
+	if r.Name == "" {
+		return errors.New("needs a name")
+	}
+	if (r.Activity == protocol.ActivityBlocked) != (r.Dialog != "") {
+		return errors.New("needs a dialog if, and only if, its activity is blocked")
+	}
+	if err := checkOutcome(r.Outcome); err != nil {
+		return err
+	}
+	return oneOf("activity", r.Activity, protocol.ActivityStarting, protocol.ActivityIdle,
+		protocol.ActivityWorking, protocol.ActivityBlocked, protocol.ActivityUnknown)
+}
+
+func checkOutcome(outcome protocol.Outcome) error {
+	return oneOf("outcome", outcome, "", protocol.OutcomeEnded, protocol.OutcomeInterrupted, protocol.OutcomeError)
+}
+
+var unrecognised = stateRule{Name: "no rule knows this screen", Activity: protocol.ActivityUnknown}
+
+// Read says what the screen shows.
+func (p *Profile) Read(s *screen.Screen) classify.View {
+	if len(p.spec.States) == 0 {
+		return unrecognised.view()
+	}
+	f := newFrame(s, p.spec.StatusApp)
+	box := p.spec.Composer.locate(f)
+	rule := p.ruleFor(f, box)
+	view := rule.view()
+
+	historyEnd := len(f.rows)
+	if box.found() {
+		historyEnd = box.first
+		view.Composer = p.spec.Composer.read(f, box)
+		view.Composer.Focused = view.Composer.Focused && rule.leavesFocus()
+	} else if rule.Dialog == classify.Question && p.spec.Traits.AnswersQuestions {
+		// The field for the answer takes the focus only once something is pasted.
+		view.Composer.Visible = true
+	}
+
+	past := p.spec.History.read(f, historyEnd)
+	view.Mentions = past.mentions
+	view.Backlog.Depth = past.queued
+	switch rule.Activity {
+	case protocol.ActivityIdle:
+		view.Backlog.Exact = past.queued == 0 || past.whole
+	case protocol.ActivityWorking:
+		view.Backlog.Exact = past.whole && view.Composer.Focused
+	}
+	return view
+}
+
+func (p *Profile) ruleFor(f *frame, b box) *stateRule {
+	for i := range p.spec.States {
+		if rule := &p.spec.States[i]; rule.holds(f, b) {
+			return rule
+		}
+	}
+	return &unrecognised
+}
+
+func (r *stateRule) holds(f *frame, b box) bool {
+	if r.Composer != nil && *r.Composer != b.found() {
+		return false
+	}
+	if !b.found() && (r.Above.given() || r.Below.given()) {
+		return false
+	}
+	return r.Status.admits(f.status) &&
+		r.Title.admits(f.Title()) &&
+		r.CursorRow.admits(f.row(f.cursor.Y)) &&
+		r.Below.admits(f.between(b.last+1, len(f.rows))) &&
+		r.Above.admits(f.between(0, b.first)) &&
+		r.Screen.admits(f.text)
+}
+
+func (r *stateRule) view() classify.View {
+	source := protocol.SourceScreen
+	switch {
+	case !r.Status.admits(""):
+		source = protocol.SourceStatus
+	case r.Title.given():
+		source = protocol.SourceTitle
+	}
+	return classify.View{Activity: r.Activity, Outcome: r.Outcome, Dialog: r.Dialog, Source: source, Rule: r.Name}
+}
+
+func (r *stateRule) leavesFocus() bool {
+	return r.KeepsFocus || r.Activity == protocol.ActivityIdle || r.Activity == protocol.ActivityWorking
+}
+
+// frame is a screen with its text worked out once.
+type frame struct {
+	*screen.Screen
+	cursor screen.Cursor
+	status string
+	rows   []string
+	// text has a newline before each row, and starts[y] is where that of row y stands.
+	text   string
+	starts []int
+}
+
+// newFrame ignores a status that another program than app left behind.
+func newFrame(s *screen.Screen, app string) *frame {
+	_, height := s.Size()
+	f := &frame{Screen: s, cursor: s.Cursor(), rows: make([]string, height), starts: make([]int, height+1)}
+	for y := range f.rows {
+		f.rows[y] = s.Text(y)
+		f.starts[y+1] = f.starts[y] + 1 + len(f.rows[y])
+	}
+	f.text = "\n" + strings.Join(f.rows, "\n")
+	if status := s.Status(); app == "" || status.App == app {
+		f.status = strings.TrimSuffix(status.State+"/"+status.Kind, "/")
+	}
+	return f
+}
+
+// row is empty outside the screen.
+func (f *frame) row(y int) string {
+	if y < 0 || y >= len(f.rows) {
+		return ""
+	}
+	return f.rows[y]
+}
+
+// between returns the text from row first up to, but not including, row end.
+func (f *frame) between(first, end int) string {
+	return f.text[f.starts[max(first, 0)]:f.starts[min(end, len(f.rows))]]
+}
+
+// cell is blank outside the screen.
+func (f *frame) cell(x, y int) screen.Cell {
+	if cells := f.Row(y); x < len(cells) {
+		return cells[x]
+	}
+	return screen.Cell{}
+}

@@ -1,0 +1,89 @@
+package agent
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"syscall"
+	"time"
+)
+
+const (
+	// maxLine leaves room for a prompt with pasted images. A longer record is skipped.
+	maxLine = 16 << 20
+	// markSize is how much of the last line is kept, to tell later that it is still there.
+	markSize = 256
+)
+
+// tail is a reader's place in a file of lines. It holds no descriptor, and the zero tail is at the start.
+type tail struct {
+	offset int64
+	// mark is what precedes offset. If it has gone, the file was truncated or replaced.
+	mark []byte
+	// skipping reports that offset is inside a line that will not be used.
+	skipping bool
+}
+
+// openFile does not hang on a named pipe.
+func openFile(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+// read passes on the lines that were completed since the last call, while each returns true.
+// It starts over in a file that was rewritten. A line is valid only during its call.
+func (t *tail) read(path string, each func(line []byte) bool) error {
+	file, err := openFile(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if !bytes.Equal(t.mark, markAt(file, t.offset)) {
+		*t = tail{}
+	}
+	if _, err := file.Seek(t.offset, io.SeekStart); err != nil {
+		return err
+	}
+	defer func() { t.mark = markAt(file, t.offset) }()
+
+	reader := bufio.NewReader(file)
+	var line []byte
+	for {
+		chunk, err := reader.ReadSlice('\n')
+		line = append(line, chunk...)
+		t.skipping = t.skipping || len(line) > maxLine
+		complete, wanted := err == nil, !t.skipping
+		if complete || t.skipping {
+			t.offset += int64(len(line))
+			if complete && wanted && !each(line) {
+				return nil
+			}
+			line, t.skipping = line[:0], !complete
+		}
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+			return err
+		}
+	}
+}
+
+// skipIfOlder passes over all that the file has, if it was last written before limit.
+func (t *tail) skipIfOlder(path string, limit time.Time) {
+	file, err := openFile(path)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.ModTime().Before(limit) {
+		*t = tail{offset: info.Size(), mark: markAt(file, info.Size())}
+	}
+}
+
+func markAt(file *os.File, offset int64) []byte {
+	mark := make([]byte, min(offset, markSize))
+	n, _ := file.ReadAt(mark, offset-int64(len(mark)))
+	return mark[:n]
+}

@@ -1,0 +1,125 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+)
+
+// template is text with references: ${wilco}, ${dir}, ${pid} and ${conversation}
+// for Wilco's values, and ${NAME} or ${NAME:-default} for the agent's environment.
+// A reference may end in a filter, as in ${wilco|shell}.
+type template struct{ text string }
+
+var (
+	reference = regexp.MustCompile(`\$\{(wilco|dir|pid|conversation|[A-Z_][A-Z0-9_]*)(?::-([^{}|]*))?(?:\|(shell|quoted|slug))?\}`)
+	filters   = map[string]func(string) string{"shell": shellWord, "quoted": quoted, "slug": slug}
+)
+
+func (t *template) UnmarshalText(text []byte) error {
+	t.text = string(text)
+	if _, rest, found := strings.Cut(reference.ReplaceAllString(t.text, ""), "${"); found {
+		name, _, _ := strings.Cut(rest, "}")
+		return fmt.Errorf("${%s} is not wilco, dir, pid, conversation or a VARIABLE, with a filter of shell, quoted or slug", name)
+	}
+	return nil
+}
+
+func (t template) given() bool { return t.text != "" }
+
+// scope is what references refer to.
+type scope struct {
+	wilco, dir, conversation string
+	pid                      int
+	env                      []string
+}
+
+func (s scope) expand(t template) string {
+	return s.substitute(t, func(value string) string { return value })
+}
+
+func (s scope) expandAll(templates []template) []string {
+	words := make([]string, len(templates))
+	for i, t := range templates {
+		words[i] = s.expand(t)
+	}
+	return words
+}
+
+var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+
+// glob expands t to an absolute pattern whose only wildcards are t's own.
+// While the conversation is unknown, it stands for any.
+func (s scope) glob(t template) string {
+	if s.conversation == "" {
+		t.text = strings.ReplaceAll(t.text, "${conversation}", "*")
+	}
+	glob := s.substitute(t, globEscaper.Replace)
+	if !filepath.IsAbs(glob) {
+		return filepath.Join(globEscaper.Replace(s.dir), glob)
+	}
+	return filepath.Clean(glob)
+}
+
+func (s scope) substitute(t template, escape func(string) string) string {
+	return reference.ReplaceAllStringFunc(t.text, func(ref string) string {
+		parts := reference.FindStringSubmatch(ref)
+		value := s.value(parts[1])
+		if value == "" {
+			value = parts[2]
+			if rest, ok := strings.CutPrefix(value, "~/"); ok {
+				value = filepath.Join(s.value("HOME"), rest)
+			}
+		}
+		if filter, ok := filters[parts[3]]; ok {
+			value = filter(value)
+		}
+		return escape(value)
+	})
+}
+
+func (s scope) value(name string) string {
+	switch name {
+	case "wilco":
+		return s.wilco
+	case "dir":
+		return s.dir
+	case "pid":
+		return strconv.Itoa(s.pid)
+	case "conversation":
+		return s.conversation
+	}
+	for _, entry := range slices.Backward(s.env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func shellWord(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
+// quoted spells s as a string that JSON and TOML both read.
+func quoted(s string) string {
+	text, _ := json.Marshal(s)
+	return string(text)
+}
+
+// slug makes a folder's name of a path the way a JavaScript program does:
+// each UTF-16 unit that is not an ASCII letter or digit becomes a dash.
+func slug(path string) string {
+	var name []byte
+	for _, unit := range utf16.Encode([]rune(path)) {
+		if 'a' <= unit && unit <= 'z' || 'A' <= unit && unit <= 'Z' || '0' <= unit && unit <= '9' {
+			name = append(name, byte(unit))
+		} else {
+			name = append(name, '-')
+		}
+	}
+	return string(name)
+}
