@@ -143,7 +143,8 @@ func TestEndlessInputTakesBoundedMemory(t *testing.T) {
 		s.Feed([]byte(opening))
 		for range 3 * maxPaste / maxSequence {
 			s.Feed(bytes.Repeat([]byte("1"), maxSequence))
-			for _, ok := s.Next(); ok; _, ok = s.Next() {
+			for more := true; more; {
+				_, more = s.Next()
 			}
 		}
 		if cap(s.buf) > 2*maxPaste {

@@ -37,6 +37,12 @@ func newFrameReader(r io.Reader) frameReader {
 	return frameReader{bufio.NewReaderSize(r, headerSize+maxPayload)}
 }
 
+// comes reports whether the next frame is of kind k, without waiting for all of it.
+func (f frameReader) comes(k kind) bool {
+	first, err := f.r.Peek(1)
+	return err == nil && kind(first[0]) == k
+}
+
 // next returns a frame whose payload is valid until the next call.
 func (f frameReader) next() (kind, []byte, error) {
 	header, err := f.r.Peek(headerSize)

@@ -107,7 +107,7 @@ func show(server frameReader, out *os.File) (Ending, error) {
 	for {
 		k, payload, err := server.next()
 		if err != nil {
-			return Ending{Reason: ServerGone}, nil //nolint:nilerr // that is what a failed read means
+			return Ending{Reason: ServerGone}, nil
 		}
 		switch k {
 		case kindData:
@@ -117,7 +117,7 @@ func show(server frameReader, out *os.File) (Ending, error) {
 				defer out.WriteString(screen.Restore + popTitle + "\r\n") //nolint:errcheck // the terminal may have gone
 			}
 			if _, err := out.Write(payload); err != nil {
-				return Ending{Reason: Detached}, nil //nolint:nilerr // the terminal has gone
+				return Ending{Reason: Detached}, nil // the terminal has gone
 			}
 		case kindEnding:
 			var ending Ending

@@ -16,6 +16,8 @@ const (
 	socketBuffer = 32 << 10
 )
 
+var errNoHello = protocol.Errorf(protocol.CodeInvalidParams, "this socket is only for `wilco attach`")
+
 // Serve shows a client the pane that find returns for its Hello, or find's
 // refusal. It returns, having closed conn, when the client has been told why
 // there is no more to show, or has gone.
@@ -58,9 +60,11 @@ func greet(in frameReader, limit size, find func(Hello) (*pane.Pane, error)) (he
 			err = protocol.Errorf(protocol.CodeInternal, "the server failed to find the pane: %v", cause)
 		}
 	}()
-	k, payload, err := in.next()
-	if err != nil || k != kindHello || json.Unmarshal(payload, &hello) != nil {
-		return hello, nil, protocol.Errorf(protocol.CodeInvalidParams, "this socket is for `wilco attach`, and no greeting of its came")
+	if !in.comes(kindHello) {
+		return hello, nil, errNoHello
+	}
+	if _, payload, err := in.next(); err != nil || json.Unmarshal(payload, &hello) != nil {
+		return hello, nil, errNoHello
 	}
 	if hello.Cols > limit.Cols || hello.Rows > limit.Rows {
 		return hello, nil, protocol.Errorf(protocol.CodeLimit,
