@@ -1,0 +1,74 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { EnvPane, EnvSocket, EnvToken, EnvWorkspace, type InitializeResult } from "../protocol.gen";
+import { Refusal } from "./connection";
+
+export type Environment = Record<string, string | undefined>;
+
+/** An editor that was opened from inside a pane inherits that pane's identity, and must not use it. */
+export function asPerson(env: Environment): Environment {
+  const identity: string[] = [EnvPane, EnvSocket, EnvToken, EnvWorkspace];
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !identity.includes(name)));
+}
+
+/** The `wilco` program, as used on one workspace. */
+export class Binary {
+  readonly env = asPerson(process.env);
+
+  constructor(
+    readonly path: string,
+    readonly workspace: string,
+  ) {}
+
+  /** Starts the server unless it is running, and returns the path of its socket. */
+  async startServer(): Promise<string> {
+    const server = JSON.parse(await this.server("start", this.env)) as InitializeResult;
+    return server.socket;
+  }
+
+  /** Replaces the server with this program's, which resumes the agents in the given environment. */
+  async restartServer(env: Environment): Promise<void> {
+    await this.server("restart", asPerson(env));
+  }
+
+  async stopServer(): Promise<void> {
+    await this.server("stop", this.env);
+  }
+
+  attachArgs(pane: string): string[] {
+    // With a fixed viewer key, a reloaded window's tab evicts the one that the reload left behind.
+    return ["attach", pane, "--workspace", this.workspace, "--viewer", "editor"];
+  }
+
+  /** The pane in arguments that `attachArgs` made. */
+  attachedPane(args: string | readonly string[] | undefined): string | undefined {
+    const pane = args?.[1];
+    return pane && String(args) === String(this.attachArgs(pane)) ? pane : undefined;
+  }
+
+  /** An agent may outlive its folder, and nothing can be started in one that is gone. */
+  existingFolder(cwd: string): string {
+    return existsSync(cwd) ? cwd : this.workspace;
+  }
+
+  private server(verb: string, env: Environment): Promise<string> {
+    const args = ["server", verb, "--workspace", this.workspace, "--json"];
+    return new Promise((resolve, reject) => {
+      execFile(this.path, args, { env }, (error, stdout, stderr) => {
+        if (!error) resolve(stdout);
+        else if (typeof error.code === "string") {
+          reject(new Error(`Cannot run ${this.path} (${error.code}). Check wilco.path, or install Wilco again.`));
+        } else reject(refusalIn(stdout) ?? new Error(stderr.trim() || error.message));
+      });
+    });
+  }
+}
+
+function refusalIn(output: string): Refusal | undefined {
+  try {
+    const { error } = JSON.parse(output) as { error: { code: number; message: string } };
+    return new Refusal(error.code, error.message);
+  } catch {
+    return undefined;
+  }
+}

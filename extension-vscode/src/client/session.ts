@@ -1,0 +1,146 @@
+import { existsSync, watch } from "node:fs";
+import { basename, dirname } from "node:path";
+import type { Store } from "../model/store";
+import { describeError } from "../model/text";
+import { Code, type InitializeResult, Version } from "../protocol.gen";
+import { Connection, isRefusal, type Method, type Params, Refusal, type Result } from "./connection";
+import { Feed, HISTORY } from "./feed";
+
+export interface SessionOptions {
+  /** This extension's release. */
+  version: string;
+  /** Starts the server unless it is running, and returns the path of its socket. */
+  startServer(): Promise<string>;
+  log(line: string): void;
+  /** The pause before the first new attempt. It doubles with each one that fails. */
+  retryMs?: number;
+}
+
+interface Link {
+  connection: Connection;
+  feed: Feed;
+  server: InitializeResult;
+}
+
+const LONGEST_RETRY_MS = 30_000;
+
+/**
+ * The extension's tie to its workspace's server. A server that crashed is started again; one that
+ * was stopped is waited for; one of another version is never replaced from here.
+ */
+export class Session {
+  private link: Link | undefined;
+  private attempt: Promise<Link> | undefined;
+  private socket: string | undefined;
+  private failures = 0;
+  private stopWaiting: (() => void) | undefined;
+  private disposed = false;
+
+  constructor(
+    private readonly store: Store,
+    private readonly options: SessionOptions,
+  ) {}
+
+  /** Connects now, starting the server if need be. */
+  async connect(): Promise<void> {
+    await this.linked();
+  }
+
+  /** Connects in the background. A failure shows in the store's status. */
+  start(): void {
+    this.linked().catch(() => undefined);
+  }
+
+  async call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+    const { connection, server } = await this.linked();
+    if (!server.capabilities.includes(method)) {
+      const versions = `The running Wilco server is ${server.version} and this extension is ${this.options.version}`;
+      throw new Refusal(Code.VersionMismatch, `${versions}. Restart the server to use ${method}.`);
+    }
+    return connection.call(method, params);
+  }
+
+  async loadOlderMessages(): Promise<void> {
+    await this.link?.feed.loadMessages(this.store.messages.size + HISTORY);
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    this.stopWaiting?.();
+    this.link?.connection.close();
+  }
+
+  private async linked(): Promise<Link> {
+    if (this.link) return this.link;
+    return (this.attempt ??= this.open().finally(() => (this.attempt = undefined)));
+  }
+
+  private async open(): Promise<Link> {
+    this.stopWaiting?.();
+    try {
+      this.socket = await this.options.startServer();
+      const link = await this.handshake(this.socket);
+      this.link = link;
+      this.failures = 0;
+      void link.connection.closed.then(() => this.onClosed());
+      if (this.disposed) link.connection.close();
+      this.options.log(`Connected to server ${link.server.version}, process ${link.server.pid}, at ${this.socket}`);
+      this.store.setStatus({ kind: "connected", version: link.server.version });
+      return link;
+    } catch (error) {
+      const reason = describeError(error);
+      this.options.log(`Cannot connect: ${reason}`);
+      this.store.setStatus({ kind: isRefusal(error, Code.VersionMismatch) ? "incompatible" : "down", reason });
+      this.after(() => this.start());
+      throw error;
+    }
+  }
+
+  private async handshake(socket: string): Promise<Link> {
+    const connection = await Connection.open(socket, (event) => feed.receive(event));
+    const feed: Feed = new Feed(connection.call.bind(connection), this.store, (error) => {
+      this.options.log(`Lost track of the server's state: ${describeError(error)}`);
+      connection.close();
+    });
+    try {
+      const client = `vscode ${this.options.version}`;
+      const server = await connection.call("initialize", { protocolVersion: Version, client });
+      await feed.subscribe();
+      return { connection, feed, server };
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
+  }
+
+  private onClosed(): void {
+    this.link = undefined;
+    if (this.disposed) return;
+    this.options.log("The connection to the server ended");
+    this.store.setStatus({ kind: "down", reason: "The connection to the server ended." });
+    // A server that is stopped removes its socket, and one that crashes cannot.
+    this.after(() => (this.socket && !existsSync(this.socket) ? this.awaitSocket(this.socket) : this.start()));
+  }
+
+  private awaitSocket(socket: string): void {
+    this.store.setStatus({ kind: "stopped" });
+    const look = (name: string | null) => {
+      if (name === basename(socket) && existsSync(socket)) this.start();
+    };
+    try {
+      const watcher = watch(dirname(socket), (_event, name) => look(name));
+      watcher.on("error", () => watcher.close());
+      this.stopWaiting = () => watcher.close();
+      look(basename(socket));
+    } catch (error) {
+      this.options.log(`Cannot watch for the server's return: ${describeError(error)}`);
+    }
+  }
+
+  private after(retry: () => void): void {
+    if (this.disposed) return;
+    const pause = Math.min((this.options.retryMs ?? 1000) * 2 ** this.failures++, LONGEST_RETRY_MS);
+    const timer = setTimeout(retry, pause);
+    this.stopWaiting = () => clearTimeout(timer);
+  }
+}

@@ -1,0 +1,83 @@
+// Wiring only. The server decides; client/ and model/ mirror it; views/, commands/ and terminals/ show it.
+import { delimiter, dirname } from "node:path";
+import * as vscode from "vscode";
+import { Binary } from "./client/binary";
+import { Session } from "./client/session";
+import { agentCommands, terminalProfiles } from "./commands/agents";
+import { draftCommands } from "./commands/drafts";
+import { messageCommands } from "./commands/messages";
+import { register } from "./commands/register";
+import { serverCommands } from "./commands/server";
+import { shareCommands } from "./commands/share";
+import { taskCommands } from "./commands/tasks";
+import type { Context } from "./context";
+import { manifestOf } from "./manifest";
+import { Store } from "./model/store";
+import { serveLastScreens } from "./terminals/last-screen";
+import { Tabs } from "./terminals/tabs";
+import { showAgents } from "./views/agents";
+import { MessagesPanel } from "./views/messages";
+import { showProblems } from "./views/problems";
+import { showStatus } from "./views/status";
+import { showTasks } from "./views/tasks";
+import { showToasts } from "./views/toasts";
+
+export function activate(extension: vscode.ExtensionContext): void {
+  const folder = vscode.workspace.workspaceFolders?.[0];
+  // VS Code restarts the extension when the first folder changes.
+  extension.subscriptions.push(...(folder ? run(extension, folder.uri.fsPath) : askForFolder(extension)));
+}
+
+function run(extension: vscode.ExtensionContext, workspace: string): vscode.Disposable[] {
+  const log = vscode.window.createOutputChannel("Wilco", { log: true });
+  const chosen = vscode.workspace.getConfiguration("wilco").get("path", "").trim();
+  const binary = new Binary(chosen || extension.asAbsolutePath("bin/wilco"), workspace);
+  extension.environmentVariableCollection.description = "Puts the wilco command on PATH";
+  extension.environmentVariableCollection.append("PATH", delimiter + dirname(binary.path));
+
+  const store = new Store();
+  const session = new Session(store, {
+    version: manifestOf(extension).version,
+    startServer: () => binary.startServer(),
+    log: (line) => log.info(line),
+  });
+  const tabs = new Tabs(store, session, binary, extension.workspaceState, log);
+  const context: Context = { extension, log, binary, store, session, tabs };
+  const panel = new MessagesPanel(context);
+  session.start();
+
+  return [
+    session,
+    tabs,
+    panel,
+    showAgents(context),
+    showTasks(context),
+    showStatus(context),
+    showToasts(context),
+    showProblems(context),
+    serveLastScreens(context),
+    terminalProfiles(context),
+    register({
+      ...agentCommands(context),
+      ...draftCommands(context),
+      ...messageCommands(context, panel),
+      ...shareCommands(context),
+      ...taskCommands(context, panel),
+      ...serverCommands(context),
+    }),
+    log,
+  ];
+}
+
+function askForFolder(extension: vscode.ExtensionContext): vscode.Disposable[] {
+  const { commands, terminal } = manifestOf(extension).contributes;
+  const refuse = () => {
+    throw new Error("Open a folder first: Wilco runs its agents in one.");
+  };
+  return [
+    register(Object.fromEntries(commands.map(({ command }) => [command, refuse]))),
+    ...terminal.profiles.map(({ id }) =>
+      vscode.window.registerTerminalProfileProvider(id, { provideTerminalProfile: refuse }),
+    ),
+  ];
+}

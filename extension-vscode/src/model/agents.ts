@@ -1,0 +1,44 @@
+// What a row of the Agents view says.
+import { basename } from "node:path";
+import type { Pane, Window } from "../protocol.gen";
+import { agentDepth, paneBadge } from "./badges";
+import { isRunning } from "./layout";
+import { excerpt, joined, plural } from "./text";
+
+export function describePane(pane: Pane, { deepQueue, workspace }: Pick<Window, "deepQueue" | "workspace">): string {
+  const depth = agentDepth(pane.delivery, deepQueue);
+  return joined(
+    " · ",
+    joined(": ", paneBadge(pane).label, !pane.lost && pane.detail && excerpt(pane.detail, 60)),
+    depth && `${depth.text} in its queue${depth.deep ? " (deep)" : ""}`,
+    pane.waiting > 0 && `${pane.waiting} held`,
+    pane.typing ? "typing" : pane.draft && !pane.stuck && "draft",
+    pane.foreground,
+    pane.cwd !== workspace && basename(pane.cwd),
+  );
+}
+
+export function explainPane(pane: Pane, { agents }: Pick<Window, "agents">): string {
+  const agent = pane.foreground ?? pane.agent;
+  return joined(
+    "\n",
+    `${pane.name} (${agents.find(({ name }) => name === agent)?.title ?? agent})`,
+    joined(" ", pane.delivery.summary, pane.delivery.advice),
+    pane.detail,
+    pane.waiting > 0 && `Wilco holds ${plural(pane.waiting, "message")} for it.`,
+    pane.cwd,
+  );
+}
+
+/** The words that the manifest's menus match, to offer only what applies. */
+export function paneTraits(pane: Pane): string {
+  const ownDraft = pane.draft && !pane.stuck;
+  return joined(
+    " ",
+    "pane",
+    isRunning(pane) ? "running" : "ended",
+    pane.stuck && "stuck",
+    ownDraft && "drafting",
+    ownDraft && pane.delivery.state === "needs_enter" && "abandoned",
+  );
+}

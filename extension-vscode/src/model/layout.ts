@@ -1,0 +1,27 @@
+import type { Pane } from "../protocol.gen";
+
+/** A terminal tab that the person has open, or had when its agent or the window went away. */
+export interface Place {
+  pane: string;
+  /** The editor group that holds it; absent for the panel. */
+  column?: number;
+  /** It was the active terminal. */
+  active?: boolean;
+}
+
+/** How many of the agents that were started elsewhere get a tab, in a window that has no layout yet. */
+const FIRST_TABS = 8;
+
+export function isRunning(pane: Pane): boolean {
+  return !pane.lost && pane.activity !== "exited";
+}
+
+export function firstLayout(panes: Iterable<Pane>): Place[] {
+  const shown = [...panes].filter(isRunning).slice(0, FIRST_TABS);
+  return shown.map((pane, index) => ({ pane: pane.id, active: index === 0 }));
+}
+
+/** What a tab was opened for. A tab can change neither its name nor its process, so a new key needs a new tab. */
+export function tabKey(pane: Pane): string {
+  return `${pane.pid ?? 0} ${pane.name}`;
+}

@@ -1,0 +1,35 @@
+// What a row of the Tasks view says.
+import type { Task, TaskEntry } from "../protocol.gen";
+import { messageBadge, taskBadge } from "./badges";
+import { excerpt, joined } from "./text";
+
+/** The task's own state, then what became of the message that assigned it. Neither follows from the other. */
+export function describeTask({ state, assignee, message, warning }: Task): string {
+  return joined(
+    " · ",
+    taskBadge(state).label,
+    joined(": ", assignee ?? "unassigned", message && messageBadge(message).label),
+    warning,
+  );
+}
+
+export function explainTask(task: Task): string {
+  return joined(
+    "\n",
+    task.title,
+    task.details && excerpt(task.details, 600),
+    `Task ${task.id} from ${task.creator}: ${taskBadge(task.state).label}`,
+    task.message && `Message to ${task.message.to}: ${task.message.summary}`,
+    task.warning && `Warning: ${task.warning}`,
+  );
+}
+
+/** Names what an update changed, given the entry before it. */
+export function describeEntry(entry: TaskEntry, before: TaskEntry | undefined): string {
+  const changes = joined(
+    ", ",
+    before ? entry.state !== before.state && taskBadge(entry.state).label : "created",
+    entry.assignee && entry.assignee !== before?.assignee && `assigned to ${entry.assignee}`,
+  );
+  return joined(": ", changes, entry.note && excerpt(entry.note)) || taskBadge(entry.state).label;
+}

@@ -1,0 +1,51 @@
+/** Puts text on one line of at most `limit` characters, without the controls that could reorder what follows it. */
+export function excerpt(text: string, limit = 200): string {
+  const line = text
+    .trimStart()
+    .slice(0, limit * 4)
+    .replace(/[\u202a-\u202e\u2066-\u2069]/g, "")
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trimEnd();
+  const characters = Array.from(line);
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : line;
+}
+
+/**
+ * Keeps text from becoming a link or an icon. VS Code reads `[label](command:…)` in toasts and prompts
+ * and `$(icon)` in pickers and the status bar. An invisible joiner breaks both and looks the same.
+ */
+export function inert(text: string): string {
+  return text.replace(/([\]$])\(/g, "$1\u2060(");
+}
+
+/** Folds away the differences that a person who searches does not mean: letter case and Unicode form. */
+export function fold(text: string): string {
+  return text.normalize("NFKC").toLowerCase();
+}
+
+/** Joins the parts that are present. */
+export function joined(separator: string, ...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(separator);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** A length of time in its largest whole unit. */
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  if (seconds < 60) return `${seconds} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 86_400) return `${Math.floor(seconds / 3600)} h`;
+  return `${Math.floor(seconds / 86_400)} d`;
+}
+
+/** A name of the protocol, such as `in_progress`, as words. */
+export function words(name: string): string {
+  return name.replace(/[_-]/g, " ");
+}
+
+export function describeError(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,1081 @@
+// Code generated from protocol/ by `npm run generate`. DO NOT EDIT.
+
+/** LinkClient is the [InitializeParams.Client] of another window's server, which keeps no server from going idle. */
+export const LinkClient = "link";
+/** Version is the protocol this build speaks. It rises only with a change that an older peer would misread; a new method shows in [InitializeResult.Capabilities] instead. */
+export const Version = 1;
+export const EnvWorkspace = "WILCO_WORKSPACE";
+export const EnvSocket = "WILCO_SOCKET";
+export const EnvPane = "WILCO_PANE";
+export const EnvToken = "WILCO_TOKEN";
+/** Person is the sender of everything that does not come from inside a pane. */
+export const Person = "user";
+/** Wilco is the sender of notices. */
+export const Wilco = "wilco";
+/** All addresses every agent of the window but the sender. */
+export const All = "all";
+
+/** The codes of JSON-RPC errors. */
+export const Code = {
+  MethodNotFound: -32601,
+  InvalidParams: -32602,
+  Internal: -32603,
+  NotInitialized: -32002,
+  Cancelled: -32800,
+  /** CodeVersionMismatch: client and server have no protocol version in common. */
+  VersionMismatch: 1001,
+  /** CodeNotFound: no such pane, agent, message, task or window. */
+  NotFound: 1002,
+  /** CodeForbidden: the caller may not do this. */
+  Forbidden: 1003,
+  /** CodeWrongState: the pane or message is not in a state that allows this. */
+  WrongState: 1004,
+  /** CodeLimit: a size or count is past its limit. */
+  Limit: 1005,
+  /** CodeRateLimited: too many messages; the text says when to retry. */
+  RateLimited: 1006,
+  /** CodeSpawnFailed: the agent's program could not be started. */
+  SpawnFailed: 1007,
+  /** CodeEdited: the composer no longer holds just the message, so a person should look. */
+  Edited: 1008,
+  /** CodeNoEffect: the agent ignored the key. */
+  NoEffect: 1009,
+  /** CodeStorage: the change could not be stored, so it was not made. */
+  Storage: 1010,
+  /** CodeAmbiguous: the address fits more than one window. */
+  Ambiguous: 1011,
+} as const;
+
+/**
+ * Empty stands for no parameters or no result.
+ */
+export type Empty = Record<string, never>;
+/**
+ * Activity is what an agent is doing. One at its prompt is idle, also with a draft.
+ */
+export type Activity = "starting" | "idle" | "working" | "blocked" | "exited" | "unknown";
+/**
+ * DeliveryState is what the agent did with a message.
+ */
+export type DeliveryState =
+  "received_and_started" | "queued_behind" | "received_not_started" | "needs_enter" | "idle" | "unknown";
+/**
+ * Source is where a piece of evidence came from.
+ */
+export type Source = "transcript" | "hook" | "status" | "title" | "screen" | "inbox" | "wilco";
+/**
+ * Notice is the kind of a message that Wilco wrote itself.
+ */
+export type Notice = "still held" | "delivery failed" | "task update";
+/**
+ * Status is where a message is in Wilco's own queue.
+ */
+export type Status = "queued" | "delivering" | "sent" | "failed" | "withdrawn";
+/**
+ * Hold is what a queued message waits for.
+ */
+export type Hold =
+  | "paused"
+  | "loop"
+  | "behind"
+  | "gone"
+  | "starting"
+  | "not-ready"
+  | "busy"
+  | "typing"
+  | "composer"
+  | "mid-turn"
+  | "settling"
+  | "remote-ack"
+  | "cancelling";
+/**
+ * Reason is why a message failed.
+ */
+export type Reason = "pane-closed" | "cleared" | "no-report" | "refused";
+/**
+ * Outcome is how a turn ended.
+ */
+export type Outcome = "ended" | "interrupted" | "error";
+/**
+ * Action is something that a person can do about a message now.
+ * - "setDraftAside" is pane/setDraftAside on the target.
+ * - "restart" is pane/restart on the target.
+ * - "resume" is window/resume.
+ * - "show" is to look at the target's terminal.
+ */
+export type Action =
+  | "submit"
+  | "discard"
+  | "withdraw"
+  | "resend"
+  | "pasteAnyway"
+  | "release"
+  | "setDraftAside"
+  | "restart"
+  | "resume"
+  | "show";
+/**
+ * TaskState is how far a task has got. Only an explicit update changes it.
+ */
+export type TaskState = "pending" | "in_progress" | "blocked" | "done" | "failed" | "cancelled";
+/**
+ * TaskWarning is a mismatch between a task and the message that assigned it.
+ */
+export type TaskWarning = "assigned but never started" | "turn ended, task still open";
+/**
+ * Milestone is a point that a sender can wait for.
+ */
+export type Milestone = "started" | "ended";
+
+/**
+ * The Wilco protocol.
+ */
+export interface Protocol {
+  requests: Requests;
+  notifications: Notifications;
+}
+/**
+ * Every request, by method name.
+ */
+export interface Requests {
+  /**
+   * Opens the connection. Every other request needs it first.
+   */
+  initialize: {
+    params: InitializeParams;
+    result: InitializeResult;
+  };
+  /**
+   * Stops the server and its agents, which can be resumed later.
+   */
+  shutdown: {
+    params: Empty;
+    result: Empty;
+  };
+  /**
+   * Returns the present state and starts state/event from there.
+   */
+  "state/subscribe": {
+    params: Empty;
+    result: Snapshot;
+  };
+  /**
+   * Returns the window's own state.
+   */
+  "window/get": {
+    params: Empty;
+    result: Window;
+  };
+  /**
+   * Holds every queued message, also across restarts.
+   */
+  "window/pause": {
+    params: Empty;
+    result: Window;
+  };
+  /**
+   * Ends a pause.
+   */
+  "window/resume": {
+    params: Empty;
+    result: Window;
+  };
+  /**
+   * Starts an agent in a new pane.
+   */
+  "pane/spawn": {
+    params: SpawnParams;
+    result: Pane;
+  };
+  /**
+   * Lists the panes, oldest first.
+   */
+  "pane/list": {
+    params: Empty;
+    result: Pane[];
+  };
+  /**
+   * Returns the text on a pane's screen.
+   */
+  "pane/read": {
+    params: ReadParams;
+    result: ScreenText;
+  };
+  /**
+   * Ends a pane's agent, or dismisses a pane whose agent has ended.
+   */
+  "pane/close": {
+    params: CloseParams;
+    result: CloseResult;
+  };
+  /**
+   * Renames a pane. Its messages and tasks follow it.
+   */
+  "pane/rename": {
+    params: RenameParams;
+    result: Pane;
+  };
+  /**
+   * Starts a pane's agent again in the same conversation.
+   */
+  "pane/restart": {
+    params: RestartParams;
+    result: Pane;
+  };
+  /**
+   * Gives the rule and evidence behind a pane's state.
+   */
+  "pane/explain": {
+    params: PaneParams;
+    result: Explanation;
+  };
+  /**
+   * Presses Enter on a draft that its author left in the composer.
+   */
+  "pane/submit": {
+    params: PaneParams;
+    result: Pane;
+  };
+  /**
+   * Saves the draft in the composer, then clears it.
+   */
+  "pane/setDraftAside": {
+    params: PaneParams;
+    result: Pane;
+  };
+  /**
+   * Returns the draft that was set aside.
+   */
+  "pane/savedDraft": {
+    params: PaneParams;
+    result: Draft;
+  };
+  /**
+   * Puts the saved draft back in an empty composer, unsent.
+   */
+  "pane/restoreDraft": {
+    params: PaneParams;
+    result: Pane;
+  };
+  /**
+   * Forgets the saved draft.
+   */
+  "pane/dropDraft": {
+    params: PaneParams;
+    result: Pane;
+  };
+  /**
+   * Queues a message. Returns once it is held or has its first delivery state.
+   */
+  "message/send": {
+    params: SendParams;
+    result: Message;
+  };
+  /**
+   * Sends to every agent of the window but the caller, or to none if one is refused.
+   */
+  "message/broadcast": {
+    params: SendParams;
+    result: Message[];
+  };
+  /**
+   * Returns a message.
+   */
+  "message/get": {
+    params: IDParams;
+    result: Message;
+  };
+  /**
+   * Lists messages, newest first.
+   */
+  "message/list": {
+    params: PageParams;
+    result: MessagePage;
+  };
+  /**
+   * Waits for a message to start, or for its turn to end.
+   */
+  "message/wait": {
+    params: WaitParams;
+    result: WaitResult;
+  };
+  /**
+   * Gives the rule and evidence behind a message's state.
+   */
+  "message/explain": {
+    params: IDParams;
+    result: Explanation;
+  };
+  /**
+   * Takes back a queued message. A pane may withdraw only its own.
+   */
+  "message/withdraw": {
+    params: IDParams;
+    result: Message;
+  };
+  /**
+   * Sends the same body as a new message, and returns that one.
+   */
+  "message/resend": {
+    params: IDParams;
+    result: Message;
+  };
+  /**
+   * Presses Enter on a needs_enter message, if the composer holds just that text.
+   */
+  "message/submit": {
+    params: IDParams;
+    result: Message;
+  };
+  /**
+   * Clears a needs_enter message from the composer.
+   */
+  "message/discard": {
+    params: IDParams;
+    result: Message;
+  };
+  /**
+   * Pastes a message onto a screen that no rule knows, with no Enter.
+   */
+  "message/pasteAnyway": {
+    params: IDParams;
+    result: Message;
+  };
+  /**
+   * Lets a message that is held as a loop go on.
+   */
+  "message/release": {
+    params: IDParams;
+    result: Message;
+  };
+  /**
+   * Removes finished messages from the lists.
+   */
+  "message/clearFinished": {
+    params: Empty;
+    result: ClearResult;
+  };
+  /**
+   * Shows the calling pane what is queued for it, oldest first, or takes it.
+   */
+  "message/inbox": {
+    params: InboxParams;
+    result: Message[];
+  };
+  /**
+   * Creates a task. Assigning it sends a message.
+   */
+  "task/create": {
+    params: TaskCreateParams;
+    result: Task;
+  };
+  /**
+   * Lists tasks, newest first.
+   */
+  "task/list": {
+    params: TaskListParams;
+    result: TaskPage;
+  };
+  /**
+   * Returns a task.
+   */
+  "task/get": {
+    params: IDParams;
+    result: Task;
+  };
+  /**
+   * Changes a task's state or assignee, or adds a note.
+   */
+  "task/update": {
+    params: TaskUpdateParams;
+    result: Task;
+  };
+  /**
+   * Makes the connection a link from another window. Returns this window's panes and starts link/panes.
+   */
+  "link/open": {
+    params: LinkParams;
+    result: PaneSet;
+  };
+}
+/**
+ * InitializeParams opens a connection.
+ */
+export interface InitializeParams {
+  protocolVersion: number;
+  /**
+   * Client names the program, for the log.
+   */
+  client?: string;
+  /**
+   * Token is the value of WILCO_TOKEN. With it the caller is that pane; without it, the person.
+   */
+  token?: string;
+}
+/**
+ * InitializeResult describes the server.
+ */
+export interface InitializeResult {
+  protocolVersion: number;
+  /**
+   * Version is the server's release.
+   */
+  version: string;
+  pid: number;
+  socket: string;
+  workspace: string;
+  /**
+   * Capabilities lists the methods that the server has.
+   */
+  capabilities: string[];
+}
+/**
+ * Snapshot is the state that a subscriber starts from.
+ */
+export interface Snapshot {
+  /**
+   * Seq numbers the last event that the snapshot includes.
+   */
+  seq: number;
+  window: Window;
+  panes: Pane[];
+  /**
+   * Messages is the newest page; message/list has the rest.
+   */
+  messages: MessagePage;
+  /**
+   * Tasks is the newest page; task/list has the rest.
+   */
+  tasks: TaskPage;
+}
+/**
+ * Window is the state that belongs to no single pane, message or task.
+ */
+export interface Window {
+  workspace: string;
+  paused: boolean;
+  /**
+   * DeepQueue is the depth from which a queue deserves a look.
+   */
+  deepQueue: number;
+  agents: Agent[];
+  problems: Problem[];
+  /**
+   * Peers are the other windows whose servers are running.
+   */
+  peers: Peer[];
+}
+/**
+ * Agent is a profile that a pane can be started from.
+ */
+export interface Agent {
+  name: string;
+  title: string;
+}
+/**
+ * Problem is a fault that a person has to fix, such as a bad settings file or a full disk.
+ */
+export interface Problem {
+  message: string;
+  file?: string;
+  /**
+   * Line counts from 1.
+   */
+  line?: number;
+}
+/**
+ * Peer is another window.
+ */
+export interface Peer {
+  workspace: string;
+  /**
+   * Address goes before "/<pane>": the folder's name, or its path where two folders share one.
+   */
+  address: string;
+  panes: Pane[];
+}
+/**
+ * Pane is a terminal with an agent in it.
+ */
+export interface Pane {
+  /**
+   * ID stays the same across renames and restarts.
+   */
+  id: string;
+  name: string;
+  /**
+   * Agent is the profile that the pane was started from.
+   */
+  agent: string;
+  /**
+   * Foreground is the profile of an agent that was started by hand in a shell pane.
+   */
+  foreground?: string;
+  cwd: string;
+  pid?: number;
+  createdAt: string;
+  activity: Activity;
+  /**
+   * Detail says what blocks the agent, or how it ended.
+   */
+  detail?: string;
+  /**
+   * Draft reports text in the composer.
+   */
+  draft: boolean;
+  /**
+   * Typing reports that the person's keystrokes would hold a message now.
+   */
+  typing: boolean;
+  delivery: Delivery;
+  /**
+   * Stuck is the id of the needs_enter message in the composer.
+   */
+  stuck?: string;
+  /**
+   * Waiting counts the messages for this pane that are still in Wilco's queue.
+   */
+  waiting: number;
+  /**
+   * SavedDraft reports a draft that was set aside and can be restored.
+   */
+  savedDraft?: boolean;
+  /**
+   * Lost marks a pane that ended with its server. pane/restart resumes it.
+   */
+  lost?: boolean;
+}
+/**
+ * Delivery is a delivery state with its grounds. Its JSON also has the
+ * booleans "started" and "queued", which follow from State.
+ */
+export interface Delivery {
+  state: DeliveryState;
+  /**
+   * QueueDepth counts the prompts pending in the agent: 0 is empty, absent is unmeasured.
+   */
+  queueDepth?: number;
+  /**
+   * QueueDepthAtLeast stands in for QueueDepth where only a lower bound is known.
+   */
+  queueDepthAtLeast?: number;
+  summary: string;
+  advice: string;
+  evidence: Evidence[];
+  /**
+   * The state is received_and_started.
+   */
+  started: boolean;
+  /**
+   * The state is queued_behind.
+   */
+  queued: boolean;
+}
+/**
+ * Evidence is one thing that was observed. It never holds a body or a draft.
+ */
+export interface Evidence {
+  source: Source;
+  at: string;
+  detail: string;
+}
+/**
+ * MessagePage is part of the list of messages, newest first.
+ */
+export interface MessagePage {
+  messages: Message[];
+  /**
+   * Next is the Before of the next page; absent on the last.
+   */
+  next?: number;
+}
+/**
+ * Message is a text on its way to an agent, and the receipt for it.
+ */
+export interface Message {
+  id: string;
+  /**
+   * Seq orders the messages of a window.
+   */
+  seq: number;
+  /**
+   * Rev rises with every change, so the newer of two copies can be told.
+   */
+  rev: number;
+  from: string;
+  to: string;
+  body: string;
+  createdAt: string;
+  notice?: Notice;
+  replyTo?: string;
+  /**
+   * Thread is the id of the first message in a chain of replies. The first has none.
+   */
+  thread?: string;
+  /**
+   * Task is the id of the task that this message assigns or reports on.
+   */
+  task?: string;
+  status: Status;
+  /**
+   * Hold, HoldDetail and Ahead describe a queued message.
+   */
+  hold?: Hold;
+  holdDetail?: string;
+  ahead?: number;
+  reason?: Reason;
+  /**
+   * Delivery is present once the message is sent.
+   */
+  delivery?: Delivery;
+  turn?: Turn;
+  /**
+   * Summary and Advice put the present state in plain words, whatever the status.
+   */
+  summary: string;
+  advice: string;
+  actions: Action[];
+  /**
+   * Attention reports that the message will not get on without a person.
+   */
+  attention: boolean;
+  /**
+   * Finished reports that nothing more is expected of the message.
+   */
+  finished: boolean;
+  timeline: Change[];
+  /**
+   * Duplicate is set in the answer to a send that returned an earlier message.
+   */
+  duplicate?: boolean;
+}
+/**
+ * Turn is the end of the turn that took a message.
+ */
+export interface Turn {
+  endedAt: string;
+  outcome: Outcome;
+  /**
+   * Reply is the agent's last reply, where its transcript has one.
+   */
+  reply?: string;
+}
+/**
+ * Change is one entry of a message's timeline.
+ */
+export interface Change {
+  at: string;
+  /**
+   * State is a hold, a status, a delivery state or "turn ended".
+   */
+  state: string;
+  detail?: string;
+}
+/**
+ * TaskPage is part of the list of tasks, newest first.
+ */
+export interface TaskPage {
+  tasks: Task[];
+  /**
+   * Next is the Before of the next page; absent on the last.
+   */
+  next?: number;
+}
+/**
+ * Task is a durable piece of work.
+ */
+export interface Task {
+  id: string;
+  /**
+   * Seq orders the tasks of a window.
+   */
+  seq: number;
+  title: string;
+  details?: string;
+  state: TaskState;
+  creator: string;
+  assignee?: string;
+  createdAt: string;
+  history: TaskEntry[];
+  /**
+   * Message is the latest message that assigned the task.
+   */
+  message?: Message;
+  warning?: TaskWarning;
+}
+/**
+ * TaskEntry is a task as one update left it.
+ */
+export interface TaskEntry {
+  at: string;
+  by: string;
+  state: TaskState;
+  assignee?: string;
+  note?: string;
+}
+/**
+ * SpawnParams starts an agent.
+ */
+export interface SpawnParams {
+  agent: string;
+  name?: string;
+  /**
+   * Cwd is an absolute path; the workspace if absent.
+   */
+  cwd?: string;
+  args?: string[];
+  /**
+   * Env is the whole environment, as NAME=value.
+   */
+  env: string[];
+  cols?: number;
+  rows?: number;
+  /**
+   * Light says that the viewer has a light background, for agents that ask.
+   */
+  light?: boolean;
+}
+/**
+ * ReadParams asks for a pane's text.
+ */
+export interface ReadParams {
+  pane: string;
+  scrollback?: boolean;
+}
+/**
+ * ScreenText is a screen without its attributes.
+ */
+export interface ScreenText {
+  pane: string;
+  text: string;
+}
+/**
+ * CloseParams ends a pane.
+ */
+export interface CloseParams {
+  pane: string;
+  /**
+   * IfIdle leaves the pane running unless it is idle or has exited.
+   */
+  ifIdle?: boolean;
+}
+/**
+ * CloseResult says whether the pane was closed.
+ */
+export interface CloseResult {
+  pane: string;
+  closed: boolean;
+}
+/**
+ * RenameParams gives a pane a new name.
+ */
+export interface RenameParams {
+  pane: string;
+  name: string;
+}
+/**
+ * RestartParams starts a pane's agent again.
+ */
+export interface RestartParams {
+  pane: string;
+  /**
+   * Env is the whole environment, as NAME=value.
+   */
+  env: string[];
+  cols?: number;
+  rows?: number;
+  /**
+   * Light says that the viewer has a light background, for agents that ask.
+   */
+  light?: boolean;
+}
+/**
+ * PaneParams names a pane, by name or id.
+ */
+export interface PaneParams {
+  pane: string;
+}
+/**
+ * Explanation gives the rule behind a state and what the rule was applied to.
+ */
+export interface Explanation {
+  /**
+   * Subject is a pane's name or a message's id.
+   */
+  subject: string;
+  state: string;
+  rule: string;
+  evidence: Evidence[];
+}
+/**
+ * Draft is text that a person wrote and did not send.
+ */
+export interface Draft {
+  text: string;
+}
+/**
+ * SendParams is a new message. The caller is its sender.
+ */
+export interface SendParams {
+  /**
+   * To is a pane, or "<workspace folder>/<pane>". message/broadcast ignores it.
+   */
+  to: string;
+  body: string;
+  /**
+   * NoSubmit leaves the text in the composer, as needs_enter.
+   */
+  noSubmit?: boolean;
+  /**
+   * Now skips the mid-turn and settling holds, where the agent has a safe way in.
+   */
+  now?: boolean;
+  /**
+   * Force sends even though the same message is still on its way.
+   */
+  force?: boolean;
+  /**
+   * Key makes a retry return the first message, for good.
+   */
+  key?: string;
+  replyTo?: string;
+}
+/**
+ * IDParams names a message or a task.
+ */
+export interface IDParams {
+  id: string;
+}
+/**
+ * PageParams asks for part of a list. A page may be shorter than Limit, to fit in a frame.
+ */
+export interface PageParams {
+  /**
+   * Before is the Next of the page before; absent for the newest page.
+   */
+  before?: number;
+  limit?: number;
+}
+/**
+ * WaitParams waits for a message.
+ */
+export interface WaitParams {
+  id: string;
+  until: Milestone;
+  /**
+   * TimeoutMS bounds the wait; without it, only $/cancelRequest does.
+   */
+  timeoutMs?: number;
+}
+/**
+ * WaitResult is the message when the wait ended. With neither flag set, it failed or was withdrawn.
+ */
+export interface WaitResult {
+  message: Message;
+  reached: boolean;
+  timedOut: boolean;
+}
+/**
+ * ClearResult counts the messages that were cleared.
+ */
+export interface ClearResult {
+  cleared: number;
+}
+/**
+ * InboxParams reads a pane's own queue.
+ */
+export interface InboxParams {
+  /**
+   * Take hands the messages over, so that they are never typed.
+   */
+  take?: boolean;
+}
+/**
+ * TaskCreateParams is a new task. The caller is its creator.
+ */
+export interface TaskCreateParams {
+  title: string;
+  details?: string;
+  /**
+   * Assign is a pane of this window.
+   */
+  assign?: string;
+}
+/**
+ * TaskListParams asks for part of the list of tasks.
+ */
+export interface TaskListParams {
+  /**
+   * Before is the Next of the page before; absent for the newest page.
+   */
+  before?: number;
+  limit?: number;
+  /**
+   * Open leaves out tasks that are done, failed or cancelled.
+   */
+  open?: boolean;
+}
+/**
+ * TaskUpdateParams changes a task. Absent fields stay as they are.
+ */
+export interface TaskUpdateParams {
+  id: string;
+  state?: TaskState;
+  note?: string;
+  assign?: string;
+}
+/**
+ * LinkParams names the window that opens a link.
+ */
+export interface LinkParams {
+  workspace: string;
+}
+/**
+ * PaneSet is all the panes of a window, oldest first.
+ */
+export interface PaneSet {
+  panes: Pane[];
+}
+/**
+ * Every notification, by method name.
+ */
+export interface Notifications {
+  /**
+   * Ends a request that is still waiting.
+   */
+  "$/cancelRequest": {
+    params: CancelParams;
+  };
+  /**
+   * From the server: one change.
+   */
+  "state/event": {
+    params: Event;
+  };
+  /**
+   * Passes on an agent's hook payload. It needs no initialize.
+   */
+  "pane/hook": {
+    params: HookParams;
+  };
+  /**
+   * Carries a packet over an open link.
+   */
+  "link/packet": {
+    params: Packet;
+  };
+  /**
+   * From the server, on an open link: its panes, after any of them changed.
+   */
+  "link/panes": {
+    params: PaneSet;
+  };
+}
+/**
+ * CancelParams names a request to give up on.
+ */
+export interface CancelParams {
+  /**
+   * ID is the request's own id: a number or a string.
+   */
+  id: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * Event is one change. It has at most one field besides Seq. A subscriber
+ * whose next event is not numbered Seq+1 fell behind, and subscribes again.
+ */
+export interface Event {
+  seq: number;
+  window?: Window;
+  pane?: Pane;
+  message?: Message;
+  task?: Task;
+  /**
+   * PaneRemoved is the id of a pane that is no longer listed.
+   */
+  paneRemoved?: string;
+  /**
+   * MessagesCleared holds the ids of messages that are no longer listed.
+   */
+  messagesCleared?: string[];
+}
+/**
+ * HookParams carries what an agent gave to `wilco hook`.
+ */
+export interface HookParams {
+  token: string;
+  payload: unknown;
+}
+/**
+ * Packet is one word from one window's server to another's. It has one field
+ * besides From. Packets may be lost or repeated: each is safe to get twice,
+ * and is sent again until it is answered.
+ */
+export interface Packet {
+  /**
+   * From is the workspace of the server that sent the packet.
+   */
+  from: string;
+  offer?: Offer;
+  /**
+   * Withdraw is the id of a message that its sender wants back.
+   */
+  withdraw?: string;
+  report?: Report;
+  ack?: Ack;
+}
+/**
+ * Offer hands a message to the window of its target, which owns its queue from then on.
+ */
+export interface Offer {
+  id: string;
+  /**
+   * From and To are panes of the sending and the receiving window.
+   */
+  from: string;
+  to: string;
+  body: string;
+  noSubmit?: boolean;
+  now?: boolean;
+  replyTo?: string;
+  thread?: string;
+  /**
+   * Hops counts the quick agent-to-agent messages in a row that led to this one.
+   */
+  hops?: number;
+  /**
+   * Expires is the time from which the message must not be typed, unless an Ack moves it.
+   */
+  expires: string;
+}
+/**
+ * Report tells the sending window where a message stands. Unchanged, it is a heartbeat.
+ */
+export interface Report {
+  id: string;
+  /**
+   * Rev orders the reports of one message.
+   */
+  rev: number;
+  status: Status;
+  hold?: Hold;
+  holdDetail?: string;
+  ahead?: number;
+  reason?: Reason;
+  detail?: string;
+  delivery?: Delivery;
+  turn?: Turn;
+}
+/**
+ * Ack answers a Report.
+ */
+export interface Ack {
+  id: string;
+  rev: number;
+  /**
+   * Expires replaces that of the Offer. It is absent once the sender has given up.
+   */
+  expires?: string;
+}

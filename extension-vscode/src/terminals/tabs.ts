@@ -1,0 +1,179 @@
+import * as vscode from "vscode";
+import type { Binary } from "../client/binary";
+import type { Session } from "../client/session";
+import { firstLayout, isRunning, type Place, tabKey } from "../model/layout";
+import type { Store } from "../model/store";
+import { describeError, inert } from "../model/text";
+import type { Pane } from "../protocol.gen";
+
+const LAYOUT = "tabs";
+/** A window that closes takes its editors down first. That must not be saved as a move. */
+const SAVE_DELAY_MS = 300;
+
+/**
+ * The terminal tabs of the agents. Each is a transient terminal that runs `wilco attach`: VS Code's own
+ * restore would lose the agent's keyboard and mouse modes, so tabs are made anew from a saved layout.
+ */
+export class Tabs {
+  /** Undefined until this workspace has had a layout. */
+  private places: Place[] | undefined;
+  /** The key that each pane last got a tab for. One that ended by itself, or was evicted, gets no second. */
+  private readonly opened = new Map<string, string>();
+  private readonly replaced = new WeakSet<vscode.Terminal>();
+  private saving: NodeJS.Timeout | undefined;
+  private readonly listeners: vscode.Disposable;
+
+  constructor(
+    private readonly store: Store,
+    private readonly session: Session,
+    private readonly binary: Binary,
+    private readonly memory: vscode.Memento,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.places = memory.get<Place[]>(LAYOUT);
+    this.listeners = vscode.Disposable.from(
+      store.onChange(({ kind }) => {
+        if (kind === "status" || kind === "reset" || kind === "panes") this.reconcile();
+      }),
+      vscode.window.onDidCloseTerminal((terminal) => this.onClosed(terminal)),
+      vscode.window.onDidChangeActiveTerminal(() => this.saveSoon()),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.saveSoon()),
+    );
+  }
+
+  /** Brings a running pane's tab to the front, opening one if need be. */
+  show(pane: Pane): void {
+    (this.tabOf(pane.id) ?? this.open(pane, this.placeOf(pane))).show();
+  }
+
+  /** Describes a tab for VS Code to open wherever the person asked for a terminal. */
+  profile(pane: Pane): vscode.TerminalProfile {
+    this.placeOf(pane);
+    const opening = vscode.window.onDidOpenTerminal((terminal) => {
+      if (this.paneOf(terminal) !== pane.id) return;
+      opening.dispose();
+      terminal.show();
+    });
+    return new vscode.TerminalProfile(this.options(pane));
+  }
+
+  /** The id of the pane that a terminal shows. */
+  paneOf(terminal: vscode.Terminal | undefined): string | undefined {
+    const options = terminal?.creationOptions;
+    return options && "shellArgs" in options ? this.binary.attachedPane(options.shellArgs) : undefined;
+  }
+
+  dispose(): void {
+    clearTimeout(this.saving);
+    this.listeners.dispose();
+  }
+
+  private tabOf(pane: string): vscode.Terminal | undefined {
+    return vscode.window.terminals.find(
+      (terminal) => this.paneOf(terminal) === pane && !terminal.exitStatus && !this.replaced.has(terminal),
+    );
+  }
+
+  private placeOf(pane: Pane): Place {
+    const places = (this.places ??= []);
+    let place = places.find((each) => each.pane === pane.id);
+    if (!place) places.push((place = { pane: pane.id }));
+    this.saveSoon();
+    return place;
+  }
+
+  private options(pane: Pane): vscode.TerminalOptions {
+    this.opened.set(pane.id, tabKey(pane));
+    return {
+      name: pane.name,
+      iconPath: new vscode.ThemeIcon("radio-tower"),
+      shellPath: this.binary.path,
+      shellArgs: this.binary.attachArgs(pane.id),
+      // Links to files are looked up from here. Nothing else of the tab's surroundings reaches the agent.
+      cwd: this.binary.existingFolder(pane.cwd),
+      env: this.binary.env,
+      strictEnv: true,
+      isTransient: true,
+      // Shown as soon as it exists. Python's extension types a command into each terminal that starts visible.
+      hideFromUser: true,
+    };
+  }
+
+  private open(pane: Pane, { column }: { column?: vscode.ViewColumn }): vscode.Terminal {
+    return vscode.window.createTerminal({
+      ...this.options(pane),
+      location: column ? { viewColumn: column, preserveFocus: true } : undefined,
+    });
+  }
+
+  /** Gives every running pane of the layout a tab: after a reload, a restart of its agent or a rename. */
+  private reconcile(): void {
+    if (!this.store.connected) return;
+    const before = this.places;
+    this.places = (before ?? firstLayout(this.store.panes.values())).filter(({ pane }) => this.store.panes.has(pane));
+    if (!before && this.places.length > 0) void vscode.commands.executeCommand("workbench.view.extension.wilco");
+    if (this.places.length !== before?.length) this.saveSoon();
+
+    let front = vscode.window.activeTerminal;
+    let changed = false;
+    for (const place of this.places) {
+      const pane = this.store.panes.get(place.pane);
+      if (!pane || !isRunning(pane) || !this.retire(pane)) continue;
+      const tab = this.open(pane, place);
+      tab.show(true);
+      if (place.active) front = tab;
+      changed = true;
+    }
+    if (changed && front && !this.replaced.has(front)) front.show(true);
+  }
+
+  /** Closes the pane's tab if it is out of date, and reports whether the pane needs a new one. */
+  private retire(pane: Pane): boolean {
+    const tab = this.tabOf(pane.id);
+    // Tabs outlive a restart of the extension host.
+    if (tab && !this.opened.has(pane.id)) this.opened.set(pane.id, tabKey(pane));
+    if (this.opened.get(pane.id) === tabKey(pane)) return false;
+    if (tab) {
+      this.replaced.add(tab);
+      tab.dispose();
+    }
+    return true;
+  }
+
+  private onClosed(terminal: vscode.Terminal): void {
+    const pane = this.paneOf(terminal);
+    const reason = terminal.exitStatus?.reason;
+    if (reason === vscode.TerminalExitReason.Shutdown) this.dispose();
+    if (!pane || reason !== vscode.TerminalExitReason.User || this.replaced.has(terminal)) return;
+
+    this.places = this.places?.filter((place) => place.pane !== pane);
+    this.saveSoon();
+    if (!this.store.connected || !this.store.panes.has(pane)) return;
+    this.session.call("pane/close", { pane, ifIdle: true }).then(
+      ({ closed }) => {
+        if (!closed) vscode.window.setStatusBarMessage(inert(`${terminal.name} goes on in the Agents view`), 8000);
+      },
+      (error: unknown) => this.log.warn(`Cannot close ${terminal.name}: ${describeError(error)}`),
+    );
+  }
+
+  private saveSoon(): void {
+    this.saving ??= setTimeout(() => {
+      this.saving = undefined;
+      for (const place of this.places ?? []) {
+        const tab = this.tabOf(place.pane);
+        if (!tab) continue;
+        place.column = columnOf(tab);
+        place.active = tab === vscode.window.activeTerminal;
+      }
+      void this.memory.update(LAYOUT, this.places);
+    }, SAVE_DELAY_MS);
+  }
+}
+
+/** The API ties an editor tab to its terminal by nothing but the name. */
+function columnOf(terminal: vscode.Terminal): number | undefined {
+  return vscode.window.tabGroups.all.find((group) =>
+    group.tabs.some((tab) => tab.input instanceof vscode.TabInputTerminal && tab.label === terminal.name),
+  )?.viewColumn;
+}

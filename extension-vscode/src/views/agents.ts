@@ -1,0 +1,114 @@
+import * as vscode from "vscode";
+import type { Context } from "../context";
+import { describePane, explainPane, paneTraits } from "../model/agents";
+import { agentDepth, paneBadge, type Tone } from "../model/badges";
+import { needsOf } from "../model/needs";
+import type { Store } from "../model/store";
+import { peerAddress } from "../model/targets";
+import { joined, plural } from "../model/text";
+import type { Pane, Peer, Window } from "../protocol.gen";
+import { colourOf, iconOf } from "./look";
+
+/** A row of the Agents view, which is also what its commands are given. */
+export type AgentRow =
+  | { kind: "pane"; pane: Pane }
+  | { kind: "savedDraft"; pane: Pane }
+  | { kind: "peer"; peer: Peer }
+  | { kind: "peerPane"; peer: Peer; pane: Pane };
+
+const { None, Expanded } = vscode.TreeItemCollapsibleState;
+const scheme = "wilco-badge";
+
+export function showAgents({ store }: Context): vscode.Disposable {
+  const changed = new vscode.EventEmitter<undefined>();
+  const view = vscode.window.createTreeView<AgentRow>("wilco.agents", {
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      getChildren: (row) => (row ? childrenOf(row) : rootsOf(store)),
+      getTreeItem: (row) => itemOf(row, store),
+    },
+  });
+  const listener = store.onChange(({ kind }) => {
+    if (kind === "tasks") return;
+    if (kind !== "messages") changed.fire(undefined);
+    const { count } = needsOf(store);
+    // The container shows the sum of its views' badges, and this view exists before any is opened.
+    view.badge = count > 0 ? { value: count, tooltip: `${count} waiting for you` } : undefined;
+    view.description = store.connected && store.window.paused ? "delivery paused" : "";
+  });
+  const decorations = vscode.window.registerFileDecorationProvider({ provideFileDecoration: decorationOf });
+  return vscode.Disposable.from(view, listener, decorations, changed);
+}
+
+function rootsOf({ connected, panes, window }: Store): AgentRow[] {
+  if (!connected) return [];
+  return [
+    ...[...panes.values()].map((pane) => ({ kind: "pane" as const, pane })),
+    ...window.peers.filter((peer) => peer.panes.length > 0).map((peer) => ({ kind: "peer" as const, peer })),
+  ];
+}
+
+function childrenOf(row: AgentRow): AgentRow[] {
+  if (row.kind === "peer") return row.peer.panes.map((pane) => ({ kind: "peerPane", peer: row.peer, pane }));
+  return row.kind === "pane" && row.pane.savedDraft ? [{ kind: "savedDraft", pane: row.pane }] : [];
+}
+
+function itemOf(row: AgentRow, { window }: Store): vscode.TreeItem {
+  switch (row.kind) {
+    case "pane":
+      return {
+        ...paneItem(row.pane, window),
+        id: row.pane.id,
+        contextValue: paneTraits(row.pane),
+        collapsibleState: row.pane.savedDraft ? Expanded : None,
+        command: { command: "wilco.showAgent", title: "Show Terminal", arguments: [row] },
+      };
+    case "savedDraft":
+      return {
+        id: `${row.pane.id} draft`,
+        label: "Draft set aside",
+        iconPath: new vscode.ThemeIcon("note"),
+        tooltip: "Restore puts it back in the composer, unsent.",
+        contextValue: "savedDraft",
+      };
+    case "peer":
+      return {
+        id: row.peer.workspace,
+        label: row.peer.address,
+        description: `other window · ${plural(row.peer.panes.length, "agent")}`,
+        iconPath: new vscode.ThemeIcon("window"),
+        tooltip: row.peer.workspace,
+        collapsibleState: Expanded,
+      };
+    case "peerPane":
+      return {
+        ...paneItem(row.pane, { ...window, workspace: row.peer.workspace }),
+        id: peerAddress(row.peer, row.pane),
+        contextValue: "peerPane",
+      };
+  }
+}
+
+function paneItem(pane: Pane, window: Window) {
+  const badge = paneBadge(pane);
+  const description = describePane(pane, window);
+  const depth = agentDepth(pane.delivery, window.deepQueue);
+  const tone = depth?.deep ? "warning" : badge.tone;
+  const urgent = tone === "warning" || tone === "error";
+  // A decoration has room for two characters.
+  const mark = depth ? (depth.text.length > 2 ? "9+" : depth.text) : urgent ? "!" : "";
+  return {
+    label: pane.name,
+    description,
+    iconPath: iconOf(badge),
+    tooltip: explainPane(pane, window),
+    resourceUri: vscode.Uri.from({ scheme, path: `/${pane.id}`, query: mark, fragment: urgent ? tone : "" }),
+    accessibilityInformation: { label: joined(", ", pane.name, description) },
+  };
+}
+
+/** A row's address holds its decoration, so a change of state needs no event of its own. */
+function decorationOf(uri: vscode.Uri): vscode.FileDecoration | undefined {
+  if (uri.scheme !== scheme || !uri.query) return undefined;
+  return { badge: uri.query, color: uri.fragment ? colourOf(uri.fragment as Tone) : undefined };
+}

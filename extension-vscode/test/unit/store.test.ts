@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { glanceAt } from "../../src/model/glance";
+import { needsOf, nextNeed, stuckMessages } from "../../src/model/needs";
+import { Novelty } from "../../src/model/novelty";
+import { connectedStore, delivery, message, pane, stuck, task, WINDOW } from "./fixtures";
+
+test("a page that was on its way undoes neither a change nor a clearing", () => {
+  const store = connectedStore();
+  store.apply({ seq: 1, message: message(1, { rev: 2, status: "withdrawn" }) });
+  store.apply({ seq: 2, messagesCleared: ["m2"] });
+  store.apply({ seq: 3, task: task(1, { state: "done" }) });
+  store.addMessages({ messages: [message(3), message(2), message(1)] });
+  store.addTasks([task(1)]);
+  assert.deepEqual([...store.messages.keys()], ["m1", "m3"]);
+  assert.equal(store.messages.get("m1")?.status, "withdrawn");
+  assert.equal(store.tasks.get("t1")?.state, "done");
+});
+
+test("what needs the person is what the server says, plus blocked agents", () => {
+  const ownDraft = pane("writer", { draft: true, delivery: delivery("needs_enter") });
+  const loop = message(2, { hold: "loop", attention: true, actions: ["release"] });
+  const store = connectedStore([ownDraft, pane("asker", { activity: "blocked" })], [message(3), loop, stuck(1)]);
+  assert.equal(needsOf(store).count, 3);
+  assert.deepEqual(stuckMessages(store), [stuck(1)]);
+
+  store.apply({ seq: 1, message: message(1, { rev: 2 }) });
+  assert.deepEqual(stuckMessages(store), []);
+  store.setStatus({ kind: "stopped" });
+  assert.equal(needsOf(store).count, 0);
+});
+
+test("going to the next need visits each in turn", () => {
+  const needs = needsOf(connectedStore([pane("asker", { activity: "blocked" })], [stuck(2), stuck(1)]));
+  const after = (id: string | undefined) => nextNeed(needs, id)?.id;
+  assert.deepEqual([undefined, "p-asker", "m1", "m2", "settled"].map(after), [
+    "p-asker",
+    "m1",
+    "m2",
+    "p-asker",
+    "p-asker",
+  ]);
+  assert.equal(nextNeed(needsOf(connectedStore()), "m1"), undefined);
+});
+
+test("the status bar says the most pressing thing", () => {
+  const store = connectedStore();
+  const text = () => glanceAt(store)?.text;
+  assert.equal(text(), undefined);
+  store.apply({ seq: 1, pane: pane("a") });
+  assert.equal(text(), "Wilco: 1 agent");
+  store.apply({ seq: 2, pane: pane("b", { activity: "working" }) });
+  store.apply({ seq: 3, pane: pane("c", { activity: "exited", lost: true }) });
+  assert.equal(text(), "Wilco: 1 of 2 working · 1 lost");
+  store.apply({ seq: 4, message: stuck(1) });
+  store.apply({ seq: 5, window: { ...WINDOW, paused: true } });
+  assert.equal(text(), "Wilco: 1 needs you · 1 lost · paused");
+  store.setStatus({ kind: "down", reason: "" });
+  assert.equal(text(), "Wilco: server down");
+});
+
+test("a thing is new once, also across a reload, and memory is bounded", () => {
+  const before = new Novelty([], 2);
+  assert.deepEqual(["a", "a", "b", "c"].map(before.first.bind(before)), [true, false, true, true]);
+  assert.deepEqual(before.keys(), ["b", "c"]);
+  assert.equal(new Novelty(before.keys()).first("c"), false);
+});

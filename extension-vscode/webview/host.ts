@@ -1,0 +1,35 @@
+// The page's only tie to the outside.
+import type { FromPanel, ToPanel } from "../src/model/panel";
+import type { Filter } from "../src/model/rows";
+
+/** A message that is being written. */
+export interface Draft {
+  to: string;
+  body: string;
+  replyTo?: string;
+}
+
+/** What outlives a reload of the window. */
+interface Saved {
+  filter?: Filter;
+  draft?: Draft;
+}
+
+declare function acquireVsCodeApi(): {
+  postMessage(message: FromPanel): void;
+  getState(): Saved | undefined;
+  setState(state: Saved): void;
+};
+
+const api = acquireVsCodeApi();
+
+export const post = (message: FromPanel): void => api.postMessage(message);
+export const saved = (): Saved => api.getState() ?? {};
+export const save = (part: Saved): void => api.setState({ ...saved(), ...part });
+
+/** Returns the function that stops listening. */
+export function listen(handle: (message: ToPanel) => void): () => void {
+  const listener = (event: MessageEvent<ToPanel>) => handle(event.data);
+  addEventListener("message", listener);
+  return () => removeEventListener("message", listener);
+}

@@ -1,0 +1,128 @@
+import { memo } from "preact/compat";
+import { ACTION_LABELS, messageBadge, messageDepth } from "../src/model/badges";
+import type { Row } from "../src/model/rows";
+import { excerpt, joined } from "../src/model/text";
+import { type Action, type Message, Person } from "../src/protocol.gen";
+import { Icon, IconButton, Since } from "./controls";
+import { Details } from "./details";
+import { post } from "./host";
+
+interface RowProps extends Row {
+  position: number;
+  count: number;
+  deepQueue: number;
+  /** Only the current row, and its buttons, are stops for the Tab key. */
+  current: boolean;
+  open: boolean;
+  disabled: boolean;
+  onCursor: (cursor: { id: string }) => void;
+  onOpen: (id: string, open: boolean) => void;
+  onAct: (id: string, action: Action) => void;
+  onReply: (message: Message) => void;
+}
+
+export const MessageRow = memo(function MessageRow(props: RowProps) {
+  const { message, earlier, open, disabled, onAct, onOpen } = props;
+  const { id, from, to, summary, advice, attention, finished } = message;
+  const badge = messageBadge(message);
+  const depth = messageDepth(message, props.deepQueue);
+  const text = excerpt(message.body);
+  const waiting = message.status === "queued";
+  const tabIndex = props.current ? 0 : -1;
+  // A newer server may offer an action that this release cannot carry out.
+  const buttons = message.actions.filter((action) => action !== "show" && action in ACTION_LABELS);
+  const label = joined(
+    ". ",
+    `${message.notice ? "Notice" : message.replyTo ? "Reply" : "Message"} from ${from} to ${to}`,
+    joined(", ", badge.label, depth?.text, attention && "needs attention"),
+    text,
+  );
+
+  return (
+    <article
+      class={joined(" ", "row", badge.tone, earlier && "earlier", attention && "attention", finished && "finished")}
+      data-id={id}
+      tabIndex={tabIndex}
+      aria-label={label}
+      aria-describedby={`says-${id}`}
+      aria-posinset={props.position}
+      aria-setsize={props.count}
+      onFocusIn={() => props.onCursor({ id })}
+      onClick={({ target }) => {
+        const passive = target instanceof Element && !target.closest("button, .details");
+        if (passive && getSelection()?.isCollapsed) onOpen(id, !open);
+      }}
+    >
+      <header>
+        <span class="route" title={`${from} → ${to}`}>
+          {message.replyTo && <Icon name="reply" />}
+          <bdi class="from">{from === Person ? "you" : from}</bdi>
+          <Icon name="arrow-small-right" />
+          <bdi class="to">{to}</bdi>
+        </span>
+        {message.notice && <span class="tag">notice</span>}
+        {message.task && !message.notice && <span class="tag">task</span>}
+        <span class="tools">
+          {message.actions.includes("show") && (
+            <IconButton
+              icon="terminal"
+              label={ACTION_LABELS.show}
+              {...{ tabIndex, disabled }}
+              onClick={() => onAct(id, "show")}
+            />
+          )}
+          <IconButton icon="reply" label="Reply" tabIndex={tabIndex} onClick={() => props.onReply(message)} />
+          <IconButton icon="copy" label="Copy Text" tabIndex={tabIndex} onClick={() => post({ type: "copy", id })} />
+          <IconButton
+            icon={open ? "chevron-up" : "chevron-down"}
+            label="Details"
+            expanded={open}
+            tabIndex={tabIndex}
+            onClick={() => onOpen(id, !open)}
+          />
+        </span>
+        <span class="age">
+          {waiting && "waiting "}
+          <Since at={message.createdAt} />
+        </span>
+      </header>
+
+      {!open && (
+        <p class="excerpt" dir="auto">
+          {text}
+        </p>
+      )}
+      <p class={open ? "state open" : "state"}>
+        <span class="badge">
+          <Icon name={badge.icon} />
+          {badge.label}
+        </span>
+        {depth && (
+          <span class={depth.deep ? "depth deep" : "depth"}>
+            {depth.deep && <Icon name="flame" />}
+            {depth.deep ? `deep: ${depth.text}` : depth.text}
+          </span>
+        )}
+        <span class="says" id={`says-${id}`}>
+          {joined(" ", summary, (open || !finished) && advice)}
+        </span>
+      </p>
+
+      {buttons.length > 0 && (
+        <div class="actions">
+          {buttons.map((action, index) => (
+            <button
+              key={action}
+              class={attention && index === 0 ? "primary" : "secondary"}
+              {...{ tabIndex, disabled }}
+              onClick={() => onAct(id, action)}
+            >
+              {ACTION_LABELS[action]}
+            </button>
+          ))}
+        </div>
+      )}
+      {open && <Details message={message} />}
+    </article>
+  );
+});
