@@ -99,9 +99,10 @@ const keyTail = "00000000000000000000"
 // composer in project, and asks the model at url.
 func Seed(home, project, url string) error {
 	claude, err := json.Marshal(map[string]any{
-		"hasCompletedOnboarding": true,
-		"customApiKeyResponses":  map[string]any{"approved": []string{keyTail}, "rejected": []string{}},
-		"projects":               map[string]any{project: map[string]any{"hasTrustDialogAccepted": true}},
+		"hasCompletedOnboarding":  true,
+		"hasSeenAutoDefaultNudge": true,
+		"customApiKeyResponses":   map[string]any{"approved": []string{keyTail}, "rejected": []string{}},
+		"projects":                map[string]any{project: map[string]any{"hasTrustDialogAccepted": true}},
 	})
 	if err != nil {
 		return err
