@@ -3,6 +3,7 @@ package cast
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,7 +24,7 @@ func TestOpen(t *testing.T) {
 	}}
 	var zipped bytes.Buffer
 	w := gzip.NewWriter(&zipped)
-	w.Write([]byte(text))
+	fmt.Fprint(w, text)
 	w.Close()
 
 	for name, content := range map[string]string{

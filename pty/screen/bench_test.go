@@ -28,7 +28,8 @@ func buildLog(lines int) []byte {
 }
 
 // BenchmarkRelay plays the same bytes, in writes of 4 KB, on a screen and on
-// @xterm/headless, and reports the CPU time of both.
+// @xterm/headless, and reports the CPU time of both. What the recordings
+// allocate is for their queries and status reports; drawing allocates nothing.
 func BenchmarkRelay(b *testing.B) {
 	b.Run("scrolling", func(b *testing.B) { benchmarkRelay(b, 200, 50, buildLog(20_000)) })
 
@@ -82,11 +83,11 @@ func benchmarkRelay(b *testing.B, cols, rows int, output []byte) {
 // BenchmarkMemory reports the heap that a 200x50 screen keeps once both its
 // buffers and 2,000 lines of history are full to the margin.
 func BenchmarkMemory(b *testing.B) {
-	var rainbow string
+	var rainbow []byte
 	for x := range 200 {
-		rainbow += fmt.Sprintf("\x1b[38;2;%d;0;0m█", x)
+		rainbow = fmt.Appendf(rainbow, "\x1b[38;2;%d;0;0m█", x)
 	}
-	for _, row := range []struct{ name, text string }{{"plain", strings.Repeat("x", 200)}, {"colour-per-cell", rainbow}} {
+	for _, row := range []struct{ name, text string }{{"plain", strings.Repeat("x", 200)}, {"colour-per-cell", string(rainbow)}} {
 		b.Run(row.name, func(b *testing.B) {
 			page := strings.Repeat(row.text+"\r\n", 50)
 			output := []byte(strings.Repeat(page, 45) + "\x1b[?1049h" + page)
@@ -94,7 +95,7 @@ func BenchmarkMemory(b *testing.B) {
 			for b.Loop() {
 				before := liveHeap()
 				s := New(200, 50, 2000)
-				s.Write(output)
+				s.feed(output)
 				kept = liveHeap() - before
 				runtime.KeepAlive(s)
 			}
@@ -121,14 +122,14 @@ func BenchmarkAbuse(b *testing.B) {
 	} {
 		b.Run(abuse.name, func(b *testing.B) {
 			s := New(200, 50, 2000)
-			s.Write(append(buildLog(2050), abuse.start...))
+			s.feed(append(buildLog(2050), abuse.start...))
 			var output []byte
 			for i := 0; len(output) < 32<<10; i++ {
 				output = fmt.Appendf(output, abuse.format, i)
 			}
 			b.SetBytes(int64(len(output)))
 			for b.Loop() {
-				s.Write(output)
+				s.feed(output)
 			}
 		})
 	}
@@ -137,7 +138,7 @@ func BenchmarkAbuse(b *testing.B) {
 // BenchmarkFullScreen times what a viewer costs by joining and by resizing.
 func BenchmarkFullScreen(b *testing.B) {
 	s := New(200, 50, 2000)
-	s.Write(buildLog(2050))
+	s.feed(buildLog(2050))
 	b.Run("snapshot", func(b *testing.B) {
 		for b.Loop() {
 			s.Snapshot()

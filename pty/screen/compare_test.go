@@ -2,6 +2,7 @@ package screen
 
 import (
 	"fmt"
+	"math/bits"
 	"math/rand/v2"
 	"path/filepath"
 	"reflect"
@@ -36,7 +37,7 @@ func chopped(sc script, rng *rand.Rand) script {
 		rest := st.Write
 		sc.Steps = append(sc.Steps, step{Cols: st.Cols, Rows: st.Rows})
 		for len(rest) > 0 {
-			n := min(1+rng.IntN(1<<rng.IntN(7)), len(rest))
+			n := min(1+rng.IntN(1<<rng.IntN(bits.Len(uint(len(st.Write))))), len(rest))
 			sc.Steps, rest = append(sc.Steps, step{Write: rest[:n]}), rest[n:]
 		}
 		sc.Steps[len(sc.Steps)-1].Look = st.Look
@@ -104,7 +105,7 @@ func recordings(tb testing.TB) map[string]script {
 	for _, path := range paths {
 		rec, err := cast.Open(path)
 		must(tb, err)
-		sc := script{Cols: rec.Cols, Rows: rec.Rows, Scrollback: 100}
+		sc := script{Cols: rec.Cols, Rows: rec.Rows, Scrollback: 30}
 		for i, e := range rec.Events {
 			st := step{Cols: e.Cols, Rows: e.Rows}
 			if e.Kind == cast.Output {
@@ -192,22 +193,22 @@ func TestHandWrittenScriptsMatchXterm(t *testing.T) {
 func TestModesAndAnswersMatchXterm(t *testing.T) {
 	t.Parallel()
 	x := startXterm(t)
-	probe := "\x1b[c\x1b[>c\x1b[5n\x1b[6n\x1b[?6n\x1b[18t\x1bP$qr\x1b\\\x1bP$qm\x1b\\\x1bP$qx\x1b\\\x1b[4$p\x1b[20$p\x1b[99$p"
+	probe := []byte("\x1b[c\x1b[>c\x1b[5n\x1b[6n\x1b[?6n\x1b[18t\x1bP$qr\x1b\\\x1bP$qm\x1b\\\x1bP$qx\x1b\\\x1b[4$p\x1b[20$p\x1b[99$p")
 	modes := []int{1, 6, 7, 9, 12, 25, 45, 47, 66, 1000, 1002, 1003, 1004, 1006, 1007, 1016, 1049, 2004, 2026}
 	setups := []string{"", "\x1b[2;3r\x1b[3;5H", "\x1b[4;20h", "\x1b=", "\x1b[?7;25l", "\x1b[?1000;1003h\x1b[?1002l"}
 	for _, mode := range modes {
-		probe += fmt.Sprintf("\x1b[?%d$p", mode)
+		probe = fmt.Appendf(probe, "\x1b[?%d$p", mode)
 		set := fmt.Sprintf("\x1b[?%dh", mode)
 		setups = append(setups, set, set+"\x1b[!p", set+Restore)
 	}
 	for _, setup := range setups {
-		sc := script{10, 4, 0, []step{{Write: []byte(setup)}, {Write: []byte(probe)}}}
+		sc := script{10, 4, 0, []step{{Write: []byte(setup)}, {Write: probe}}}
 		got := play(sc).Replies
 		if want := x.play(sc).Replies; got != want {
 			t.Errorf("after %q the screen answers\n%q, and xterm.js\n%q", setup, got, want)
 		}
 		viewer, _ := joining(sc, 1)
-		viewer.Steps = append(viewer.Steps, step{Write: []byte(probe)})
+		viewer.Steps = append(viewer.Steps, step{Write: probe})
 		if restored := x.play(viewer).Replies; got != restored {
 			t.Errorf("after %q the screen answers\n%q, and xterm.js, given its snapshot,\n%q", setup, got, restored)
 		}

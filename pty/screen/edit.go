@@ -107,6 +107,7 @@ func (s *Screen) eraseInDisplay(part int) {
 	case eraseHistory:
 		if b == &s.normal {
 			s.history.clear()
+			b.saved.y = min(b.saved.y, s.rows-1)
 		}
 	}
 }

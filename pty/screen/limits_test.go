@@ -3,6 +3,7 @@ package screen
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -40,7 +41,7 @@ func TestWhatAProgramPilesUpIsBounded(t *testing.T) {
 	s := after("\x1b]7501;state=idle\ae" + strings.Repeat("\u0301", 1000))
 	equal(t, "marks on a cell", len(s.Text(0)), 1+maxMarkBytes)
 	for i := range 10_000 {
-		s.Write(fmt.Appendf(nil, "\x1b[>1u\x1b[22t\x1b[c\x1b[c\x1b]7501;state=done:id=%d\a\x1b]8;;http://%[1]d\ax", i))
+		s.feed(fmt.Appendf(nil, "\x1b[>1u\x1b[22t\x1b[c\x1b[c\x1b]7501;state=done:id=%d\a\x1b]8;;http://%[1]d\ax", i))
 	}
 	equal(t, "keyboard stack", len(s.buf.keyboard.stack), maxKeyboardStack)
 	equal(t, "title stack", len(s.titles), maxTitles)
@@ -58,43 +59,23 @@ func TestWhatAProgramPilesUpIsBounded(t *testing.T) {
 func TestTextOutlivesItsLinkWhenEveryIDIsInUse(t *testing.T) {
 	s := New(100, 10, 0)
 	for i := range 1000 {
-		s.Write(fmt.Appendf(nil, "\x1b]8;;http://%d\ax", i))
+		s.feed(fmt.Appendf(nil, "\x1b]8;;http://%d\ax", i))
 	}
 	equal(t, "characters", strings.Count(s.String(), "x"), 1000)
 	equal(t, "links", strings.Count(string(s.Snapshot()), "http://"), tableSize)
 }
-
-// FuzzViewer checks that no output or resize makes the screen panic, that
-// chunking does not matter, and that a viewer who joins at any byte stays in step.
-func FuzzViewer(f *testing.F) {
-	for _, text := range handWritten {
-		f.Add([]byte(strings.ReplaceAll(text, "|", "")), uint8(len(text)/2), uint8(8), uint8(3))
-	}
-	f.Add([]byte(clutter[300:]+Restore), uint8(200), uint8(0), uint8(0))
-	f.Fuzz(func(t *testing.T, output []byte, cut, width, height uint8) {
-		cols, rows, n := 2+int(width%16), 1+int(height%8), min(int(cut), len(output))
-		s, bytewise, viewer := New(cols, rows, 4), New(cols, rows, 4), New(cols, rows, 4)
-
-		relayed := s.Relay(nil, output)
-		var pieces []byte
-		for i := range output {
-			pieces = bytewise.Relay(pieces, output[i:i+1])
+func TestDrawingAllocatesNothing(t *testing.T) {
+	output := append(buildLog(200), "\x1b[?2026h\x1b]0;✳ title\a\x1b[2;9r\x1b[L\x1b[r\x1b[38;2;1;2;3m世e\u0301─"+
+		"\x1b]8;;http://a\alink\x1b]8;;\a\x1b[?1049h\x1b[2Jalt\x1b[?1049l\x1b[3J\x1b[?2026l"...)
+	s := New(200, 50, 100)
+	var relayed []byte
+	draw := func() {
+		for chunk := range slices.Chunk(output, 100) {
+			relayed = s.Relay(relayed[:0], chunk)
 		}
-		equal(t, "relayed a byte at a time", string(pieces), string(relayed))
-		equal(t, "answered a byte at a time", bytewise.Replies(), s.Replies())
-		equal(t, "written a byte at a time", string(bytewise.Snapshot()), string(s.Snapshot()))
-		viewer.Write(relayed)
-		equal(t, "a viewer from the start", string(viewer.Snapshot()), string(s.Snapshot()))
-
-		s.Resize(2+int(width/16), 1+int(height/32))
-		s.Write(output[:n])
-		viewer.Resize(s.Size())
-		viewer.Write(s.Snapshot())
-		equal(t, "a viewer that has just joined", viewer.look(), s.look())
-		equal(t, "its modes", viewer.Modes(), s.Modes())
-		equal(t, "its status", viewer.Status(), s.Status())
-		viewer.Write(s.Relay(nil, output[n:]))
-		equal(t, "the viewer at the end", viewer.look(), s.look())
-		equal(t, "its answers", viewer.Replies(), nil)
-	})
+	}
+	for range 5 {
+		draw()
+	}
+	equal(t, "allocations", testing.AllocsPerRun(10, draw), 0)
 }

@@ -98,7 +98,8 @@ func (s *Screen) readText(p []byte) int {
 		start := i
 		switch c := p[i]; {
 		case c >= ' ' && c < del:
-			for i++; i < len(p) && p[i] >= ' ' && p[i] < del; i++ {
+			for i < len(p) && p[i] >= ' ' && p[i] < del {
+				i++
 			}
 			s.printASCII(p[start:i])
 		case c == esc:

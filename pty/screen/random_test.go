@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -15,12 +16,16 @@ func (d dice) pick(choices ...string) string { return choices[d.IntN(len(choices
 
 func (d dice) number() string { return d.pick("", "0", "1", "2", "3", "4", "5", "7", "9", "12", "99") }
 
-func (d dice) text() string {
-	var text string
+func (d dice) several(choices ...string) string {
+	var text strings.Builder
 	for range 1 + d.IntN(6) {
-		text += d.pick("a", "lqk", "two words", " ", "é", "─", "e\u0301", "世", "界界", "😀", "⚠\ufe0f", "か\u3099")
+		text.WriteString(d.pick(choices...))
 	}
-	return text
+	return text.String()
+}
+
+func (d dice) text() string {
+	return d.several("a", "lqk", "two words", " ", "é", "─", "e\u0301", "世", "界界", "😀", "⚠\ufe0f", "か\u3099")
 }
 
 func (d dice) style() string {
@@ -49,7 +54,7 @@ func (d dice) drawing() step {
 		// xterm.js throws on ED 1 in the bottom right corner.
 		text = d.pick("\x1b[J", "\r\x1b[1J", "\x1b[2J", "\x1b[K", "\x1b[1K", "\x1b[2K", "\x1b[?K", "\x1b[?J", "\x1b[g", "\x1b[3g")
 	case 11:
-		text = "\x1b" + d.pick("7", "8", "[s", "[u", "D", "E", "M", "H", "=", ">", "[!p", "c\x1b[?25h\x1b[20l")
+		text = "\x1b" + d.pick("7", "8", "[s", "[u", "D", "E", "M", "H", "=", ">", "[!p", "c\x1b[?25h\x1b[20l") // RIS spares these in xterm.js
 	case 12:
 		text = "\x1b[" + d.pick("4", "20", "?1", "?25", "?45", "?47", "?1047", "?1048", "?1049", "?1049", "?1002", "?1006", "?2004") + d.pick("h", "l")
 	case 13:
@@ -67,10 +72,8 @@ func (d dice) resizing() step {
 	if d.IntN(5) == 0 {
 		return step{Cols: 4 + d.IntN(16), Rows: 2 + d.IntN(7)}
 	}
-	var text string
-	for range d.IntN(7) { // no combining marks, which xterm.js mixes up when it reflows
-		text += d.pick("a", "two words", " ", "é", "世", "界界", "😀", "\x1b[31m", "\x1b[m")
-	}
+	// No combining marks, which xterm.js mixes up when it reflows.
+	text := d.several("a", "two words", " ", "é", "世", "界界", "😀", "\x1b[31m", "\x1b[m")
 	return step{Write: []byte(text + "\r\n")}
 }
 

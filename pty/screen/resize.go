@@ -106,9 +106,6 @@ func (p *page) reflow(oldCols, cols int) {
 	p.all, p.y = reversed, max(p.y+moved, 0)
 	p.trim()
 	p.saved.y = max(p.saved.y+added, 0)
-	if added > 0 {
-		p.saved.y = min(p.saved.y, len(p.all)-1)
-	}
 }
 
 // store puts the visible lines back in the buffer, and returns the history.
@@ -130,6 +127,7 @@ func (p *page) store(cols int) []packedLine {
 		p.lines[y] = line{append([]Cell(nil), l.cells...), l.wrapped}
 	}
 	p.x, p.saved.x = min(p.x, cols-1), min(p.saved.x, cols-1)
+	p.saved.y = min(p.saved.y, len(p.all)-1)
 	p.top, p.bottom = 0, p.rows-1
 	p.extendTabs(cols)
 	return slices.Clone(history)
@@ -161,8 +159,13 @@ func (w *wrapper) rewrap(paragraph []packedLine) []packedLine {
 		}
 	}
 
+	// When it widens, xterm.js drops the empty lines at the end.
+	end := len(w.text)
+	if w.cols > w.oldCols {
+		end = max((&line{cells: w.text}).textWidth(), 1)
+	}
 	var lines []packedLine
-	for text, wrapped := w.text, paragraph[0].wrapped; len(text) > 0; wrapped = true {
+	for text, wrapped := w.text[:end], paragraph[0].wrapped; len(text) > 0; wrapped = true {
 		n := min(len(text), w.cols)
 		if text[n-1].Width() == 2 {
 			n--

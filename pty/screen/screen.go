@@ -1,6 +1,8 @@
 // Package screen is a headless terminal. It keeps what a program has drawn,
 // answers the program's queries, and can repaint itself on another terminal.
 // Where terminals differ it follows xterm.js, which is what VS Code draws with.
+// It keeps no images, underline colours or protected cells, and of the other
+// character sets only line drawing.
 //
 // It does no I/O, has no clock, and must not know which program is drawing.
 package screen

@@ -11,7 +11,7 @@ import (
 // after returns a 10x4 screen with three lines of history that was sent output.
 func after(output string) *Screen {
 	s := New(10, 4, 3)
-	s.Write([]byte(output))
+	fmt.Fprint(s, output)
 	return s
 }
 
@@ -59,9 +59,9 @@ func TestStyles(t *testing.T) {
 func TestHistory(t *testing.T) {
 	s := after("1\r\n2\r\n3\r\n4\r\n5\r\n世\r\n7\r\n8\r\n9\r\n10")
 	equal(t, "the newest lines", s.History(), []string{"4", "5", "世"})
-	s.Write([]byte("\x1b[?1049ha\nb\nc\nd\ne\x1b[3J\x1b[?1049l\x1b[2;4r\x1b[4H\n\n"))
+	s.feed([]byte("\x1b[?1049ha\nb\nc\nd\ne\x1b[3J\x1b[?1049l\x1b[2;4r\x1b[4H\n\n"))
 	equal(t, "after the alternate screen and a region scrolled", s.History(), []string{"4", "5", "世"})
-	s.Write([]byte("\x1b[3J"))
+	s.feed([]byte("\x1b[3J"))
 	equal(t, "erased", s.History(), []string{})
 }
 
@@ -105,7 +105,7 @@ func TestModes(t *testing.T) {
 
 func TestSnapshotKeepsTheKeyboardStacks(t *testing.T) {
 	s := after(string(after("\x1b[>1u\x1b[>3u\x1b[?1049h\x1b[>5u\x1b[>7u").Snapshot()))
-	s.Write([]byte("\x1b[?u\x1b[<u\x1b[?u\x1b[?1049l\x1b[?u\x1b[<u\x1b[?u"))
+	s.feed([]byte("\x1b[?u\x1b[<u\x1b[?u\x1b[?1049l\x1b[?u\x1b[<u\x1b[?u"))
 	equal(t, "flags", string(s.Replies()), "\x1b[?7u\x1b[?5u\x1b[?3u\x1b[?1u")
 }
 
@@ -158,7 +158,7 @@ func TestStatus(t *testing.T) {
 	} {
 		s := after("")
 		for report := range strings.FieldsSeq(reports) {
-			s.Write([]byte("\x1b]7501;" + report + st))
+			s.feed([]byte("\x1b]7501;" + report + st))
 		}
 		equal(t, reports, s.Status(), want)
 		equal(t, "from a snapshot after "+reports, after(clutter+string(s.Snapshot())).Status(), want)
@@ -208,7 +208,7 @@ func TestQueriesAreAnsweredOnceAndNotRelayed(t *testing.T) {
 func TestColors(t *testing.T) {
 	const ask = "\x1b]11;?\a\x1b]4;240;?\a"
 	answer := func(s *Screen) string {
-		s.Write([]byte(ask))
+		s.feed([]byte(ask))
 		return string(s.Replies())
 	}
 	s := after("\x1b]11;#f80\a\x1b]4;240;rgb:1/22/3333;240;junk\a")
@@ -217,7 +217,7 @@ func TestColors(t *testing.T) {
 	equal(t, "from a snapshot", answer(after(string(s.Snapshot()))), want)
 
 	s.SetLight(true)
-	s.Write([]byte("\x1b]111\a\x1b]104;240\a\x1b[?996n"))
+	s.feed([]byte("\x1b]111\a\x1b]104;240\a\x1b[?996n"))
 	equal(t, "reset, in the light", answer(s), "\x1b[?997;2n\x1b]11;rgb:f8f8/f8f8/f8f8"+st+"\x1b]4;240;rgb:5858/5858/5858"+st)
 
 	relayed := s.Relay(nil, []byte("\x1b]10;#123;?\a"))

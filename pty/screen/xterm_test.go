@@ -140,21 +140,28 @@ func (s *Screen) describe(l *line) string {
 	if l.wrapped {
 		text = append(text, "↪"...)
 	}
-	var style Style
-	var link string
-	for x := range s.cols {
+	last, style := pen{}, "{,,0,}"
+	for x := range min(len(l.cells)+1, s.cols) {
 		c := l.at(x)
 		if c.Width() == 0 {
 			text = append(text, '_')
 			continue
 		}
-		if _, uri, _ := strings.Cut(s.links.get(c.pen.link), ";"); c.Style() != style || uri != link {
-			style, link = c.Style(), uri
-			text = fmt.Appendf(text, "{%s,%s,%d,%s}", describeColor(style.Fg), describeColor(style.Bg), style.Attrs, link)
+		if c.pen != last {
+			if next := s.describeStyle(c); next != style {
+				text, style = append(text, next...), next
+			}
+			last = c.pen
 		}
 		text = s.appendText(text, c)
 	}
 	return strings.TrimRight(string(text), " ")
+}
+
+func (s *Screen) describeStyle(c Cell) string {
+	style := c.Style()
+	_, uri, _ := strings.Cut(s.links.get(c.pen.link), ";")
+	return fmt.Sprintf("{%s,%s,%d,%s}", describeColor(style.Fg), describeColor(style.Bg), style.Attrs, uri)
 }
 
 func describeColor(c Color) string {

@@ -59,7 +59,14 @@ function look(term, title) {
 
 function play({ cols, rows, scrollback, steps }) {
   const windowOptions = { getWinSizeChars: true };
-  const term = new headless.Terminal({ cols, rows, scrollback, windowOptions, allowProposedApi: true, logLevel: "off" });
+  const term = new headless.Terminal({
+    cols,
+    rows,
+    scrollback,
+    windowOptions,
+    allowProposedApi: true,
+    logLevel: "off",
+  });
   term.loadAddon(new unicode11.Unicode11Addon());
   term.unicode.activeVersion = "11"; // VS Code's default
   term._core._oscLinkService._removeMarkerFromLink = () => {}; // or it forgets links that are still on screen
