@@ -21,7 +21,6 @@ const (
 
 const (
 	margin        = "  "
-	queueRows     = 4
 	promptRows    = 8
 	smallestWidth = 8
 )
@@ -38,7 +37,14 @@ type page struct {
 
 func (p *page) blank() { p.lines = append(p.lines, "") }
 
-func (p *page) rule() { p.lines = append(p.lines, styled(dim, strings.Repeat("─", p.cols))) }
+// rule adds a line across the page, which can say that there is more text than fits beside it.
+func (p *page) rule(more bool) {
+	rule := strings.Repeat("─", p.cols)
+	if more {
+		rule = string([]rune("─ more " + rule)[:p.cols])
+	}
+	p.lines = append(p.lines, styled(dim, rule))
+}
 
 // line adds one row, cut to fit. A marker is two cells wide.
 func (p *page) line(marker, style, text string) {
@@ -87,12 +93,13 @@ func (a *agent) draw(cols, rows int, now time.Time) frame {
 	case a.asking():
 		a.drawPermission(&bottom)
 	case a.plain:
-		f.caret = a.drawComposer(&bottom, "? ", rows)
+		f.caret, _ = a.drawComposer(&bottom, "? ", rows)
 	default:
 		a.drawWork(&bottom, now)
-		bottom.rule()
-		f.caret = a.drawComposer(&bottom, styled(cyan, "❯ "), rows)
-		bottom.rule()
+		bottom.rule(false)
+		var scrolled bool
+		f.caret, scrolled = a.drawComposer(&bottom, styled(cyan, "❯ "), rows)
+		bottom.rule(scrolled)
 		bottom.line(margin, dim, a.hint())
 	}
 
@@ -159,7 +166,7 @@ func (a *agent) drawWork(p *page, now time.Time) {
 		return
 	}
 	p.line(styled(cyan, spin(now)), cyan, fmt.Sprintf("Working… %s", now.Sub(a.turn.began).Truncate(time.Second)))
-	for _, prompt := range a.queue[:min(len(a.queue), queueRows)] {
+	for _, prompt := range a.queue {
 		p.line(styled(dim, "↳ "), dim, strings.Join(strings.Fields(harmless(prompt)), " "))
 	}
 }
@@ -174,11 +181,11 @@ func (a *agent) hint() string {
 	return "enter to send · ctrl+u to clear · ctrl+d to quit"
 }
 
-func (a *agent) drawComposer(p *page, marker string, rows int) caret {
-	at := caret{row: len(p.lines), col: len(margin), visible: true}
+func (a *agent) drawComposer(p *page, marker string, rows int) (at caret, scrolled bool) {
+	at = caret{row: len(p.lines), col: len(margin), visible: true}
 	if a.composer.empty() {
 		p.line(marker, dim, "Ask for anything")
-		return at
+		return at, false
 	}
 	before, after := a.composer.shown()
 	upToCaret, text := p.wrap(before), p.wrap(before+after)
@@ -191,11 +198,11 @@ func (a *agent) drawComposer(p *page, marker string, rows int) caret {
 	p.paragraph(marker, "", text[first:min(first+room, len(text))])
 	at.row += row - first
 	at.col += runewidth.StringWidth(upToCaret[row])
-	return at
+	return at, len(text) > room
 }
 
 func (a *agent) drawPermission(p *page) {
-	p.rule()
+	p.rule(false)
 	p.line(styled(yellow, "! "), bold, "Allow this command?")
 	p.line(margin, yellow, "echo only pretending")
 	p.blank()
