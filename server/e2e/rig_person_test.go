@@ -2,8 +2,11 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"os"
 	"strings"
+	"syscall"
 
 	"github.com/creack/pty"
 
@@ -15,6 +18,11 @@ const (
 	enter     = "\r"
 	esc       = "\x1b"
 	backspace = "\x7f"
+	tab       = "\t"
+	end       = "\x1b[F"
+	f5        = "\x1b[15~"
+	ctrlC     = "\x03"
+	ctrlG     = "\x07"
 )
 
 func paste(text string) string {
@@ -37,6 +45,20 @@ func (a *agent) attach(cols, rows uint16) {
 	must(a.t, err)
 	go func() { _, _ = io.Copy(io.Discard, terminal) }()
 	a.keyboard = terminal
+}
+
+// resize changes the width of the person's terminal, and waits until a real agent's has followed.
+func (a *agent) resize(cols uint16) {
+	a.t.Helper()
+	a.press("")
+	must(a.t, pty.Setsize(a.keyboard, &pty.Winsize{Cols: cols, Rows: 30}))
+	theirs, err := os.OpenFile(fmt.Sprintf("/proc/%d/fd/0", a.pane().PID), os.O_RDONLY|syscall.O_NOCTTY, 0)
+	must(a.t, err)
+	defer theirs.Close()
+	eventually(a.t, "the agent's terminal to be resized", func() bool {
+		size, err := pty.GetsizeFull(theirs)
+		return err == nil && size.Cols == cols
+	})
 }
 
 // press sends keys from the person's terminal.
@@ -63,4 +85,18 @@ func (a *agent) enters(line string) {
 	a.press(paste(line))
 	a.shows(line)
 	a.press(enter)
+}
+
+// runInTerminal is run for a verb that needs a terminal. All its output is in stdout.
+func (w *window) runInTerminal(env []string, args ...string) outcome {
+	w.t.Helper()
+	ctx, cancel := context.WithTimeout(w.t.Context(), patience)
+	defer cancel()
+	cmd := w.command(ctx, env, args...)
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 100, Rows: 30})
+	must(w.t, err)
+	defer terminal.Close()
+	output, _ := io.ReadAll(terminal)
+	_ = cmd.Wait()
+	return outcome{stdout: string(output), code: cmd.ProcessState.ExitCode()}
 }

@@ -99,6 +99,18 @@ func writeFile(t *testing.T, path, content string) {
 	must(t, os.WriteFile(path, []byte(content), 0o600))
 }
 
+func writeScript(t *testing.T, path, script string) {
+	t.Helper()
+	must(t, os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o700))
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	must(t, err)
+	return string(content)
+}
+
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
