@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -12,6 +11,8 @@ import (
 type inputSpec struct {
 	// Forms are the ways in which the composer is drawn. The first that fits counts.
 	Forms []form `toml:"form"`
+	// Placeholder matches the hints of an empty composer, for a program that is not allowed colours.
+	Placeholder pattern `toml:"placeholder"`
 	// Collapsed matches the stand-in for a long paste or an image.
 	Collapsed pattern `toml:"collapsed"`
 	// Completes matches the text before a cursor at which Enter may go to a completion list.
@@ -22,118 +23,62 @@ type inputSpec struct {
 	Gutter string  `toml:"gutter"`
 	// Stashed matches the rows around the composer while the agent keeps a draft aside.
 	Stashed pattern `toml:"stashed"`
-}
-
-// form is a block of rows around the cursor: a marker, then text from column Indent on.
-type form struct {
-	Status whole   `toml:"status"`
-	Marker pattern `toml:"marker"`
-	Indent int     `toml:"indent"`
-	// Border matches the rows above and below. Shaded says that a background colour bounds the block.
-	// With neither, it ends at the first blank row after the cursor.
-	Border pattern `toml:"border"`
-	Shaded bool    `toml:"shaded"`
-	// ShowsCursor says that the cursor is visible whenever the composer has the keyboard.
-	ShowsCursor bool `toml:"shows_cursor"`
-}
-
-func (f form) check() error {
-	if !f.Marker.given() || f.Indent < 1 || f.Indent > 80 {
-		return errors.New("needs a marker, and an indent from 1 to 80")
-	}
-	return nil
-}
-
-// box is where the composer stands, from row first to row last. The zero box is nowhere.
-type box struct {
-	first, last, indent int
-	scrolled            bool
-}
-
-func (b box) found() bool { return b.indent > 0 }
-
-// locate starts from the cursor, because a composer without it does not get what is typed.
-func (c *inputSpec) locate(f *frame) box {
-	for i := range c.Forms {
-		if b := c.Forms[i].fit(f, c.More); b.found() {
-			return b
-		}
-	}
-	return box{}
-}
-
-func (form *form) fit(f *frame, more pattern) box {
-	if f.cursor.X < form.Indent || form.ShowsCursor && !f.cursor.Visible || !form.Status.admits(f.status) {
-		return box{}
-	}
-	shade := f.cell(0, f.cursor.Y).Style().Bg
-	if form.Shaded && shade == 0 {
-		return box{}
-	}
-	continues := func(y int) bool {
-		return y >= 0 && y < len(f.rows) && f.RowText(y, 0, form.Indent) == "" &&
-			(!form.Shaded || f.cell(0, y).Style().Bg == shade)
-	}
-	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: form.Indent}
-	for continues(b.first) {
-		b.first--
-	}
-	bounded := form.Shaded || form.Border.given()
-	for continues(b.last+1) && (bounded || f.row(b.last+1) != "") {
-		b.last++
-	}
-	if !form.Marker.matches(f.row(b.first)) {
-		b.first++
-		b.scrolled = true
-		if b.first > f.cursor.Y || !more.matches(f.row(b.first-1)+f.between(b.last+1, len(f.rows))) {
-			return box{}
-		}
-	}
-	above, below := f.row(b.first-1), f.row(b.last+1)
-	if !form.Border.admits(above) || !form.Border.admits(below) {
-		return box{}
-	}
-	b.scrolled = b.scrolled || more.matches(above) || more.matches(below)
-	return b
+	// Margin counts the columns that wrapped text leaves free on the right,
+	// and BreaksAfter holds the characters at which a word may be wrapped.
+	Margin      int    `toml:"margin"`
+	BreaksAfter string `toml:"breaks_after"`
 }
 
 func (c *inputSpec) read(f *frame, b box) classify.Composer {
-	composer := classify.Composer{Visible: true, Clipped: b.scrolled}
-	hinted := hintFollowsCursor(f, b, c.Gutter)
-	var lines []string
+	composer := classify.Composer{
+		Visible: true,
+		Focused: !c.completing(f, b),
+		Clipped: b.scrolled,
+		Stashed: c.Stashed.matches(f.between(b.first-2, b.first)) || c.Stashed.matches(f.between(b.last+1, len(f.rows))),
+	}
+	text := c.text(f, b, c.hintFollowsCursor(f, b))
+	trimmed := strings.TrimSpace(text)
+	if trimmed == "" && !b.scrolled {
+		return composer
+	}
+	composer.Text = text
+	if c.Collapsed.given() {
+		standIns := c.Collapsed.re.FindAllString(trimmed, -1)
+		composer.Collapsed = len(standIns)
+		composer.OnlyCollapsed = !b.scrolled && slices.Equal(standIns, []string{trimmed})
+	}
+	return composer
+}
+
+// text returns what the composer holds, or the part before the cursor.
+func (c *inputSpec) text(f *frame, b box, toCursor bool) string {
+	var rows []string
 	for y := b.first; y <= b.last; y++ {
-		end, marked := rowEnd(f, y, c.Gutter)
-		composer.Clipped = composer.Clipped || marked
-		if hinted && y == f.cursor.Y {
-			lines = append(lines, f.RowText(y, b.indent, f.cursor.X))
+		if toCursor && y == f.cursor.Y {
+			rows = append(rows, f.RowText(y, b.indent, f.cursor.X))
 			break
 		}
-		lines = append(lines, f.RowText(y, b.indent, end))
+		end, _ := c.rowEnd(f, y)
+		rows = append(rows, f.RowText(y, b.indent, end))
 	}
 	// Blank rows after the cursor are padding.
-	for len(lines) > f.cursor.Y-b.first+1 && lines[len(lines)-1] == "" {
-		lines = lines[:len(lines)-1]
+	for len(rows) > f.cursor.Y-b.first+1 && rows[len(rows)-1] == "" {
+		rows = rows[:len(rows)-1]
 	}
-	text := strings.Join(lines, "\n")
-	if trimmed := strings.TrimSpace(text); trimmed != "" || composer.Clipped {
-		composer.Text = text
-		if c.Collapsed.given() {
-			standIns := c.Collapsed.re.FindAllString(trimmed, -1)
-			composer.Collapsed = len(standIns)
-			composer.OnlyCollapsed = !composer.Clipped && slices.Equal(standIns, []string{trimmed})
-		}
-	}
-	composer.Focused = !c.completing(f, b)
-	composer.Stashed = c.Stashed.matches(f.between(b.first-2, b.first)) || c.Stashed.matches(f.between(b.last+1, len(f.rows)))
-	return composer
+	cols, _ := f.Size()
+	return wrapping{cols - b.indent - c.Margin, c.BreaksAfter}.undo(rows)
 }
 
 // hintFollowsCursor reports that all from the cursor on is a placeholder or a suggestion.
 // The cell under the cursor may be drawn as the cursor, so it cannot count against that.
-func hintFollowsCursor(f *frame, b box, gutter string) bool {
+func (c *inputSpec) hintFollowsCursor(f *frame, b box) bool {
+	atStart := f.cursor.X == b.indent && f.cursor.Y == b.first
+	if atStart && b.first == b.last && c.Placeholder.matches(f.RowText(b.first, b.indent, len(f.Row(b.first)))) {
+		return true
+	}
 	hinted := false
 	for y := f.cursor.Y; y <= b.last; y++ {
-		end, _ := rowEnd(f, y, gutter)
+		end, _ := c.rowEnd(f, y)
 		start := b.indent
 		if y == f.cursor.Y {
 			start = f.cursor.X
@@ -151,13 +96,13 @@ func hintFollowsCursor(f *frame, b box, gutter string) bool {
 }
 
 // rowEnd returns the column at which a row's text ends, short of a scroll mark.
-func rowEnd(f *frame, y int, gutter string) (end int, marked bool) {
+func (c *inputSpec) rowEnd(f *frame, y int) (end int, marked bool) {
 	cells := f.Row(y)
 	end = len(cells)
-	for end > 0 && blank(cells[end-1]) && cells[end-1].Width() != 0 {
+	for end > 0 && blank(cells[end-1]) {
 		end--
 	}
-	if end > 0 && faint(cells[end-1]) && strings.ContainsRune(gutter, cells[end-1].Rune()) {
+	if end > 0 && faint(cells[end-1]) && strings.ContainsRune(c.Gutter, cells[end-1].Rune()) {
 		return end - 1, true
 	}
 	return end, false
@@ -165,14 +110,8 @@ func rowEnd(f *frame, y int, gutter string) (end int, marked bool) {
 
 // completing rests on the word at the cursor, because the list may not be drawn yet.
 func (c *inputSpec) completing(f *frame, b box) bool {
-	x, y := f.cursor.X, f.cursor.Y
-	if before := f.cell(x-1, y); x == b.indent || blank(before) && before.Width() != 0 {
+	if f.cursor.X == b.indent || blank(f.cell(f.cursor.X-1, f.cursor.Y)) {
 		return false
 	}
-	var typed strings.Builder
-	for row := b.first; row < y; row++ {
-		typed.WriteString(f.RowText(row, b.indent, len(f.Row(row))) + "\n")
-	}
-	typed.WriteString(f.RowText(y, b.indent, x))
-	return c.Completes.matches(typed.String())
+	return c.Completes.matches(c.text(f, b, true))
 }

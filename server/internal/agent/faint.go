@@ -22,13 +22,14 @@ func grey(c screen.Color) bool {
 	}
 }
 
-func blank(c screen.Cell) bool { return c.Rune() == 0 || c.Rune() == ' ' }
+// blank is false for the right half of a wide character.
+func blank(c screen.Cell) bool { return c.Width() == 1 && (c.Rune() == 0 || c.Rune() == ' ') }
 
 // shades counts the faint characters among cells, and the others.
 func shades(cells []screen.Cell) (faints, plains int) {
 	for _, c := range cells {
 		switch {
-		case blank(c):
+		case blank(c), c.Width() == 0:
 		case faint(c):
 			faints++
 		default:

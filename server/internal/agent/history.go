@@ -13,6 +13,8 @@ type historySpec struct {
 	// Queued begins a prompt in the agent's own queue, if its text is faint and it is below any Heading.
 	Queued  pattern `toml:"queued"`
 	Heading pattern `toml:"heading"`
+	// Note follows the queue, and so shows that there is one where nothing is faint.
+	Note pattern `toml:"note"`
 	// Reply begins output of the model, unless Chrome matches as well.
 	Reply  pattern `toml:"reply"`
 	Chrome pattern `toml:"chrome"`
@@ -53,6 +55,8 @@ func (h *historySpec) read(f *frame, end int) history {
 		case h.Prompt.matches(row):
 			mention(y, h.Prompt, classify.Mention{Place: classify.InHistory})
 			past.whole = past.whole || past.queued == 0
+		case past.queued == 0 && h.Note.matches(row):
+			past.queued, past.whole = 1, false
 		case h.Stop.matches(row):
 			unanswered = len(past.mentions)
 		case h.Reply.matches(row) && !h.Chrome.matches(row):

@@ -43,7 +43,8 @@ type Composer struct {
 	Visible bool
 	// Focused reports that Enter would go to the composer: not to a dialog or a completion list.
 	Focused bool
-	// Text is what Enter would submit, one line per screen row. Placeholders and suggestions are not text.
+	// Text is what Enter would submit, with wrapped rows joined as far as a screen can tell.
+	// Placeholders and suggestions are not text.
 	Text string
 	// Clipped reports that there may be more text than the screen shows.
 	Clipped bool

@@ -1,0 +1,106 @@
+package agent
+
+import "errors"
+
+// form is a block of rows around the cursor: a marker, then text from column Indent on.
+type form struct {
+	Status whole   `toml:"status"`
+	Marker pattern `toml:"marker"`
+	Indent int     `toml:"indent"`
+	// The block ends at a row that is not indented. Border has to match that row and the one above the block.
+	Border pattern `toml:"border"`
+	// Shaded says that the block has a background colour, and ends with it.
+	Shaded bool `toml:"shaded"`
+	// Footer says that the last indented rows, after a blank one, are not part of the block.
+	Footer bool `toml:"footer"`
+	// ShowsCursor says that the cursor is visible whenever the composer has the keyboard.
+	ShowsCursor bool `toml:"shows_cursor"`
+}
+
+func (form form) check() error {
+	if !form.Marker.given() || form.Indent < 1 || form.Indent > 80 {
+		return errors.New("needs a marker, and an indent from 1 to 80")
+	}
+	return nil
+}
+
+// box is where the composer stands, from row first to row last. The zero box is nowhere.
+type box struct {
+	first, last, indent int
+	scrolled            bool
+}
+
+func (b box) found() bool { return b.indent > 0 }
+
+// locate starts from the cursor, because a composer without it does not get what is typed.
+func (c *inputSpec) locate(f *frame) box {
+	for _, form := range c.Forms {
+		if b := c.fit(f, form); b.found() {
+			return b
+		}
+	}
+	return box{}
+}
+
+func (c *inputSpec) fit(f *frame, form form) box {
+	b := form.around(f)
+	if !b.found() {
+		return box{}
+	}
+	if !form.Marker.matches(f.row(b.first)) {
+		// The marker may have scrolled out of view, if the screen says so.
+		b.first++
+		b.scrolled = true
+		if b.first > f.cursor.Y || !c.More.matches(f.row(b.first-1)+f.between(b.last+1, len(f.rows))) {
+			return box{}
+		}
+	}
+	above, below := f.row(b.first-1), f.row(b.last+1)
+	if !form.Border.admits(above) || !form.Border.admits(below) {
+		return box{}
+	}
+	b.scrolled = b.scrolled || c.More.matches(above) || c.More.matches(below)
+	for y := b.first; y <= b.last && !b.scrolled; y++ {
+		_, b.scrolled = c.rowEnd(f, y)
+	}
+	// A composer that has to scroll takes the footer's room.
+	if form.Footer && !b.scrolled {
+		return aboveFooter(f, b)
+	}
+	return b
+}
+
+// around returns the indented rows around the cursor, with the row that precedes them.
+func (form form) around(f *frame) box {
+	shade := f.cell(0, f.cursor.Y).Style().Bg
+	if f.cursor.X < form.Indent || form.ShowsCursor && !f.cursor.Visible ||
+		form.Shaded && shade == 0 || !form.Status.admits(f.status) {
+		return box{}
+	}
+	continues := func(y int) bool {
+		return y >= 0 && y < len(f.rows) && f.RowText(y, 0, form.Indent) == "" &&
+			(!form.Shaded || f.cell(0, y).Style().Bg == shade)
+	}
+	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: form.Indent}
+	for continues(b.first) {
+		b.first--
+	}
+	for continues(b.last + 1) {
+		b.last++
+	}
+	return b
+}
+
+// aboveFooter finds no composer if the cursor is in the footer.
+func aboveFooter(f *frame, b box) box {
+	for b.last > f.cursor.Y && f.rows[b.last] == "" {
+		b.last--
+	}
+	for b.last > f.cursor.Y && f.rows[b.last] != "" {
+		b.last--
+	}
+	if b.last == f.cursor.Y {
+		return box{}
+	}
+	return b
+}
