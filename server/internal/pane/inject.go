@@ -45,7 +45,11 @@ func (p *Pane) Press(names ...string) error {
 		}
 		input = append(input, spelling...)
 	}
-	return p.inject(input)
+	if err := p.inject(input); err != nil {
+		return err
+	}
+	p.shieldPress()
+	return nil
 }
 
 // inject cannot cut into a person's sequence or paste, since those are only

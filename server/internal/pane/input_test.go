@@ -158,6 +158,18 @@ func TestAHoldRunsOutAndStopsOurEnter(t *testing.T) {
 	p.received("ax")
 }
 
+func TestAHoldDoesNotRunOutOnTheHeelsOfOurEnter(t *testing.T) {
+	p := recorder(t, "")
+	p.HoldKeys(0)
+	pressed := time.Now()
+	must(t, p.Press("enter"))
+	p.person()("a")
+	p.received("\ra")
+	if gap := p.typed().LastKey.Sub(pressed); gap < afterPress {
+		t.Errorf("the key went in %v after the Enter", gap)
+	}
+}
+
 // A person types without pause while holds of every length come and run out.
 func TestNoKeyComesBetweenAPasteAndItsEnter(t *testing.T) {
 	p := recorder(t, pasteOn)
