@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"wilco/protocol"
+	"wilco/server/internal/client"
+)
+
+// follow emits the newest messages, oldest first, and then every change to any message, until ctx ends.
+func (a *app) follow(ctx context.Context, newest int, emit func(protocol.Message) error) error {
+	// The connection must never wait for a slow pipe. Dropping the oldest event
+	// leaves a gap, and a later event to notice the gap by.
+	events := make(chan protocol.Event, 256)
+	conn, err := a.dial(ctx, client.Options{OnEvent: func(event protocol.Event) {
+		if len(events) == cap(events) {
+			select {
+			case <-events:
+			default:
+			}
+		}
+		events <- event
+	}})
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+
+	f := follower{conn: conn, emit: emit, seen: map[string]sighting{}}
+	for err = f.start(ctx, newest); err == nil; {
+		select {
+		case event := <-events:
+			err = f.apply(ctx, event)
+		case <-conn.Done():
+			err = errors.New("The server has stopped. Start it again with `wilco server start`.")
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+// follower turns a subscription that may have gaps into each message's revisions, in order.
+type follower struct {
+	conn *client.Client
+	emit func(protocol.Message) error
+	// event is the number of the last event accounted for.
+	event int64
+	seen  map[string]sighting
+	// newest is the highest Seq among the messages seen.
+	newest int64
+}
+
+type sighting struct {
+	seq      int64
+	rev      int
+	finished bool
+}
+
+func (f *follower) start(ctx context.Context, newest int) error {
+	snapshot, err := client.Call(ctx, f.conn, protocol.Subscribe, protocol.Empty{})
+	if err != nil {
+		return err
+	}
+	f.event = snapshot.Seq
+	messages, err := f.pageBack(ctx, snapshot.Messages, func(have []protocol.Message) bool { return newest > 0 && len(have) >= newest })
+	if err != nil {
+		return err
+	}
+	if newest > 0 && len(messages) > newest {
+		for _, message := range messages[newest:] {
+			f.note(message)
+		}
+	}
+	return f.offer(messages...)
+}
+
+func (f *follower) apply(ctx context.Context, event protocol.Event) error {
+	switch {
+	case event.Seq <= f.event:
+		return nil
+	case event.Seq > f.event+1:
+		return f.catchUp(ctx)
+	}
+	f.event = event.Seq
+	for _, id := range event.MessagesCleared {
+		delete(f.seen, id)
+	}
+	if event.Message == nil {
+		return nil
+	}
+	return f.offer(*event.Message)
+}
+
+// catchUp subscribes again, and looks back as far as the oldest message that was still under way.
+func (f *follower) catchUp(ctx context.Context) error {
+	snapshot, err := client.Call(ctx, f.conn, protocol.Subscribe, protocol.Empty{})
+	if err != nil {
+		return err
+	}
+	f.event = snapshot.Seq
+	oldest := f.newest
+	for _, seen := range f.seen {
+		if !seen.finished {
+			oldest = min(oldest, seen.seq)
+		}
+	}
+	messages, err := f.pageBack(ctx, snapshot.Messages, func(have []protocol.Message) bool { return have[len(have)-1].Seq <= oldest })
+	if err != nil {
+		return err
+	}
+	return f.offer(slices.DeleteFunc(messages, func(m protocol.Message) bool {
+		_, known := f.seen[m.ID]
+		return !known && m.Seq <= f.newest
+	})...)
+}
+
+// pageBack adds older pages to the first until there is enough, or no more.
+func (f *follower) pageBack(ctx context.Context, page protocol.MessagePage, enough func([]protocol.Message) bool) (messages []protocol.Message, err error) {
+	for messages = page.Messages; page.Next != 0 && !enough(messages); messages = append(messages, page.Messages...) {
+		if page, err = client.Call(ctx, f.conn, protocol.MessageList, protocol.PageParams{Before: page.Next}); err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
+}
+
+// offer takes messages newest first, and emits those that are news, oldest first.
+func (f *follower) offer(messages ...protocol.Message) error {
+	for _, message := range slices.Backward(messages) {
+		if seen, known := f.seen[message.ID]; known && message.Rev <= seen.rev {
+			continue
+		}
+		f.note(message)
+		if err := f.emit(message); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *follower) note(m protocol.Message) {
+	f.seen[m.ID] = sighting{m.Seq, m.Rev, m.Finished}
+	f.newest = max(f.newest, m.Seq)
+}

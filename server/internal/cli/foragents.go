@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"wilco/protocol"
+	"wilco/server/internal/client"
+	"wilco/server/internal/config"
+	"wilco/server/internal/demo"
+	"wilco/server/internal/mcp"
+)
+
+func (a *app) mcp() *cobra.Command {
+	cmd := bare("mcp", "Serve Wilco's tools to an agent, over standard input and output", func(cmd *cobra.Command, _ []string) error {
+		caller := mcp.Caller{Connect: a.connect}
+		if a.token != "" {
+			caller.Pane = os.Getenv(protocol.EnvPane)
+		} else if dir, err := os.Getwd(); err == nil {
+			caller.Env, caller.Dir = os.Environ(), dir
+		}
+		return mcp.Serve(cmd.Context(), caller)
+	})
+	return withoutJSON(cmd)
+}
+
+// hook has no way to fail and no output: an agent shows a hook's output to its
+// model, and takes exit code 2 as an order to block the prompt.
+func (a *app) hook() *cobra.Command {
+	return &cobra.Command{
+		Use:                "hook",
+		Short:              "Pass an agent's hook payload from standard input to the server",
+		Example:            `  echo '{"hook_event_name": "Stop"}' | wilco hook`,
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		ValidArgsFunction:  cobra.NoFileCompletions,
+		Run: func(*cobra.Command, []string) {
+			if payload := readPayload(os.Stdin); payload != nil && a.token != "" {
+				client.Hook(os.Getenv(protocol.EnvSocket), a.token, payload)
+			}
+		},
+	}
+}
+
+// readPayload returns the first JSON value, or nil. It does not wait for the input to close.
+func readPayload(input io.Reader) json.RawMessage {
+	const patience = time.Second
+	read := make(chan json.RawMessage, 1)
+	go func() {
+		var payload json.RawMessage
+		_ = json.NewDecoder(io.LimitReader(input, int64(config.Default().Limits.FrameBytes))).Decode(&payload)
+		read <- payload
+	}()
+	select {
+	case payload := <-read:
+		return payload
+	case <-time.After(patience):
+		return nil
+	}
+}
+
+func demoAgent() *cobra.Command {
+	return &cobra.Command{
+		Use:                "demo-agent",
+		Short:              "Be the demo agent",
+		Hidden:             true,
+		DisableFlagParsing: true,
+		RunE:               func(cmd *cobra.Command, args []string) error { return demo.Run(cmd.Context(), args) },
+	}
+}

@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"wilco/protocol"
+	"wilco/server/internal/client"
+)
+
+// screenful is how many rows of a list a person is shown unasked.
+const screenful = 50
+
+func (a *app) status() *cobra.Command {
+	var wait waitFlags
+	cmd := &cobra.Command{
+		Use:               "status ID",
+		Short:             "Show a message, its state and its timeline",
+		Example:           "  wilco status m7k2q9\n  wilco status m7k2q9 --wait ended --timeout 10m",
+		Args:              operands("ID"),
+		ValidArgsFunction: a.completeMessage(),
+		PreRunE:           wait.check,
+		RunE: a.connected(func(ctx context.Context, conn *client.Client, args []string) error {
+			message, err := client.Call(ctx, conn, protocol.MessageGet, byID(args))
+			if err != nil {
+				return err
+			}
+			if wait.until == "" {
+				return show(a, message, (*printer).record)
+			}
+			return a.showAfterWait(ctx, conn, message, wait, (*printer).receipt)
+		}),
+	}
+	wait.addTo(cmd)
+	return cmd
+}
+
+// limitFlag is --limit. A script is never given part of a list unasked.
+type limitFlag struct {
+	cmd  *cobra.Command
+	rows uint
+}
+
+func (l *limitFlag) addTo(cmd *cobra.Command) {
+	l.cmd = cmd
+	cmd.Flags().UintVar(&l.rows, "limit", screenful, "list only the newest `n`; 0 for all, which is the default with --json")
+}
+
+func (l *limitFlag) value(json bool) int {
+	if json && !l.cmd.Flags().Changed("limit") {
+		return 0
+	}
+	return int(l.rows)
+}
+
+// list prints as much of a paged list as the limit allows.
+func list[T any](a *app, limit limitFlag, fetch func(protocol.PageParams) ([]T, int64, error), text func(*printer, []T)) error {
+	items, more, err := collect(limit.value(a.json), fetch)
+	if err != nil {
+		return err
+	}
+	err = show(a, items, text)
+	if more && !a.json {
+		a.err.line(faint.of("Older ones are left out; --limit 0 lists them all."))
+	}
+	return err
+}
+
+func (a *app) messages() *cobra.Command {
+	var (
+		follow bool
+		limit  limitFlag
+	)
+	cmd := &cobra.Command{
+		Use:               "messages",
+		Short:             "List messages, newest first",
+		Example:           "  wilco messages --follow\n  wilco messages --json | jq '.[] | select(.attention)'",
+		Args:              operands(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.connected(func(ctx context.Context, conn *client.Client, _ []string) error {
+			if follow {
+				return a.tail(ctx, limit.value(a.json))
+			}
+			return list(a, limit, func(params protocol.PageParams) ([]protocol.Message, int64, error) {
+				page, err := client.Call(ctx, conn, protocol.MessageList, params)
+				return page.Messages, page.Next, err
+			}, (*printer).messages)
+		}),
+	}
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "list oldest first, then print a line for every change")
+	limit.addTo(cmd)
+	return cmd
+}
+
+func (a *app) tail(ctx context.Context, newest int) error {
+	ctx, stop := untilSignalled(ctx)
+	defer stop()
+	err := a.follow(ctx, newest, func(m protocol.Message) error { return show(a, m, (*printer).change) })
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return exitOK
+	}
+	return err
+}
+
+func (p *printer) change(m protocol.Message) {
+	at := m.CreatedAt
+	if n := len(m.Timeline); n > 0 {
+		at = m.Timeline[n-1].At
+	}
+	p.line(faint.of(at.Local().Format(time.TimeOnly)), bold.of(m.ID), route(m), faint.of("“"+excerpt(m.Body)+"”"), badge(m), plain.of("· "+m.Summary))
+}
+
+func (a *app) inbox() *cobra.Command {
+	var params protocol.InboxParams
+	cmd := &cobra.Command{
+		Use:               "inbox",
+		Short:             "Inside a pane, show the messages that are waiting for it",
+		Example:           "  wilco inbox --take",
+		Args:              operands(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: request(a, protocol.MessageInbox, func([]string) protocol.InboxParams { return params }, func(p *printer, messages []protocol.Message) {
+			p.linef("%s.", count(len(messages), "message"))
+			for _, m := range messages {
+				p.section(m.ID+" from "+m.From, m.Body)
+			}
+		}),
+	}
+	cmd.Flags().BoolVar(&params.Take, "take", false, "take them, so that they are never typed")
+	return cmd
+}
+
+func (a *app) messageActions() []*cobra.Command {
+	action := func(name string, method protocol.Method[protocol.IDParams, protocol.Message], short string) *cobra.Command {
+		return &cobra.Command{
+			Use:               name + " ID",
+			Short:             short,
+			Example:           "  wilco " + name + " m7k2q9",
+			Args:              operands("ID"),
+			ValidArgsFunction: a.completeMessage(),
+			RunE:              request(a, method, byID, (*printer).receipt),
+		}
+	}
+	return []*cobra.Command{
+		action("submit", protocol.MessageSubmit, "Press Enter on a needs_enter message"),
+		action("discard", protocol.MessageDiscard, "Clear a needs_enter message from the composer"),
+		action("withdraw", protocol.MessageWithdraw, "Take back a message that is still queued"),
+		action("resend", protocol.MessageResend, "Send a message's text again, as a new message"),
+		action("paste-anyway", protocol.MessagePasteAnyway, "Paste a not-ready message onto the screen, with no Enter"),
+		action("release", protocol.MessageRelease, "Let a message that is held as a loop go on"),
+	}
+}
+
+func (a *app) windowActions() []*cobra.Command {
+	return []*cobra.Command{
+		bare("pause", "Hold every message of this window", request(a, protocol.WindowPause, noParams, func(p *printer, _ protocol.Window) {
+			p.linef("Paused. Messages are held until `wilco resume`.")
+		})),
+		bare("resume", "End a pause", request(a, protocol.WindowResume, noParams, func(p *printer, _ protocol.Window) {
+			p.linef("Resumed.")
+		})),
+		bare("clear", "Remove finished messages from the lists", request(a, protocol.MessageClear, noParams, func(p *printer, r protocol.ClearResult) {
+			p.linef("Cleared %s.", count(r.Cleared, "finished message"))
+		})),
+	}
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"wilco/protocol"
+	"wilco/server/internal/client"
+)
+
+// asCaller points options at the workspace's server, as this caller.
+func (a *app) asCaller(options client.Options) (_ client.Options, err error) {
+	options.Token, options.Name = a.token, "cli"
+	options.Workspace, err = client.Workspace(a.workspaceFlag)
+	return options, err
+}
+
+func (a *app) dial(ctx context.Context, options client.Options) (*client.Client, error) {
+	options, err := a.asCaller(options)
+	if err != nil {
+		return nil, err
+	}
+	return client.Connect(ctx, options)
+}
+
+// connect starts the server if need be, except for a pane: that cannot belong to a new server.
+func (a *app) connect(ctx context.Context) (*client.Client, error) {
+	return a.dial(ctx, client.Options{Start: a.token == ""})
+}
+
+type runFunc = func(*cobra.Command, []string) error
+
+// connected gives a verb a connection for as long as it runs.
+func (a *app) connected(run func(ctx context.Context, conn *client.Client, args []string) error) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		conn, err := a.connect(cmd.Context())
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		return run(cmd.Context(), conn, args)
+	}
+}
+
+// request is the whole of most verbs: one call, and its result printed.
+func request[P, R any](a *app, method protocol.Method[P, R], params func(args []string) P, text func(*printer, R)) runFunc {
+	return a.connected(func(ctx context.Context, conn *client.Client, args []string) error {
+		result, err := client.Call(ctx, conn, method, params(args))
+		if err != nil {
+			return err
+		}
+		return show(a, result, text)
+	})
+}
+
+// show prints a verb's result, as JSON or as text.
+func show[R any](a *app, result R, text func(*printer, R)) error {
+	if a.json {
+		a.out.json(result)
+	} else {
+		text(a.out, result)
+	}
+	return a.out.failure
+}
+
+func noParams([]string) protocol.Empty         { return protocol.Empty{} }
+func byID(args []string) protocol.IDParams     { return protocol.IDParams{ID: args[0]} }
+func byPane(args []string) protocol.PaneParams { return protocol.PaneParams{Pane: args[0]} }
+
+// collect gathers pages until it has limit items; with a limit of 0, all of them.
+// It reports whether any were left out.
+func collect[T any](limit int, fetch func(protocol.PageParams) (items []T, next int64, err error)) (all []T, more bool, err error) {
+	for page := (protocol.PageParams{Limit: limit}); ; {
+		items, next, err := fetch(page)
+		if err != nil {
+			return nil, false, err
+		}
+		all = append(all, items...)
+		if next == 0 || (limit > 0 && len(all) >= limit) {
+			return all, next != 0, nil
+		}
+		page = protocol.PageParams{Before: next, Limit: max(0, limit-len(all))}
+	}
+}
