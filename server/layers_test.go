@@ -1,0 +1,85 @@
+// Package server holds the tests of the module's shape. Its code is under cmd and internal.
+package server
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers lists the packages from the top. Each may import only those on later lines.
+var layers = []string{
+	"server/cmd/wilco",
+	"server/internal/cli",
+	"server/internal/mcp",
+	"server/internal/demo",
+	"server/internal/daemon",
+	"server/internal/link",
+	"server/internal/client",
+	"server/internal/rpc",
+	"server/internal/hub",
+	"server/internal/attach",
+	"server/internal/pane",
+	"server/internal/store",
+	"server/internal/agent",
+	"server/internal/queue",
+	"server/internal/classify",
+	"server/internal/config server/internal/paths server/internal/wire",
+	"pty",
+	"pty/keys",
+	"pty/cast pty/screen",
+	"protocol",
+}
+
+// tools may import any layer, and no layer may import them.
+var tools = []string{"protocol/gen", "server/e2e", "server/internal/lab"}
+
+// pure packages decide, and leave files, sockets, processes and locks to their callers.
+var (
+	pure    = []string{"protocol", "server/internal/classify", "server/internal/config", "server/internal/queue"}
+	effects = []string{"os", "net", "syscall", "sync", "database", "crypto/rand", "math/rand", "golang.org/x/sys"}
+)
+
+func within(pkg string, roots []string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(pkg+"/", root+"/") })
+}
+
+func depth(pkg string) int {
+	return slices.IndexFunc(layers, func(line string) bool { return slices.Contains(strings.Fields(line), pkg) })
+}
+
+func TestImportsRunDownward(t *testing.T) {
+	const module = "wilco/"
+	list := exec.Command("go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`,
+		module+"protocol/...", module+"pty/...", module+"server/...")
+	list.Stderr = t.Output()
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	missing := strings.Fields(strings.Join(layers, " "))
+	for line := range strings.Lines(string(out)) {
+		imports := strings.Fields(line)
+		pkg := strings.TrimPrefix(imports[0], module)
+		missing = slices.DeleteFunc(missing, func(name string) bool { return name == pkg })
+		if within(pkg, tools) {
+			continue
+		}
+		if depth(pkg) < 0 {
+			t.Errorf("%s has no place among the layers", pkg)
+		}
+		for _, imported := range imports[1:] {
+			if ours, ok := strings.CutPrefix(imported, module); ok && depth(ours) <= depth(pkg) {
+				t.Errorf("%s imports %s, which is not below it", pkg, ours)
+			}
+			if slices.Contains(pure, pkg) && within(imported, effects) {
+				t.Errorf("%s must be pure, and imports %s", pkg, imported)
+			}
+		}
+	}
+	if len(missing) > 0 {
+		t.Errorf("these layers do not exist: %v", missing)
+	}
+}
