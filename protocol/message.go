@@ -176,6 +176,8 @@ type WaitResult struct {
 type InboxParams struct {
 	// Take hands the messages over, so that they are never typed.
 	Take bool `json:"take,omitempty"`
+	// MaxBytes stops at the first message whose body does not fit, for a caller that would cut a long answer short.
+	MaxBytes int `json:"maxBytes,omitempty"`
 }
 
 // ClearResult counts the messages that were cleared.

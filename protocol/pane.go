@@ -94,7 +94,7 @@ type ScreenText struct {
 // CloseParams ends a pane.
 type CloseParams struct {
 	Pane string `json:"pane"`
-	// IfIdle leaves the pane running unless it is idle or has exited.
+	// IfIdle leaves the pane running unless it is idle or has exited, with no draft and no waiting message.
 	IfIdle bool `json:"ifIdle,omitempty"`
 }
 

@@ -11,6 +11,7 @@ import (
 // See takes in a new reading of the screen, and the person's input up to it.
 func (w *Witness) See(now time.Time, view View, input Input) {
 	touched := input.Keys != w.input.Keys && w.view.Composer.Focused
+	unstashed := w.view.Composer.Stashed && !view.Composer.Stashed
 	if view.Activity != w.view.Activity {
 		w.since = now
 		if view.Activity == protocol.ActivityIdle {
@@ -23,6 +24,8 @@ func (w *Witness) See(now time.Time, view View, input Input) {
 	}
 
 	box := w.readComposer()
+	// A draft that comes back replaces our text in one frame, so a tall one is not ours, clipped.
+	box.Clipped = box.Clipped && !unstashed
 	for _, t := range w.trails {
 		if t.turn != nil {
 			continue

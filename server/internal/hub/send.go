@@ -1,0 +1,191 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/queue"
+	"wilco/server/internal/store"
+)
+
+const (
+	maxKeyBytes = 256
+	// verdictWait is how long a send waits for another window to say whether it has a pane that it does not list.
+	verdictWait = 2 * time.Second
+)
+
+// A receipt is the first answer to a send, before the message has moved.
+type receipt struct {
+	id        string
+	duplicate bool
+	unlisted  bool // another window's pane that we do not know of
+}
+
+// MessageSend queues a message. It returns once that is held, or has its first delivery state.
+func (h *Hub) MessageSend(ctx context.Context, caller Caller, params protocol.SendParams) (protocol.Message, error) {
+	messages, err := h.send(ctx, caller, params, func(msg, parent *queue.Message) ([]*queue.Message, error) {
+		if strings.TrimSpace(params.To) == "" && parent != nil {
+			return []*queue.Message{msg}, h.addressReply(msg, parent)
+		}
+		return []*queue.Message{msg}, h.address(msg, params.To)
+	})
+	if err != nil {
+		return protocol.Message{}, err
+	}
+	return messages[0], nil
+}
+
+// MessageBroadcast sends to every running agent but the caller, or to none if one is refused.
+func (h *Hub) MessageBroadcast(ctx context.Context, caller Caller, params protocol.SendParams) ([]protocol.Message, error) {
+	return h.send(ctx, caller, params, func(model, _ *queue.Message) (copies []*queue.Message, err error) {
+		for _, s := range h.seats {
+			if s.running() && !s.run.front.Traits().Shell && s.ID != caller.pane {
+				msg := *model
+				msg.To = s.Name
+				copies = append(copies, &msg)
+			}
+		}
+		if len(copies) == 0 {
+			err = protocol.Errorf(protocol.CodeNotFound, "There is no other agent to send to. Start one with `wilco spawn AGENT`.")
+		}
+		return copies, err
+	})
+}
+
+// send queues the copies of a message that address makes, unless the caller's key has been used before.
+func (h *Hub) send(ctx context.Context, caller Caller, params protocol.SendParams,
+	address func(msg, parent *queue.Message) ([]*queue.Message, error),
+) ([]protocol.Message, error) {
+	receipts, err := ask(ctx, h, func(now time.Time) ([]receipt, error) {
+		msg, parent, err := h.compose(caller, params)
+		if err != nil {
+			return nil, err
+		}
+		key := strings.TrimSpace(params.Key)
+		if earlier, err := h.keyed(msg.From, key); earlier != nil || err != nil {
+			return earlier, err
+		}
+		copies, err := address(msg, parent)
+		if err != nil {
+			return nil, err
+		}
+		return h.enqueue(now, key, params.Force, copies...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	messages := make([]protocol.Message, len(receipts))
+	for i, r := range receipts {
+		if messages[i], err = h.redeem(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
+}
+
+// MessageResend sends the body of a message that did not get through as a new message.
+func (h *Hub) MessageResend(ctx context.Context, caller Caller, params protocol.IDParams) (protocol.Message, error) {
+	receipts, err := withMessage(ctx, h, params.ID, func(now time.Time, old *queue.Message) ([]receipt, error) {
+		if err := h.mustOwn(caller, old, "resend"); err != nil {
+			return nil, err
+		}
+		msg, err := old.Copy()
+		if err == nil && msg.Remote == nil {
+			err = h.address(msg, msg.To)
+		}
+		if err != nil {
+			return nil, err
+		}
+		receipts, err := h.enqueue(now, "", false, msg)
+		if err != nil {
+			return nil, err
+		}
+		h.queue.Replaced(now, old)
+		return receipts, h.reassigned(old, receipts[0].id)
+	})
+	if err != nil {
+		return protocol.Message{}, err
+	}
+	return h.redeem(ctx, receipts[0])
+}
+
+// compose returns a new message with no target yet, and the message that it replies to.
+func (h *Hub) compose(caller Caller, params protocol.SendParams) (msg, parent *queue.Message, err error) {
+	msg = &queue.Message{Body: params.Body, NoSubmit: params.NoSubmit, Now: params.Now}
+	if msg.From, err = h.nameOf(caller); err != nil || params.ReplyTo == "" {
+		return msg, nil, err
+	}
+	if parent, err = h.messageFor(params.ReplyTo); err != nil {
+		return nil, nil, err
+	}
+	msg.ReplyTo, msg.Thread = parent.ID, cmp.Or(parent.Thread, parent.ID)
+	return msg, parent, nil
+}
+
+// enqueue stores new messages together and queues them. An earlier copy stands in for one that repeats it.
+func (h *Hub) enqueue(now time.Time, key string, force bool, messages ...*queue.Message) ([]receipt, error) {
+	var batch store.Batch
+	receipts := make([]receipt, len(messages))
+	for i, msg := range messages {
+		if earlier := h.queue.Duplicate(msg); earlier != nil && !force {
+			receipts[i] = receipt{id: earlier.ID, duplicate: true}
+			continue
+		}
+		if err := h.queue.Admit(now, msg); err != nil {
+			return nil, err
+		}
+		receipts[i] = receipt{id: msg.ID, unlisted: msg.Remote != nil && !h.lists(msg.Remote)}
+		batch.Messages = append(batch.Messages, msg)
+	}
+	if key != "" {
+		batch.Key = &store.Key{Sender: messages[0].From, Key: key}
+		for _, r := range receipts {
+			batch.Key.Messages = append(batch.Key.Messages, r.id)
+		}
+	}
+	if err := h.accept(now, batch); err != nil {
+		return nil, err
+	}
+	return receipts, nil
+}
+
+// accept stores a batch, and only then gives its new messages to the queue.
+func (h *Hub) accept(now time.Time, batch store.Batch) error {
+	if err := h.write(batch); err != nil {
+		return err
+	}
+	for _, msg := range batch.Messages {
+		h.queue.Accept(now, msg)
+	}
+	return nil
+}
+
+// keyed returns what a sender was given when it first used a key, or nil.
+func (h *Hub) keyed(sender, key string) (receipts []receipt, err error) {
+	switch {
+	case key == "":
+		return nil, nil
+	case len(key) > maxKeyBytes:
+		return nil, protocol.Errorf(protocol.CodeLimit, "The key is %d bytes, over the limit of %d.", len(key), maxKeyBytes)
+	}
+	ids, err := h.store.Keyed(sender, key)
+	for _, id := range ids {
+		receipts = append(receipts, receipt{id: id, duplicate: true})
+	}
+	return receipts, unreadable(err)
+}
+
+// redeem waits until a new message is worth reporting.
+func (h *Hub) redeem(ctx context.Context, r receipt) (protocol.Message, error) {
+	var timeout time.Duration
+	settled := func(msg *queue.Message) bool { return msg.Status != protocol.StatusDelivering }
+	if r.unlisted {
+		timeout, settled = verdictWait, func(msg *queue.Message) bool { return msg.Remote.Rev > 0 }
+	}
+	msg, _, err := h.await(ctx, r.id, timeout, settled)
+	msg.Duplicate = r.duplicate
+	return msg, err
+}

@@ -1,0 +1,176 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"wilco/protocol"
+	"wilco/server/internal/agent"
+	"wilco/server/internal/pane"
+	"wilco/server/internal/queue"
+	"wilco/server/internal/store"
+)
+
+// PaneSpawn starts an agent. It takes the place, and the waiting messages, of an ended pane of the same name.
+func (h *Hub) PaneSpawn(ctx context.Context, caller Caller, params protocol.SpawnParams) (protocol.Pane, error) {
+	return ask(ctx, h, func(now time.Time) (protocol.Pane, error) {
+		if parent := h.seatWithID(caller.pane); parent != nil && parent.run != nil && len(params.Env) == 0 {
+			params.Env, params.Cwd = parent.run.env, cmp.Or(params.Cwd, parent.Cwd)
+		}
+		record, err := h.newPane(now, params)
+		if err != nil {
+			return protocol.Pane{}, err
+		}
+		s, batch := &seat{Pane: record}, store.Batch{}
+		old := h.seatNamed(s.Name)
+		if old != nil {
+			if old.running() {
+				return protocol.Pane{}, protocol.Errorf(protocol.CodeWrongState, "A pane named %s is running already. Choose another name.", old.Name)
+			}
+			s.Draft, batch.RemovedPanes = old.Draft, []string{old.ID}
+		}
+		if err := h.start(now, s, params.Terminal, batch); err != nil {
+			return protocol.Pane{}, err
+		}
+		if old != nil {
+			h.unlist(old)
+		}
+		h.seats = append(h.seats, s)
+		return h.paneChanged(s), nil
+	})
+}
+
+func (h *Hub) newPane(now time.Time, params protocol.SpawnParams) (*store.Pane, error) {
+	profile, err := h.profileFor(params.Agent)
+	if err != nil {
+		return nil, err
+	}
+	name := h.freeName(profile.Name)
+	if params.Name != "" {
+		if name, err = cleanName(params.Name); err != nil {
+			return nil, err
+		}
+	}
+	if limit := h.Settings().Limits.Panes; len(h.seats) >= limit && h.seatNamed(name) == nil {
+		return nil, protocol.Errorf(protocol.CodeLimit, "This window has %d panes, which is the limit (limits.panes). Close one first.", limit)
+	}
+	lastMessage, err := h.store.LastMessage()
+	return &store.Pane{
+		ID: newPaneID(), Name: name, Agent: profile.Name, Cwd: cmp.Or(params.Cwd, h.options.Workspace),
+		Args: params.Args, CreatedAt: now, AfterMessage: lastMessage,
+	}, unreadable(err)
+}
+
+// PaneRestart starts a pane's agent again in the same conversation, ending it first if it runs.
+func (h *Hub) PaneRestart(ctx context.Context, _ Caller, params protocol.RestartParams) (protocol.Pane, error) {
+	var s *seat
+	old, err := ask(ctx, h, func(time.Time) (r *run, err error) {
+		if s, err = h.seatFor(params.Pane); err != nil {
+			return nil, err
+		}
+		if h.fault != nil {
+			return nil, protocol.Errorf(protocol.CodeStorage, "%s was left as it is, because %v.", s.Name, h.fault)
+		}
+		return s.run, h.checkTerminal(s.Cwd, params.Terminal)
+	})
+	if err != nil {
+		return protocol.Pane{}, err
+	}
+	if old != nil {
+		old.term.Close()
+	}
+	return ask(context.WithoutCancel(ctx), h, func(now time.Time) (protocol.Pane, error) {
+		switch {
+		case s.run != old || !slices.Contains(h.seats, s):
+			return protocol.Pane{}, protocol.Errorf(protocol.CodeWrongState, "%s was restarted or closed by someone else meanwhile.", s.Name)
+		case s.running():
+			h.listen(now, s)
+			h.exited(now, s)
+		case s.lost():
+			h.settle(now, s, params.Env)
+		}
+		if err := h.start(now, s, params.Terminal, store.Batch{}); err != nil {
+			return protocol.Pane{}, err
+		}
+		return h.paneChanged(s), nil
+	})
+}
+
+// start runs a pane's program, and stores the pane along with batch. If either fails, nothing has changed.
+func (h *Hub) start(now time.Time, s *seat, terminal protocol.Terminal, batch store.Batch) error {
+	profile, err := h.profileFor(s.Agent)
+	if err != nil {
+		return err
+	}
+	if err := h.checkTerminal(s.Cwd, terminal); err != nil {
+		return err
+	}
+	r := &run{token: rand.Text(), env: terminal.Env, profile: profile, heard: make(chan struct{}, 1)}
+	request := agent.Request{Args: s.Args, Env: h.paneEnv(terminal.Env, s.Name, r.token), Dir: s.Cwd, Wilco: h.options.Wilco}
+	if s.Front == "" {
+		request.Resume = s.Conversation
+	}
+	launch, err := profile.Launch(request)
+	if err == nil {
+		r.term, err = pane.Start(pane.Spec{
+			Argv: launch.Argv, Env: launch.Env, Dir: s.Cwd, Light: terminal.Light, Scrollback: h.Settings().Limits.Scrollback,
+			Cols: terminal.Cols, Rows: terminal.Rows,
+		}, h.log)
+	}
+	switch {
+	case errors.Is(err, exec.ErrNotFound) && len(launch.Argv) > 0:
+		return protocol.Errorf(protocol.CodeSpawnFailed, "%s is not installed: there is no %q on PATH. Install it, or add its folder to PATH.", profile.Title, launch.Argv[0])
+	case err != nil:
+		return protocol.Errorf(protocol.CodeSpawnFailed, "%s could not be started: %v.", profile.Title, err)
+	}
+
+	record, process := *s.Pane, r.term.Process()
+	record.PID, record.Started, record.EndedAt, record.ExitCode = process.PID, process.Started, time.Time{}, 0
+	record.Front, record.Conversation = "", launch.Conversation
+	batch.Panes = append(batch.Panes, &record)
+	if err := h.write(batch); err != nil {
+		h.tending.Go(r.term.Close)
+		return err
+	}
+	*s.Pane, s.run = record, r
+	h.log.Info("agent started", zap.String("pane", s.Name), zap.String("agent", s.Agent), zap.Int("pid", s.PID))
+	h.bringToFront(now, s, profile, agent.Subject{PID: s.PID, Env: launch.Env, Dir: s.Cwd, Conversation: s.Conversation, Since: now})
+	signal(r.heard) // A program that draws nothing still gets a first look.
+	h.tending.Go(func() { h.tend(s, r) })
+	return nil
+}
+
+func (h *Hub) profileFor(name string) (*agent.Profile, error) {
+	if profile, ok := h.profiles.Lookup(queue.Fold(name)); ok {
+		return profile, nil
+	}
+	var names []string
+	for _, profile := range h.profiles.All() {
+		names = append(names, profile.Name)
+	}
+	return nil, notAmong("agent", name, names)
+}
+
+func (h *Hub) checkTerminal(dir string, terminal protocol.Terminal) error {
+	limits := h.Settings().Limits
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() || !filepath.IsAbs(dir) {
+		return protocol.Errorf(protocol.CodeInvalidParams, "There is no folder %q to start the agent in. Give the full path of one that exists.", dir)
+	}
+	switch {
+	case len(terminal.Env) == 0:
+		return protocol.Errorf(protocol.CodeInvalidParams, "The request has no env. A pane gets its client's environment, never the server's.")
+	case terminal.Cols < 0 || terminal.Rows < 0 || terminal.Cols > limits.Cols || terminal.Rows > limits.Rows:
+		return protocol.Errorf(protocol.CodeLimit, "A pane cannot be %dx%d cells. The limit is %dx%d (limits.cols, limits.rows).",
+			terminal.Cols, terminal.Rows, limits.Cols, limits.Rows)
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package queue
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"wilco/protocol"
+)
+
+// send is one use of a sender's budget.
+type send struct {
+	from string
+	at   time.Time
+}
+
+// chain is the run of quick agent-to-agent messages that last reached a pane.
+type chain struct {
+	hops int
+	at   time.Time
+}
+
+// Duplicate returns an earlier copy of a new message that is still on its way, or nil.
+func (m *Machine) Duplicate(msg *Message) *Message {
+	t := m.targetOf(msg)
+	if t == nil {
+		return nil
+	}
+	body := strings.TrimSpace(Clean(msg.Body))
+	return t.first(func(earlier *Message) bool {
+		return earlier.onItsWay() && earlier.From == msg.From && strings.TrimSpace(earlier.Body) == body
+	})
+}
+
+// Admit checks a new message against the guards and fills in its record. Nothing
+// else changes: the driver stores it, and only then calls [Machine.Accept].
+func (m *Machine) Admit(now time.Time, msg *Message) error {
+	msg.Body = Clean(msg.Body)
+	if err := m.checkSize(now, msg); err != nil {
+		return err
+	}
+	if msg.fromAgent() && !msg.inbound() {
+		if err := m.checkRate(now, msg); err != nil {
+			return err
+		}
+		msg.Hops = 1
+		if sender := m.target(msg.From); sender != nil && now.Sub(sender.chain.at) <= m.settings.Guards.LoopGap.Duration {
+			msg.Hops += sender.chain.hops
+		}
+	}
+	m.number(now, msg)
+	return nil
+}
+
+// Accept queues a message that was admitted and stored.
+func (m *Machine) Accept(now time.Time, msg *Message) {
+	t := m.follow(now, msg)
+	if msg.fromAgent() {
+		window := m.settings.Guards.RateWindow.Duration
+		t.sends = slices.DeleteFunc(t.sends, func(s send) bool { return now.Sub(s.at) >= window })
+		t.sends = append(t.sends, send{msg.From, now})
+	}
+	m.publish(msg)
+}
+
+// Restore takes back a stored message. One that was being typed may or may not
+// have arrived, so it counts as sent, and is never typed again.
+func (m *Machine) Restore(now time.Time, msg *Message) {
+	typed := msg.Status == protocol.StatusDelivering || msg.Status == protocol.StatusSent && !msg.Finished() ||
+		msg.Open && msg.is(protocol.Unknown, protocol.Idle)
+	t := m.follow(now, msg)
+	if typed && !msg.outbound() {
+		msg.Status = protocol.StatusSent
+		msg.trail = t.witness.Inherit(now, msg.ID, msg.envelope(), msg.Delivery)
+	}
+}
+
+func (m *Machine) number(now time.Time, msg *Message) {
+	m.seq++
+	msg.Seq, msg.Rev, msg.CreatedAt, msg.Status, msg.Open = m.seq, 1, now, protocol.StatusQueued, true
+	if msg.ID == "" {
+		msg.ID = m.newID()
+	}
+	msg.log(now)
+}
+
+func (m *Machine) checkSize(now time.Time, msg *Message) error {
+	limits, t := m.settings.Limits, m.targetOf(msg)
+	switch {
+	case strings.TrimSpace(msg.Body) == "":
+		return protocol.Errorf(protocol.CodeInvalidParams, "The message is empty. Give it some text.")
+	case len(msg.Body) > limits.BodyBytes:
+		return protocol.Errorf(protocol.CodeLimit, "The message is %d bytes, over the limit of %d (limits.body_bytes). Put the text in a file and send its path.", len(msg.Body), limits.BodyBytes)
+	case t == nil:
+		return nil
+	case t.count((*Message).pending) >= limits.PendingPerTarget:
+		return protocol.Errorf(protocol.CodeLimit, "%s already has %d messages waiting, which is the limit (limits.pending_per_target). Wait, or withdraw some.", msg.To, limits.PendingPerTarget)
+	case t.window == "" && !t.running() && !t.lost && now.Sub(t.goneAt) >= m.settings.Holds.Gone.Duration:
+		return wrongState("%s has exited. Resume it first, with `wilco restart %s`.", t.name, t.name)
+	}
+	return nil
+}
+
+func (m *Machine) checkRate(now time.Time, msg *Message) error {
+	guards, t := m.settings.Guards, m.targetOf(msg)
+	if t == nil {
+		return nil
+	}
+	spent := slices.DeleteFunc(slices.Clone(t.sends), func(s send) bool {
+		return s.from != msg.From || now.Sub(s.at) >= guards.RateWindow.Duration
+	})
+	if len(spent) < guards.RateMessages {
+		return nil
+	}
+	retry := spent[len(spent)-guards.RateMessages].at.Add(guards.RateWindow.Duration).Sub(now)
+	return protocol.Errorf(protocol.CodeRateLimited, "%s has sent %s %d messages in %s, which is the limit (guards.rate_messages). Retry in %.0f s, with everything in one message.",
+		msg.From, msg.To, len(spent), spoken(guards.RateWindow.Duration), math.Ceil(retry.Seconds()))
+}
+
+// passedOn notes that a message has reached the pane's agent, whose next one continues its chain.
+func (t *target) passedOn(msg *Message) {
+	if msg.Notice == "" {
+		t.chain = chain{msg.Hops, t.clock.Now}
+	}
+}
