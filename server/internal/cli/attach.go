@@ -73,8 +73,21 @@ func (a *app) view(ctx context.Context, conn *client.Client, hello attach.Hello)
 		return attach.Ending{}, err
 	}
 	ending, err := attach.Run(ctx, terminal, hello, os.Stdin, os.Stdout)
-	if err == nil {
-		a.err.linef("%s", ending)
+	if err != nil {
+		return ending, err
 	}
-	return ending, err
+	if ending.Reason == attach.Exited && a.serverGone(ctx) {
+		ending = attach.Ending{Reason: attach.ServerGone}
+	}
+	a.err.linef("%s", ending)
+	return ending, nil
+}
+
+// serverGone also holds for a server that is stopping: it stops listening before it ends its agents.
+func (a *app) serverGone(ctx context.Context) bool {
+	conn, err := a.dial(ctx, client.Options{})
+	if err == nil {
+		conn.Close()
+	}
+	return errors.Is(err, client.ErrNoServer)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -112,7 +113,11 @@ func readCast(file, profileName string) (reading, error) {
 		}
 	}
 	view := profile.Read(terminal)
-	return reading{view.Activity, view.Dialog, view.Composer.Text != "", classify.Present(view, profile.Traits()), view.Rule}, nil
+	delivery := classify.Present(view, profile.Traits())
+	for i := range delivery.Evidence {
+		delivery.Evidence[i].At = time.Now()
+	}
+	return reading{view.Activity, view.Dialog, view.Composer.Text != "", delivery, view.Rule}, nil
 }
 
 func builtinProfile(name string) (*agent.Profile, error) {
