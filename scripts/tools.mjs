@@ -26,7 +26,8 @@ export function condaTool(name, version) {
   const program = join(prefix, "bin", name);
   if (existsSync(program)) return program;
 
-  if (!which("micromamba")) throw new Unavailable(`${name} ${version} is installed with micromamba, which is not on PATH`);
+  if (!which("micromamba"))
+    throw new Unavailable(`${name} ${version} is installed with micromamba, which is not on PATH`);
   console.error(`Installing ${name} ${version} into ${prefix}`);
   const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
   const { status } = spawnSync("micromamba", [...args, `${name}=${version}`], { stdio: ["ignore", 2, 2] });

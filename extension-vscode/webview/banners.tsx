@@ -43,8 +43,10 @@ export function Banners({ status, paused, problems }: Surroundings) {
 function Banner({ tone, icon, text, remedy }: BannerProps) {
   return (
     <div class={`banner ${tone}`} role={tone === "error" ? "alert" : "status"}>
-      <Icon name={icon} />
-      <p>{text}</p>
+      <p>
+        <Icon name={icon} />
+        <span>{text}</span>
+      </p>
       {remedy && (
         <button class="primary" onClick={() => post(remedy[1])}>
           {remedy[0]}

@@ -37,12 +37,15 @@ export function List({ rows, filter, surroundings, cursor, onCursor, onReply }: 
     [],
   );
   useLayoutEffect(() => scroller.current?.scrollTo(0, 0), [filter]);
+  const currentRow = () => scroller.current?.querySelector<HTMLElement>("article[tabindex='0']");
   useLayoutEffect(() => {
     if (!cursor.focus) return;
-    const row = scroller.current?.querySelector<HTMLElement>("article[tabindex='0']");
-    row?.focus({ preventScroll: true });
-    row?.scrollIntoView({ block: "nearest" });
+    currentRow()?.focus({ preventScroll: true });
+    currentRow()?.scrollIntoView({ block: "nearest" });
   }, [cursor]);
+  useLayoutEffect(() => {
+    if (open.size > 0) currentRow()?.scrollIntoView({ block: "nearest" });
+  }, [open]);
 
   const act = useCallback((id: string, action: Action) => {
     setBusy(id, true);

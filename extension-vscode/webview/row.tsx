@@ -1,6 +1,7 @@
 import { memo } from "preact/compat";
 import { ACTION_LABELS, messageBadge, messageDepth } from "../src/model/badges";
 import type { Row } from "../src/model/rows";
+import { isElsewhere } from "../src/model/targets";
 import { excerpt, joined } from "../src/model/text";
 import { type Action, type Message, Person } from "../src/protocol.gen";
 import { Icon, IconButton, Since } from "./controls";
@@ -30,7 +31,7 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
   const waiting = message.status === "queued";
   const tabIndex = props.current ? 0 : -1;
   // A newer server may offer an action that this release cannot carry out.
-  const buttons = message.actions.filter((action) => action !== "show" && action in ACTION_LABELS);
+  const buttons = message.actions.filter((action) => action in ACTION_LABELS);
   const label = joined(
     ". ",
     `${message.notice ? "Notice" : message.replyTo ? "Reply" : "Message"} from ${from} to ${to}`,
@@ -63,7 +64,7 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
         {message.notice && <span class="tag">notice</span>}
         {message.task && !message.notice && <span class="tag">task</span>}
         <span class="tools">
-          {message.actions.includes("show") && (
+          {!isElsewhere(to) && (
             <IconButton
               icon="terminal"
               label={ACTION_LABELS.show}

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { EnvPane, EnvSocket, EnvToken, EnvWorkspace, type InitializeResult } from "../protocol.gen";
+import { EnvPane, EnvSocket, EnvToken, EnvWorkspace } from "../protocol.gen";
 import { Refusal } from "./connection";
 
 export type Environment = Record<string, string | undefined>;
@@ -22,7 +22,7 @@ export class Binary {
 
   /** Starts the server unless it is running, and returns the path of its socket. */
   async startServer(): Promise<string> {
-    const server = JSON.parse(await this.server("start", this.env)) as InitializeResult;
+    const server = JSON.parse(await this.server("start", this.env)) as { socket: string };
     return server.socket;
   }
 

@@ -52,6 +52,6 @@ export function glanceAt(store: Store): Glance | undefined {
     describeStatus(status),
   );
   const level = count > 0 || window.paused ? "warning" : "plain";
-  const icon = count > 0 ? "warning" : window.paused ? "debug-pause" : "radio-tower";
+  const icon = count > 0 ? "warning" : window.paused ? "debug-pause" : "hubot";
   return { icon, text: `Wilco: ${text}`, detail, level, needed: count > 0 };
 }

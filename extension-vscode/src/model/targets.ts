@@ -15,6 +15,11 @@ export function peerAddress(peer: Peer, pane: Pane): string {
   return `${peer.address}/${pane.name}`;
 }
 
+/** Reports whether an address is that of a pane in another window. */
+export function isElsewhere(address: string): boolean {
+  return address.includes("/");
+}
+
 export function targetsOf(panes: Iterable<Pane>, peers: Peer[]): Target[] {
   const group = "This window";
   const target = (pane: Pane, address: string, heading: string): Target => ({

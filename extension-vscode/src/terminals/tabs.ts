@@ -86,7 +86,7 @@ export class Tabs {
     this.opened.set(pane.id, tabKey(pane));
     return {
       name: pane.name,
-      iconPath: new vscode.ThemeIcon("radio-tower"),
+      iconPath: new vscode.ThemeIcon("hubot"),
       shellPath: this.binary.path,
       shellArgs: this.binary.attachArgs(pane.id),
       // Links to files are looked up from here. Nothing else of the tab's surroundings reaches the agent.
@@ -99,10 +99,10 @@ export class Tabs {
     };
   }
 
-  private open(pane: Pane, { column }: { column?: vscode.ViewColumn }): vscode.Terminal {
+  private open(pane: Pane, { column }: Place): vscode.Terminal {
     return vscode.window.createTerminal({
       ...this.options(pane),
-      location: column ? { viewColumn: column, preserveFocus: true } : undefined,
+      location: column ? { viewColumn: column as vscode.ViewColumn, preserveFocus: true } : undefined,
     });
   }
 
@@ -115,16 +115,20 @@ export class Tabs {
     if (this.places.length !== before?.length) this.saveSoon();
 
     let front = vscode.window.activeTerminal;
-    let changed = false;
+    const tabs: vscode.Terminal[] = [];
     for (const place of this.places) {
       const pane = this.store.panes.get(place.pane);
       if (!pane || !isRunning(pane) || !this.retire(pane)) continue;
       const tab = this.open(pane, place);
       tab.show(true);
+      tabs.push(tab);
       if (place.active) front = tab;
-      changed = true;
     }
-    if (changed && front && !this.replaced.has(front)) front.show(true);
+    if (tabs.length === 0) return;
+    // Each tab comes to the front as it opens.
+    void Promise.all(tabs.map((tab) => tab.processId)).then(() => {
+      if (front && !front.exitStatus && !this.replaced.has(front)) front.show(true);
+    });
   }
 
   /** Closes the pane's tab if it is out of date, and reports whether the pane needs a new one. */

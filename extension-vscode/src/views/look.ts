@@ -6,6 +6,6 @@ export function colourOf(tone: Tone): vscode.ThemeColor {
   return new vscode.ThemeColor(`wilco.${tone}`);
 }
 
-export function iconOf({ icon, tone }: Badge): vscode.ThemeIcon {
+export function iconOf({ icon, tone }: Pick<Badge, "icon" | "tone">): vscode.ThemeIcon {
   return new vscode.ThemeIcon(tone === "working" ? `${icon}~spin` : icon, colourOf(tone));
 }

@@ -1,58 +1,75 @@
 import * as vscode from "vscode";
 import type { Context } from "../context";
-import { taskBadge } from "../model/badges";
+import { messageBadge, taskBadge } from "../model/badges";
 import { describeEntry, describeTask, explainTask } from "../model/tasks";
 import { excerpt, joined } from "../model/text";
-import type { Task, TaskEntry } from "../protocol.gen";
+import type { Message, Task, TaskEntry } from "../protocol.gen";
 import { iconOf } from "./look";
 
-/** A row of the Tasks view: a task, or one update in its history. */
+/** A row of the Tasks view: a task, or one of the lines under it. */
 export interface TaskRow {
   task: Task;
-  update?: { entry: TaskEntry; index: number };
+  line?: vscode.TreeItem;
 }
+
+const WARNING = iconOf({ icon: "warning", tone: "warning" });
 
 export function showTasks({ store }: Context): vscode.Disposable {
   const changed = new vscode.EventEmitter<undefined>();
   const roots = (): TaskRow[] =>
     store.connected ? [...store.tasks.values()].sort((a, b) => b.seq - a.seq).map((task) => ({ task })) : [];
-  const history = ({ task }: TaskRow): TaskRow[] =>
-    task.history.map((entry, index) => ({ task, update: { entry, index } }));
 
   const view = vscode.window.createTreeView<TaskRow>("wilco.tasks", {
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
-      getChildren: (row) => (row ? history(row) : roots()),
-      getTreeItem: ({ task, update }) => (update ? entryItem(task, update.entry, update.index) : taskItem(task)),
+      getChildren: (row) => (row ? linesUnder(row.task).map((line) => ({ task: row.task, line })) : roots()),
+      getTreeItem: ({ task, line }) => line ?? taskItem(task),
     },
   });
   const listener = store.onChange(({ kind }) => {
-    if (kind === "tasks" || kind === "reset" || kind === "status") changed.fire(undefined);
+    if (kind !== "tasks" && kind !== "reset" && kind !== "status") return;
+    changed.fire(undefined);
+    const warned = store.connected ? [...store.tasks.values()].filter((task) => task.warning).length : 0;
+    view.description = warned > 0 ? `${warned} to check` : "";
   });
   return vscode.Disposable.from(view, listener, changed);
 }
 
 function taskItem(task: Task): vscode.TreeItem {
-  const badge = taskBadge(task.state);
-  const label = excerpt(task.title);
+  const label = excerpt(task.title, 60);
   const description = describeTask(task);
+  const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   return {
-    id: task.id,
+    // A narrow view cuts the description off, so a task opens by itself when it gains a warning. That takes a new id.
+    id: joined(" ", task.id, task.warning),
+    collapsibleState: task.warning ? Expanded : Collapsed,
     label,
     description,
-    iconPath: iconOf(task.warning ? { ...badge, icon: "warning", tone: "warning" } : badge),
+    iconPath: iconOf(taskBadge(task.state)),
     tooltip: explainTask(task),
     contextValue: task.message ? "task assigned" : "task",
-    collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
     accessibilityInformation: { label: `${label}, ${description}` },
   };
 }
 
-function entryItem(task: Task, entry: TaskEntry, index: number): vscode.TreeItem {
+function linesUnder({ warning, message, history }: Task): vscode.TreeItem[] {
+  return [
+    ...(warning ? [{ label: warning, iconPath: WARNING }] : []),
+    ...(message ? [messageLine(message)] : []),
+    ...history.map((entry, index) => entryLine(entry, history[index - 1])).reverse(),
+  ];
+}
+
+function messageLine(message: Message): vscode.TreeItem {
+  const badge = messageBadge(message);
+  const tooltip = joined(" ", message.summary, message.advice);
+  return { label: `${message.to}: ${badge.label}`, description: message.summary, iconPath: iconOf(badge), tooltip };
+}
+
+function entryLine(entry: TaskEntry, before: TaskEntry | undefined): vscode.TreeItem {
   const at = new Date(entry.at).toLocaleString(vscode.env.language, { dateStyle: "short", timeStyle: "short" });
   return {
-    id: `${task.id} ${index}`,
-    label: describeEntry(entry, task.history[index - 1]),
+    label: describeEntry(entry, before),
     description: `${entry.by} · ${at}`,
     iconPath: new vscode.ThemeIcon(entry.note ? "comment" : "history"),
     tooltip: joined("\n", `${entry.by}, ${at}`, entry.note),

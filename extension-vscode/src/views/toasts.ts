@@ -47,7 +47,10 @@ async function offerSubmit(context: Context, message: Message): Promise<void> {
 export function greet({ extension }: Context): void {
   if (extension.globalState.get(GREETED) || !toastsWanted()) return;
   void extension.globalState.update(GREETED, true);
-  void vscode.window.showInformationMessage(
-    "Agents keep running when this window closes. Close one in the Agents view, or all with “Wilco: Stop Server”.",
-  );
+  const text =
+    "Agents keep running when this window closes. Close one in the Agents view, or all with “Wilco: Stop Server”.";
+  void attempt(async () => {
+    if (!(await vscode.window.showInformationMessage(text, "Get Started"))) return;
+    await vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extension.extension.id}#start`);
+  });
 }

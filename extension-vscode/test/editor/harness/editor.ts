@@ -45,9 +45,9 @@ export class Editor {
   private running: { browser: Browser; address: string; model: string; env: NodeJS.ProcessEnv } | undefined;
 
   /** Starts before the file's first test and ends after its last. `prepare` opens the windows. */
-  static forTests(prepare: (editor: Editor) => Promise<void>, settings: object = {}): Editor {
+  static forTests(prepare: () => Promise<void>): Editor {
     const editor = new Editor();
-    before(() => editor.watched("start", () => editor.start(settings).then(() => prepare(editor))));
+    before(() => editor.watched("start", () => editor.start().then(prepare)));
     after(() => editor.stop());
     return editor;
   }
@@ -68,14 +68,16 @@ export class Editor {
     writeFileSync(path, text);
   }
 
-  async start(settings: object): Promise<void> {
+  async start(settings: object = {}): Promise<void> {
     const setup = this.prepared;
     const lab = this.launch(setup.lab, ["serve", this.home, this.project], process.env);
     const stub = JSON.parse(await lineOf(lab, /^\{.*/)) as { url: string; env: Record<string, string> };
-    const env = { ...stub.env, PATH: [stub.env.PATH, dirname(setup.codeServer)].join(delimiter) };
+    const env = { ...stub.env, PATH: [dirname(setup.codeServer), stub.env.PATH].join(delimiter) };
 
+    // VS Code takes PATH from a login shell, which would put this machine's own agents in place of the pinned ones.
+    const pinned = { "terminal.integrated.env.linux": { PATH: stub.env.PATH } };
     const data = join(this.home, "data");
-    this.write(join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+    this.write(join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...pinned, ...settings }));
     const disabled = ["telemetry", "update-check", "workspace-trust", "getting-started-override", "proxy"];
     const args = [
       ...[
@@ -132,6 +134,11 @@ export class Editor {
     const response = await fetch(this.started.model + path, { method });
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status}`);
     return (await response.text()).trim();
+  }
+
+  /** How many times the model has been told the text. */
+  async heard(text: string): Promise<number> {
+    return Number(await this.model("GET", `/heard?text=${encodeURIComponent(text)}`));
   }
 
   /** Ends what it started. The sandbox ends their descendants, when the last file has run. */

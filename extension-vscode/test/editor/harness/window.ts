@@ -11,9 +11,8 @@ export class Window {
   constructor(readonly page: Page) {}
 
   async showSidebar(): Promise<void> {
-    const tab = this.page.locator(".activitybar").getByRole("tab", { name: /^Wilco/ });
     await eventually(async () => {
-      if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
+      if ((await this.icon.getAttribute("aria-selected")) !== "true") await this.icon.click();
       await this.view("Agents").waitFor({ timeout: 2000 });
     });
     await this.panel.locator("main:not(.offline)").waitFor();
@@ -73,6 +72,27 @@ export class Window {
     return this.page.locator(".part.panel .terminal-wrapper.active .xterm-rows", { hasText: text });
   }
 
+  async screen(): Promise<string> {
+    return (await this.terminal().locator("> div").allTextContents()).map((row) => row.trimEnd()).join("\n");
+  }
+
+  /** An entry in the panel's list of terminals. */
+  tab(name: string): Locator {
+    return this.page.locator(".terminal-tabs-entry", { hasText: name });
+  }
+
+  /** The number on Wilco's icon in the activity bar. */
+  get count(): Locator {
+    return this.icon.locator(".badge-content").filter({ hasText: /\d/ });
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.page.locator(".command-center-center").click();
+    await this.prompt.fill(name);
+    await this.pick(name);
+  }
+
+  /** Focuses the terminal in front, and types into it. */
   async type(text: string): Promise<void> {
     await this.page.locator(".part.panel .terminal-wrapper.active textarea").focus();
     await this.page.keyboard.type(text);
@@ -106,6 +126,10 @@ export class Window {
 
   async confirm(verb: string): Promise<void> {
     await this.page.getByRole("dialog").getByRole("button", { name: verb }).click();
+  }
+
+  private get icon(): Locator {
+    return this.page.locator(".activitybar").getByRole("tab", { name: /^Wilco/ });
   }
 
   private get prompt(): Locator {

@@ -1,0 +1,137 @@
+// The Messages panel, on the demo agent.
+import assert from "node:assert/strict";
+import { EMPTY_BOARD } from "../../src/model/board";
+import type { ToPanel } from "../../src/model/panel";
+import { message } from "../unit/fixtures";
+import { Editor } from "./harness/editor";
+import type { Window } from "./harness/window";
+
+let window: Window;
+const editor = Editor.forTests(async () => {
+  editor.write(editor.config, '[holds]\nsettling = "100ms"\n');
+  await editor.wilco(["spawn", "demo", "--name", "builder", "--", "--turn", "200ms"]);
+  window = await editor.open();
+  await window.agent("builder", "idle").waitFor();
+  await window.terminal("Ask for anything").waitFor();
+});
+const button = (text: string, name: string) => window.message(text).getByRole("button", { name, exact: true });
+
+editor.test("an empty message is refused in one line", async () => {
+  await window.panel.getByRole("button", { name: "Send" }).click();
+  await window.panel.getByRole("alert").getByText(/empty/).waitFor();
+});
+
+editor.test("while paused a message is held and can be withdrawn; Resume lets the rest go in", async () => {
+  await window.titleAction("Messages", "Pause Delivery");
+  await window.status("paused").waitFor();
+  await window.send("builder", "regretted");
+  await window.send("builder", "wanted");
+  await window.message("wanted", "held: paused").getByText("1 ahead", { exact: true }).waitFor();
+
+  await button("regretted", "Withdraw").click();
+  await window.message("regretted", "withdrawn").waitFor();
+  await button("regretted", "Resend").waitFor();
+  await window.panel.locator(".banner", { hasText: "paused" }).getByRole("button", { name: "Resume" }).click();
+  await window.message("wanted", "turn ended").waitFor();
+  assert.equal(await button("wanted", "Withdraw").count(), 0);
+  await window.terminal("wanted").waitFor();
+  assert.doesNotMatch(await window.screen(), /regretted/);
+});
+
+editor.test("typing comes and goes as keys go into the terminal", async () => {
+  await window.type("my own words");
+  await window.agent("builder", "typing").waitFor();
+  await window.send("builder", "patient");
+  await window.message("patient", "held: typing").waitFor();
+
+  await window.type("");
+  await window.page.keyboard.press("Control+u");
+  await window.message("patient", "turn ended").waitFor();
+  await window.agent("builder", "typing").waitFor({ state: "hidden" });
+});
+
+editor.test("a bad settings file is shown at its line until it is mended", async () => {
+  editor.write(editor.config, '[holds]\nsettling = "soon"\n');
+  await window.toast("config.toml, line 2").getByRole("button", { name: "Open File" }).click();
+  await window.page.locator(".squiggly-error").waitFor();
+  const banner = window.panel.getByRole("alert").getByText("config.toml, line 2");
+  await banner.waitFor();
+  editor.write(editor.config, '[holds]\nsettling = "100ms"\ntyping = "500ms"\nabandoned_draft = "1s"\n');
+  await banner.waitFor({ state: "hidden" });
+});
+
+editor.test("an abandoned draft is set aside, copied and restored", async () => {
+  await window.type("half a thought");
+  await window.agent("builder", "needs Enter").waitFor();
+  await window.send("builder", "around");
+  await button("around", "Set Draft Aside").click();
+  await window.message("around", "turn ended").waitFor();
+  assert.equal(await window.toast("needs Enter").count(), 0);
+
+  await window.inline(window.agent("Draft set aside"), "Copy Draft");
+  await window.status("The draft is copied").waitFor();
+  assert.equal(await window.page.evaluate(() => navigator.clipboard.readText()), "half a thought");
+  await window.terminal("half a thought").waitFor({ state: "hidden" });
+  await window.inline(window.agent("Draft set aside"), "Restore Draft");
+  await window.terminal("half a thought").waitFor();
+  await window.type("");
+  await window.page.keyboard.press("Control+u");
+});
+
+editor.test("a body stays text in the panel and in the toast, whose Submit works", async () => {
+  const body = "<img src=x> [Quit](command:workbench.action.quit) $(bug)";
+  await editor.wilco(["send", "builder", body, "--no-submit"]);
+  const row = window.message(body, "needs Enter");
+  await row.waitFor();
+  assert.equal(await row.locator("img, a").count(), 0);
+  const toast = window.toast("command:workbench.action.quit");
+  await toast.waitFor();
+  assert.equal(await toast.locator(".notification-list-item-message a").count(), 0);
+
+  await window.page.keyboard.press("Control+Alt+j");
+  await row.and(window.panel.locator(":focus")).waitFor();
+  await toast.getByRole("button", { name: "Submit" }).click();
+  await window.message(body, "turn ended").waitFor();
+});
+
+editor.test("the keyboard opens a row's timeline, and a reply joins its thread", async () => {
+  await window.panel.getByLabel("Search messages").fill("PATIENT");
+  const row = window.message("patient");
+  await window.panel.locator("article[aria-setsize='1']").press("Enter");
+  await row.getByRole("listitem").getByText("typing", { exact: true }).waitFor();
+  await row.getByRole("button", { name: "Reply" }).press("Enter");
+  await window.panel.getByLabel("Search messages").fill("");
+  await window.send("builder", "and another thing");
+  await window.message("another thing", "turn ended").waitFor();
+  await row.and(window.panel.locator(".earlier[aria-posinset='2']")).waitFor();
+});
+
+editor.test("Clear Finished empties the list", async () => {
+  await window.titleAction("Messages", "Clear Finished Messages");
+  await window.panel.getByText("No messages yet").waitFor();
+});
+
+editor.test("of 10,000 rows a few are drawn, any can be reached, and new ones do not move the view", async () => {
+  const surroundings = { ...EMPTY_BOARD.surroundings, status: { kind: "connected", version: "" } as const };
+  const add = (first: number, count: number) => {
+    const changed = Array.from({ length: count }, (_, index) => message(first + index, { hold: "behind" }));
+    const update: ToPanel = { type: "update", surroundings, reset: false, changed, cleared: [] };
+    return window.panel.locator("body").evaluate((_, json) => {
+      dispatchEvent(new MessageEvent("message", { data: JSON.parse(json) as unknown }));
+    }, JSON.stringify(update));
+  };
+  const focused = (id: string) => window.panel.locator(`article[data-id='${id}']:focus`);
+
+  await add(1, 10_000);
+  await window.panel.locator("article[data-id='m10000']").press("End");
+  await focused("m1").press("ArrowUp");
+  await focused("m2").waitFor();
+  assert.ok((await window.panel.locator("article").count()) < 40);
+
+  const before = await focused("m2").boundingBox();
+  await add(10_001, 3);
+  await window.panel.locator("article[aria-setsize='10003']").first().waitFor();
+  assert.deepEqual(await focused("m2").boundingBox(), before);
+  await focused("m2").press("Home");
+  await focused("m10003").waitFor();
+});
