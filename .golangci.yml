@@ -16,6 +16,8 @@ linters:
     - unparam
     - usetesting
   settings:
+    errcheck:
+      exclude-functions: [(*wilco/pty/screen.Screen).Write] # It never fails.
     staticcheck:
       # Refusals are whole sentences for people, so they may start upper-case and end in a stop.
       checks: [all, -ST1005]

@@ -17,6 +17,8 @@ type View struct {
 	Activity protocol.Activity
 	// Outcome is how the last turn ended, where the screen or status says so.
 	Outcome protocol.Outcome
+	// Preparing reports a working agent that shows it has yet to ask the model, as while prompt hooks run.
+	Preparing bool
 	// Dialog is set exactly when Activity is blocked.
 	Dialog   Dialog
 	Composer Composer

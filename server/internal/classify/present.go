@@ -34,7 +34,7 @@ func (w *Witness) Present(stuck, pending bool) Verdict {
 		f.state, f.summary, f.advice = protocol.NeedsEnter, "Text in {agent}'s composer is not submitted.", "Submit it."
 	case depth.Depth > 0:
 		f.state, f.summary, f.advice = protocol.QueuedBehind, "{agent} has "+depth.words()+" in its own queue.", adviceWait
-	case !w.inTurn && (pending || w.awaiting && activity == protocol.ActivityWorking):
+	case !w.inTurn && (pending || (w.awaiting || w.view.Preparing) && activity == protocol.ActivityWorking):
 		f.state, f.summary, f.advice = protocol.ReceivedNotStarted, "{agent} has a prompt. No sign of work on it yet.", adviceCheck
 	case activity == protocol.ActivityWorking:
 		f.state, f.summary, f.advice = protocol.ReceivedAndStarted, "{agent} is in a turn.", adviceWait
