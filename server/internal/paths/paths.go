@@ -20,6 +20,8 @@ const EnvHome = "WILCO_HOME"
 const (
 	// maxSocketPath is what fits in macOS's sockaddr_un, the smaller of the two systems'.
 	maxSocketPath = 103
+	// maxDatabasePath is SQLite's limit, less the ending of its journal's name.
+	maxDatabasePath = 512 - len("-journal")
 
 	rpcSuffix      = ".sock"
 	terminalSuffix = ".term"

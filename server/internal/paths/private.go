@@ -9,6 +9,9 @@ import (
 
 // Prepare creates the workspace's folders, closed to other users.
 func (w Workspace) Prepare() error {
+	if len(w.Database()) > maxDatabasePath {
+		return fmt.Errorf("the path of Wilco's own folder is too long for a database; set %s to a shorter one", EnvHome)
+	}
 	for _, dir := range []string{
 		w.Home.State,
 		w.Home.Registry(),

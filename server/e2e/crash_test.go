@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/client"
+	"wilco/server/internal/demo"
+)
+
+var (
+	crashRounds = flag.Int("crash.rounds", 20, "how often the crash test kills a server")
+	crashSeed   = flag.Uint64("crash.seed", 1, "the seed of its traffic and its moments")
+)
+
+// A crashSender sends numbered messages to one agent. As a careful client does,
+// it repeats a request that got no receipt, under the same key.
+type crashSender struct {
+	from   *window
+	to     string
+	agent  *agent
+	random *rand.Rand
+	// receipts are what it was told, in order.
+	receipts []protocol.Message
+}
+
+// sendNext reports whether it got a receipt.
+func (s *crashSender) sendNext(ctx context.Context) bool {
+	body := fmt.Sprintf("Number %d for %s.", len(s.receipts), s.to)
+	m, err := client.Call(ctx, s.from.conn, protocol.MessageSend, protocol.SendParams{To: s.to, Body: body, Key: body})
+	refusal, refused := errors.AsType[*protocol.Error](err)
+	switch {
+	case err == nil:
+		s.receipts = append(s.receipts, m)
+	// The other window may be down, or the queue may have outgrown the time that the agent is given.
+	case refused && refusal.Code != protocol.CodeNotFound && refusal.Code != protocol.CodeLimit:
+		s.from.t.Errorf("%q was refused: %v", body, err)
+	}
+	return err == nil
+}
+
+func (s *crashSender) burst(ctx context.Context) {
+	for range 3 {
+		time.Sleep(time.Duration(s.random.IntN(60)) * time.Millisecond)
+		if !s.sendNext(ctx) {
+			return
+		}
+	}
+}
+
+// The seed fixes the traffic, the victims and the delays. What a delay catches is up to the machine.
+func TestCrashesAtRandomPointsLoseRepeatAndReorderNothing(t *testing.T) {
+	api, web := twoWindows(t, settings{"injection.evidence_timeout": "500ms"})
+	t.Logf("-crash.seed=%d -crash.rounds=%d", *crashSeed, *crashRounds)
+	random := rand.New(rand.NewPCG(*crashSeed, 0))
+	agents := []*agent{web.spawn("demo", "quick", "--turn", "1ms"), web.spawn("demo", "slower", "--turn", "30ms")}
+	var senders []*crashSender
+	for _, a := range agents {
+		api.sees("web/" + a.name)
+		senders = append(senders,
+			&crashSender{from: web, to: a.name, agent: a, random: rand.New(rand.NewPCG(random.Uint64(), 0))},
+			&crashSender{from: api, to: "web/" + a.name, agent: a, random: rand.New(rand.NewPCG(random.Uint64(), 0))})
+	}
+
+	for range *crashRounds {
+		ctx, cancel := context.WithCancel(t.Context())
+		var traffic sync.WaitGroup
+		for _, s := range senders {
+			traffic.Go(func() { s.burst(ctx) })
+		}
+		time.Sleep(time.Duration(random.IntN(250_000)) * time.Microsecond)
+		victim := []*window{web, web, web, api}[random.IntN(4)]
+		victim.kill()
+		cancel()
+		traffic.Wait()
+
+		victim.start()
+		if victim == web {
+			web.leavesNoOrphan()
+			for _, a := range agents {
+				a.restart()
+			}
+		}
+		// In the other rounds the traffic meets agents that are still starting.
+		if random.IntN(4) > 0 {
+			for _, a := range agents {
+				a.until("to be up", func(p protocol.Pane) bool { return p.Activity != protocol.ActivityStarting })
+			}
+		}
+	}
+
+	for _, s := range senders {
+		// The first settles a request that was left open. The second meets no crash, and is behind all the rest.
+		for range 2 {
+			eventually(t, "a receipt", func() bool { return s.sendNext(t.Context()) })
+		}
+	}
+	outcomes := map[string]int{}
+	for _, s := range senders {
+		s.agent.finishes(await(s.from, s.receipts[len(s.receipts)-1], protocol.ReceivedAndStarted))
+		s.judge(outcomes)
+	}
+	t.Logf("after %d crashes: %v", *crashRounds, outcomes)
+	// A crash may cost what the agents had in hand, and no more than that on average.
+	if unheard := outcomes[string(protocol.Unknown)] + outcomes[string(protocol.Idle)]; unheard > 2*len(agents)**crashRounds {
+		t.Errorf("%d messages never reached a turn", unheard)
+	}
+}
+
+// judge holds what the sender was told against what the agent took in.
+func (s *crashSender) judge(outcomes map[string]int) {
+	t, records := s.from.t, s.agent.records()
+	listed := s.from.messages(func(m protocol.Message) bool { return strings.HasSuffix(m.Body, " for "+s.to+".") })
+	equal(t, "messages listed for "+s.to, len(listed), len(s.receipts))
+
+	last := -1
+	for _, m := range s.receipts {
+		find := func(kind demo.RecordType) (at []int) {
+			for i, r := range records {
+				if r.Type == kind {
+					at = append(at, slices.Repeat([]int{i}, strings.Count(r.Text, m.Body))...)
+				}
+			}
+			return at
+		}
+		queued, prompted := find(demo.Enqueued), find(demo.Prompted)
+		if len(queued) > 1 || len(prompted) > 1 {
+			t.Fatalf("%s was typed twice: records %v and %v", m.ID, queued, prompted)
+		}
+		truthful := []string{string(protocol.Unknown), string(protocol.Idle)}
+		if len(prompted) == 1 {
+			truthful = []string{string(protocol.ReceivedAndStarted)}
+			if prompted[0] <= last {
+				t.Errorf("%s overtook or joined the message before it", m.ID)
+			}
+			last = prompted[0]
+		}
+		eventually(t, fmt.Sprintf("%s, heard %d times, to be one of %v", m.ID, len(prompted), truthful), func() bool {
+			return slices.Contains(truthful, stateOf(s.from.current(m)))
+		})
+		outcomes[stateOf(s.from.current(m))]++
+	}
+}

@@ -1,0 +1,98 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"wilco/protocol"
+)
+
+// suspend stops a process group, as Ctrl-Z or a debugger would, until resume is called or the test ends.
+func suspend(t *testing.T, leader int) (resume func()) {
+	t.Helper()
+	needProc(t)
+	must(t, syscall.Kill(-leader, syscall.SIGSTOP))
+	resume = func() { _ = syscall.Kill(-leader, syscall.SIGCONT) }
+	t.Cleanup(resume)
+	eventually(t, "the process to stop", func() bool {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", leader))
+		for _, thread := range threads {
+			if stat, err := os.ReadFile(thread); err == nil && !bytes.Contains(stat, []byte(") T ")) {
+				return false
+			}
+		}
+		return true
+	})
+	return resume
+}
+
+// freeze suspends the window's server.
+func (w *window) freeze() (thaw func()) {
+	w.t.Helper()
+	return suspend(w.t, w.conn.Server().PID)
+}
+
+func needProc(t *testing.T) {
+	t.Helper()
+	if _, err := os.Stat("/proc/self/environ"); err != nil {
+		unavailable(t, fmt.Errorf("processes cannot be inspected here: %w", err))
+	}
+}
+
+// processesWith finds the live processes that have text in a file such as environ or cmdline.
+func processesWith(t *testing.T, file, text string) (pids []int) {
+	t.Helper()
+	needProc(t)
+	paths, err := filepath.Glob("/proc/[0-9]*/" + file)
+	must(t, err)
+	for _, path := range paths {
+		if content, _ := os.ReadFile(path); bytes.Contains(content, []byte(text+"\x00")) {
+			pid, _ := strconv.Atoi(strings.Split(path, "/")[2])
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// leavesNoOrphan waits until nothing runs that was started in one of the window's panes.
+func (w *window) leavesNoOrphan() {
+	w.t.Helper()
+	eventually(w.t, "the killed server's agents to end", func() bool {
+		return len(processesWith(w.t, "environ", protocol.EnvSocket+"="+w.Socket)) == 0
+	})
+}
+
+// conversationsWith counts the agent's own transcripts that have all of the messages.
+func (a *agent) conversationsWith(messages ...protocol.Message) (count int) {
+	_ = filepath.WalkDir(a.home, func(path string, _ fs.DirEntry, _ error) error {
+		// A history is that of the composer, across conversations.
+		if filepath.Ext(path) != ".jsonl" || filepath.Base(path) == "history.jsonl" {
+			return nil
+		}
+		content, _ := os.ReadFile(path)
+		for _, m := range messages {
+			if !bytes.Contains(content, []byte(header(m))) {
+				return nil
+			}
+		}
+		count++
+		return nil
+	})
+	return count
+}
+
+// oneLine checks that a command was refused in one line with all of parts.
+func oneLine(t *testing.T, out outcome, parts ...string) {
+	t.Helper()
+	if out.code != 1 || out.stdout != "" || strings.Count(out.stderr, "\n") != 1 {
+		t.Fatalf("want a refusal of one line, got %+v", out)
+	}
+	contains(t, "the refusal", out.stderr, parts...)
+}
