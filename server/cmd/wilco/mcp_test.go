@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -39,7 +37,7 @@ type result struct {
 	Status, Hold, State, Reply, Next  string
 	Started, TimedOut, You            bool
 	Message                           *result
-	Messages, Panes, Receipts, Tasks  []result
+	Messages, Panes, Tasks            []result
 	Profiles                          []string
 }
 
@@ -159,30 +157,24 @@ func TestHeldMessageIsTakenFromTheInbox(t *testing.T) {
 		t.Errorf("got %+v", receipt)
 	}
 
+	long := lead.call("send", args{"to": "worker", "body": strings.Repeat("long ", 4000)})
+	if left := worker.call("inbox", args{"take": true}); len(left.Messages) != 0 || !strings.Contains(left.Next, "as a prompt") {
+		t.Errorf("a body that the agent would cut was taken: %.200v", left)
+	}
+	lead.call("withdraw", args{"id": long.ID})
+
 	reply := worker.call("send", args{"reply_to": held.ID, "body": "an answer"})
 	if withdrawn := worker.call("withdraw", args{"id": reply.ID}); withdrawn.To != "lead" || withdrawn.Status != "withdrawn" {
 		t.Errorf("got %+v", withdrawn)
 	}
 }
 
-func TestToolsOutliveACancelledWaitAndTheServer(t *testing.T) {
+func TestToolsOutliveTheServer(t *testing.T) {
 	t.Parallel()
 	person := newPerson(t)
 	pane := person.pane("lead").tools()
 	outside := person.tools()
 	held := outside.call("send", args{"to": "lead", "body": "never typed at a shell"})
-
-	ctx, cancel := context.WithCancel(t.Context())
-	waited := make(chan error)
-	go func() {
-		_, err := outside.session.CallTool(ctx, &sdk.CallToolParams{Name: "wait", Arguments: args{"id": held.ID}})
-		waited <- err
-	}()
-	outside.call("panes", nil) // A wait holds up no other call.
-	cancel()
-	if err := <-waited; !errors.Is(err, context.Canceled) {
-		t.Errorf("the cancelled wait gave %v", err)
-	}
 
 	person.run("server", "stop")
 	pane.refuses("panes", nil, "changed nothing")

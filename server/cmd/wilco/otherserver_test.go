@@ -2,19 +2,26 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"log"
 	"net"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/sourcegraph/jsonrpc2"
 
 	"wilco/protocol"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/wire"
 )
+
+type answerFunc = func(*jsonrpc2.Conn, *jsonrpc2.Request) any
 
 // impersonateServer answers the given methods on the workspace's socket, for
 // what this release's server never does. At any other method it dies.
@@ -39,6 +46,8 @@ func impersonateServer(c caller, answers map[string]any) {
 		case nil:
 			listener.Close()
 			return nil, conn.Close()
+		case answerFunc:
+			return answer(conn, req), nil
 		case error:
 			return nil, wire.EncodeError(answer)
 		default:
@@ -47,7 +56,7 @@ func impersonateServer(c caller, answers map[string]any) {
 	})
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			jsonrpc2.NewConn(context.Background(), wire.ClientStream(conn), handler, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
+			jsonrpc2.NewConn(context.Background(), wire.ClientStream(conn), jsonrpc2.AsyncHandler(handler), jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 		}
 	}()
 }
@@ -100,4 +109,59 @@ func TestServerDiesDuringAToolCall(t *testing.T) {
 	person := newPerson(t)
 	impersonateServer(person, map[string]any{protocol.Initialize.Name: protocol.InitializeResult{}})
 	person.tools().refuses("send", args{"to": "reviewer", "body": "text"}, "may have taken effect")
+}
+
+func TestToolWaitIsBoundedAndCanBeCancelled(t *testing.T) {
+	t.Parallel()
+	person := newPerson(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var params protocol.WaitParams
+	var hungUp atomic.Bool
+	impersonateServer(person, map[string]any{
+		protocol.Initialize.Name:    protocol.InitializeResult{},
+		protocol.CancelRequest.Name: protocol.Empty{},
+		protocol.MessageWait.Name: func(conn *jsonrpc2.Conn, req *jsonrpc2.Request) any {
+			_ = json.Unmarshal(*req.Params, &params)
+			cancel()
+			select {
+			case <-conn.DisconnectNotify():
+				hungUp.Store(true)
+			case <-time.After(time.Duration(params.TimeoutMS) * time.Millisecond):
+			}
+			return protocol.WaitResult{}
+		},
+	})
+	_, _ = person.tools().session.CallTool(ctx, &sdk.CallToolParams{Name: "wait", Arguments: args{"id": "m7k2q9", "timeout_seconds": 600}})
+	eventually(t, "the wait to end at the server", hungUp.Load)
+	if params.TimeoutMS != 50_000 {
+		t.Errorf("asked the server for %+v", params)
+	}
+}
+
+func TestFollowCatchesUpAfterAGap(t *testing.T) {
+	t.Parallel()
+	person := newPerson(t)
+	revision := func(seq int64, rev int, summary string) []protocol.Message {
+		return []protocol.Message{{ID: string(rune('a' + seq)), Seq: seq, Rev: rev, Summary: summary}}
+	}
+	var subscriptions atomic.Int32
+	impersonateServer(person, map[string]any{
+		protocol.Initialize.Name:  protocol.InitializeResult{},
+		protocol.MessageList.Name: protocol.MessagePage{Messages: revision(1, 2, "<changed in the gap>")},
+		protocol.Subscribe.Name: func(conn *jsonrpc2.Conn, _ *jsonrpc2.Request) any {
+			if subscriptions.Add(1) > 1 {
+				return protocol.Snapshot{Seq: 9, Messages: protocol.MessagePage{Messages: revision(2, 1, "<sent in the gap>"), Next: 2}}
+			}
+			_ = conn.Notify(t.Context(), protocol.StateEvent.Name, protocol.Event{Seq: 9})
+			return protocol.Snapshot{Seq: 1, Messages: protocol.MessagePage{Messages: revision(1, 1, "<before>")}}
+		},
+	})
+	follow := person.onTerminal("messages", "--follow")
+	follow.await("<sent in the gap>")
+	follow.press("\x03")
+	got := strings.Join(regexp.MustCompile("<.*>").FindAllString(follow.exits(0), -1), "")
+	if want := "<before><changed in the gap><sent in the gap>"; got != want {
+		t.Errorf("got %q", got)
+	}
 }

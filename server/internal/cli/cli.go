@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -39,6 +40,9 @@ func Main(args []string) int {
 			flags = args[:end]
 		}
 		a.json = a.json || slices.Contains(flags, "--json")
+		if slices.ContainsFunc(flags, isDashedText) {
+			return usagef(cmd, "text that starts with a dash looks like a flag; put -- before it")
+		}
 		return usagef(cmd, "%v", err)
 	})
 	err := root.Execute()
@@ -46,6 +50,12 @@ func Main(args []string) int {
 		err = a.out.failure
 	}
 	return a.report(err)
+}
+
+// isDashedText tells a Markdown list or a diff from a flag, whose name has no spaces.
+func isDashedText(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	return strings.HasPrefix(name, "-") && strings.ContainsAny(name, " \n")
 }
 
 func (a *app) root() *cobra.Command {

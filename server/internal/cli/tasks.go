@@ -59,7 +59,7 @@ func (a *app) taskShow() *cobra.Command {
 	return &cobra.Command{
 		Use:               "show ID",
 		Short:             "Show a task and its history",
-		Example:           "  wilco task show t4x8p2",
+		Example:           "  wilco task show t1",
 		Args:              operands("ID"),
 		ValidArgsFunction: completeFirst(a.fromServer(taskIDs)),
 		RunE:              request(a, protocol.TaskGet, byID, (*printer).taskRecord),
@@ -71,7 +71,7 @@ func (a *app) taskUpdate() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "update ID",
 		Short:             "Change a task's state or assignee, or add a note",
-		Example:           `  wilco task update t4x8p2 --state done --note "Fixed the clock in the fixture."`,
+		Example:           `  wilco task update t1 --state done --note "Fixed the clock in the fixture."`,
 		Args:              operands("ID"),
 		ValidArgsFunction: completeFirst(a.fromServer(taskIDs)),
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
