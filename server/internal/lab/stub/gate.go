@@ -11,7 +11,7 @@ type Reply struct {
 	// Text follows the words that open every answer, such as "stub reply 3.".
 	Text string
 	Call *Call
-	// Status, if set, is an HTTP error in place of the answer.
+	// Status, if set, is an HTTP error in place of the answer, and of the answers to its retries.
 	Status int
 	// InputTokens is the size that the model claims for the conversation.
 	// One near the agent's limit makes it compact.

@@ -57,6 +57,8 @@ type Model struct {
 	// last is the tail of the latest turn request, and lastN its number.
 	last  []item
 	lastN int
+	// refusal is the HTTP status that the latest turn request was refused with, if it was.
+	refusal int
 }
 
 // Requests returns the log.
@@ -98,10 +100,10 @@ func (m *Model) hear(conversation []item, turn bool) (Request, *Gate) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	request := Request{N: len(m.requests) + 1, Turn: turn}
-	heard := tail(conversation)
+	heard, refusal := tail(conversation), m.refusal
 	if turn {
 		repeated := m.repeated(heard)
-		m.last, m.lastN = heard, request.N
+		m.last, m.lastN, m.refusal = heard, request.N, 0
 		heard = heard[repeated:]
 	}
 	for _, it := range heard {
@@ -114,7 +116,12 @@ func (m *Model) hear(conversation []item, turn bool) (Request, *Gate) {
 	}
 	m.requests = append(m.requests, request)
 	m.signal()
-	return request, m.takeGate(request)
+	gate := m.takeGate(request)
+	if retry := turn && refusal != 0 && len(heard) == 0; retry && gate == nil {
+		gate = newGate(nil)
+		gate.Open(Reply{Status: refusal})
+	}
+	return request, gate
 }
 
 // tail is the model's own last output and all that follows it.
@@ -135,10 +142,19 @@ func (m *Model) repeated(heard []item) int {
 	if n == 0 || n > len(heard) || !slices.Equal(m.last, heard[:n]) {
 		return 0
 	}
-	if n == len(heard) && m.requests[m.lastN-1].Ending != Refused {
+	if n == len(heard) && m.refusal == 0 {
 		return 0
 	}
 	return n
+}
+
+// refuse is called before the agent is told, because its retry can come at once.
+func (m *Model) refuse(n, status int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if n == m.lastN {
+		m.refusal = status
+	}
 }
 
 func (m *Model) finish(n int, ending Ending) {

@@ -6,6 +6,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// summaryPreface marks the model's own summary. After a compaction, Codex puts it behind the earlier prompts, as the user's.
+const summaryPreface = "summary produced by the other language model"
+
 // openAI is the Responses API, as Codex uses it.
 type openAI struct {
 	*stream
@@ -15,7 +18,7 @@ type openAI struct {
 func (o *openAI) read(body gjson.Result) (conversation []item, turn bool) {
 	for _, input := range body.Get("input").Array() {
 		switch {
-		case input.Get("role").Str == "assistant":
+		case input.Get("role").Str == "assistant", strings.Contains(input.Get("content.0.text").Str, summaryPreface):
 			conversation = append(conversation, texts(assistant, input.Get("content"))...)
 		case input.Get("role").Str == "user":
 			conversation = append(conversation, texts(user, input.Get("content"))...)

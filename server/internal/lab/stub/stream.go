@@ -43,13 +43,20 @@ func (s *stream) refuse(status int) {
 	case http.StatusTooManyRequests:
 		kind = "rate_limit_error"
 	}
-	s.plain(status, object{"type": "error", "error": object{"type": kind, "message": fmt.Sprint("stub error ", status)}})
+	s.plain(status, object{"type": "error", "error": object{"type": kind, "code": status, "message": fmt.Sprint("stub error ", status)}})
 }
 
 func (s *stream) event(kind string, fields object) {
 	fields["type"] = kind
 	s.w.Header().Set("Content-Type", "text/event-stream")
 	fmt.Fprintf(s.w, "event: %s\ndata: %s\n\n", kind, encode(fields))
+	_ = http.NewResponseController(s.w).Flush()
+}
+
+// data writes an event that has no name.
+func (s *stream) data(text string) {
+	s.w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprintf(s.w, "data: %s\n\n", text)
 	_ = http.NewResponseController(s.w).Flush()
 }
 

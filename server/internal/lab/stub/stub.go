@@ -14,8 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Server speaks the Anthropic Messages and OpenAI Responses APIs. The part of
-// an API key before its first dot picks the [Model]. The zero value is ready.
+// Server speaks the Anthropic Messages, OpenAI Responses, Chat Completions and Gemini APIs.
+// The part of an API key before its first dot picks the [Model]. The zero value is ready.
 type Server struct {
 	mu     sync.Mutex
 	models map[string]*Model
@@ -51,19 +51,26 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	out := &stream{w: w}
 	var api dialect
-	switch r.URL.Path {
+	// Gemini's paths are a model, a colon and a method.
+	switch path := r.URL.Path; path[strings.LastIndex(path, ":")+1:] {
 	case "/v1/messages":
 		api = &anthropic{stream: out}
 	case "/v1/responses":
 		api = &openAI{stream: out}
-	case "/v1/messages/count_tokens":
-		out.plain(http.StatusOK, object{"input_tokens": 10})
+	case "/v1/chat/completions":
+		api = &chat{stream: out}
+	case "streamGenerateContent":
+		api = &gemini{stream: out, streaming: true}
+	case "generateContent":
+		api = &gemini{stream: out}
+	case "/v1/messages/count_tokens", "countTokens":
+		out.plain(http.StatusOK, object{"input_tokens": 10, "totalTokens": 10})
 		return
 	default:
 		out.plain(http.StatusNotFound, object{})
 		return
 	}
-	key := cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	key := cmp.Or(r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	name, _, _ := strings.Cut(key, ".")
 	model := s.Model(name)
 
@@ -72,11 +79,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if gate == nil {
 		gate = steer(r.Context(), request)
 	}
-	model.finish(request.N, answer(r, api, out, gate))
+	model.finish(request.N, model.answer(r, api, out, gate))
 }
 
 // answer plays what comes through the gate to the agent.
-func answer(r *http.Request, api dialect, out *stream, gate *Gate) Ending {
+func (m *Model) answer(r *http.Request, api dialect, out *stream, gate *Gate) Ending {
 	begin := sync.OnceFunc(func() {
 		api.begin()
 		api.say(out.opening())
@@ -87,6 +94,7 @@ func answer(r *http.Request, api dialect, out *stream, gate *Gate) Ending {
 			return Abandoned
 		case step := <-gate.steps:
 			if step.Status != 0 {
+				m.refuse(out.n, step.Status)
 				out.refuse(step.Status)
 				return Refused
 			}

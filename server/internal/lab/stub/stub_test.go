@@ -10,15 +10,18 @@ import (
 
 // ask posts a conversation such as "hello|=stub reply 1.|again", where "=" marks the model's own words.
 func ask(ctx context.Context, s *Server, path, conversation string, side bool) string {
-	var messages []object
+	var messages, contents []object
 	for text := range strings.SplitSeq(conversation, "|") {
 		role := "user"
 		if own, ok := strings.CutPrefix(text, "="); ok {
 			role, text = "assistant", own
 		}
 		messages = append(messages, object{"role": role, "content": []object{{"type": "text", "text": text}}})
+		contents = append(contents, object{"role": strings.Replace(role, "assistant", "model", 1), "parts": []object{{"text": text}}})
 	}
-	body := object{"messages": messages, "input": messages, "tools": []object{{}}}
+	asker := object{"name": "ask_user"}
+	tools := []object{{"function": asker, "functionDeclarations": []object{asker}}}
+	body := object{"messages": messages, "input": messages, "contents": contents, "tools": tools, "stream": true}
 	if side {
 		body["tools"], body["text"] = nil, object{"format": object{}}
 	}
@@ -29,7 +32,7 @@ func ask(ctx context.Context, s *Server, path, conversation string, side bool) s
 	return w.Body.String()
 }
 
-var paths = []string{"/v1/messages", "/v1/responses"}
+var paths = []string{"/v1/messages", "/v1/responses", "/v1/chat/completions", "/v1beta/models/m:streamGenerateContent"}
 
 func TestHeard(t *testing.T) {
 	for _, tt := range []struct {
@@ -56,6 +59,18 @@ func TestHeard(t *testing.T) {
 			if got := s.Model("pane").Heard("hello"); got != tt.want {
 				t.Errorf("%s, %s: heard %d times, want %d", tt.name, path, got, tt.want)
 			}
+		}
+	}
+}
+
+func TestRetriesAreRefusedToo(t *testing.T) {
+	var s Server
+	for _, conversation := range []string{"ERR400", "ERR400", "ERR400|something else"} {
+		ask(t.Context(), &s, paths[0], conversation, false)
+	}
+	for i, want := range []Ending{Refused, Refused, Answered} {
+		if got := s.Model("pane").Requests()[i].Ending; got != want {
+			t.Errorf("request %d was %s, want %s", i+1, got, want)
 		}
 	}
 }

@@ -8,12 +8,14 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 var (
-	steeringWord = regexp.MustCompile(`\b(?:SHELL\b|ASK\b|SLOW:(\d+)|ERR(\d{3})|RUN\{(.*)\})`)
+	steeringWord = regexp.MustCompile(`\b(?:SHELL\b|ASK\b|SLOW:(\d+)|ERR(\d{3})|RUN\{(.*)\}|MCP\{(\w+) (\w+) ?(.*)\})`)
 	// agentsOwn matches the texts that an agent adds by itself, where capitals steer nothing.
-	agentsOwn = regexp.MustCompile(`^\s*(<system-reminder|<environment_context|<turn_aborted|# AGENTS)`)
+	agentsOwn = regexp.MustCompile(`^\s*(<system-reminder|<environment_context|<turn_aborted|<session_context|# AGENTS)`)
 )
 
 // steer answers a request that no gate holds, by the first of these words in its prompt:
@@ -23,6 +25,7 @@ var (
 //	RUN{cmd}  run cmd
 //	ASK       put a question with two options
 //	ERRnnn    fail with that HTTP status
+//	MCP{server tool {"name": "value"}}  call an MCP tool; the arguments are optional
 func steer(ctx context.Context, request Request) *Gate {
 	gate := newGate(nil)
 	prompt := strings.Join(slices.DeleteFunc(slices.Clone(request.Prompts), agentsOwn.MatchString), "\n")
@@ -40,6 +43,9 @@ func steer(ctx context.Context, request Request) *Gate {
 	case word[2] != "":
 		status, _ := strconv.Atoi(word[2])
 		gate.Open(Reply{Status: status})
+	case word[4] != "":
+		arguments, _ := gjson.Parse(word[6]).Value().(object)
+		gate.Open(Reply{Call: &Call{Server: word[4], Tool: word[5], Arguments: arguments}})
 	default:
 		gate.Open(Reply{Call: &Call{Command: word[3]}})
 	}

@@ -1,10 +1,11 @@
 // Lab gives tests that are not written in Go the pinned agents, the sandbox and the stub model.
 //
-//	lab install                      install the pinned agents; needs the network
-//	lab check                        exit 1, with the reason, if no sandbox can be made here
-//	lab sandbox [NAME=VALUE]... CMD  run a command with only loopback and only those variables
-//	lab serve HOME PROJECT           in the sandbox: seed HOME and serve the stub until stdin closes
+//	lab install [AGENT]...             install pinned agents; needs the network
+//	lab check                          exit 1, with the reason, if no sandbox can be made here
+//	lab sandbox [NAME=VALUE]... CMD    run a command with only loopback and only those variables
+//	lab serve HOME PROJECT [AGENT]...  in the sandbox: seed HOME and serve the stub until stdin closes
 //
+// With no AGENT, they are claude and codex.
 // Serve prints one line of JSON: {"url": …, "env": {…}}.
 // The agents are to be started with just that environment.
 // Beside the model APIs, the url has:
@@ -31,7 +32,7 @@ import (
 	"wilco/server/internal/lab/stub"
 )
 
-var errUsage = errors.New("usage: lab install | check | sandbox [NAME=VALUE]... CMD... | serve HOME PROJECT")
+var errUsage = errors.New("usage: lab install [AGENT]... | check | sandbox [NAME=VALUE]... CMD... | serve HOME PROJECT [AGENT]...")
 
 func main() {
 	sandbox.Init()
@@ -47,15 +48,23 @@ func run(args []string) error {
 	}
 	switch verb, args := args[0], args[1:]; {
 	case verb == "install":
-		return sandbox.Install()
+		return install(args)
 	case verb == "check":
 		return sandbox.Possible()
 	case verb == "sandbox":
 		return enter(args)
-	case verb == "serve" && len(args) == 2:
-		return serve(args[0], args[1])
+	case verb == "serve" && len(args) >= 2:
+		return serve(args[0], args[1], args[2:])
 	}
 	return errUsage
+}
+
+func install(names []string) error {
+	agents, err := sandbox.Lookup(names...)
+	if err != nil {
+		return err
+	}
+	return sandbox.Install(agents...)
 }
 
 func enter(args []string) error {
@@ -70,18 +79,22 @@ func enter(args []string) error {
 	return err
 }
 
-func serve(home, project string) error {
+func serve(home, project string, names []string) error {
+	agents, err := sandbox.Lookup(names...)
+	if err != nil {
+		return err
+	}
 	const name = "editor"
 	var models stub.Server
 	mux := controls(models.Model(name))
 	mux.Handle("/", &models)
 	server := httptest.NewServer(mux)
 
-	pairs, err := sandbox.Env(home, server.URL, name)
+	pairs, err := sandbox.Env(home, server.URL, name, agents...)
 	if err != nil {
 		return err
 	}
-	if err := sandbox.Seed(home, project, server.URL); err != nil {
+	if err := sandbox.Seed(home, project, server.URL, agents...); err != nil {
 		return err
 	}
 	env := map[string]string{}

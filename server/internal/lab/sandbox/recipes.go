@@ -1,0 +1,124 @@
+package sandbox
+
+import "fmt"
+
+// A recipe boots one agent offline, with no dialog, and has it ask before it runs a command.
+type recipe struct {
+	// files are by their path under the home folder.
+	files func(project, url string) map[string]string
+	env   func(url, key string) []string
+	// newNode marks an agent that needs a later Node than this repository does.
+	newNode bool
+}
+
+var recipes = map[string]recipe{
+	Claude.Name: {
+		files: func(project, _ string) map[string]string {
+			return map[string]string{
+				".claude.json":          fmt.Sprintf(claudeState, keyTail, project),
+				".claude/settings.json": `{"permissions": {"defaultMode": "default"}}`,
+			}
+		},
+		env: func(url, key string) []string {
+			return []string{
+				"ANTHROPIC_API_KEY=" + key, "ANTHROPIC_BASE_URL=" + url, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+				"DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1",
+			}
+		},
+	},
+	Codex.Name: {
+		files: func(project, url string) map[string]string {
+			return map[string]string{".codex/config.toml": fmt.Sprintf(codexConfig, url+"/v1", project)}
+		},
+		env: func(_, key string) []string { return []string{"STUB_API_KEY=" + key} },
+	},
+	Gemini.Name: {
+		files: func(_, _ string) map[string]string {
+			return map[string]string{".gemini/settings.json": `{` + quietly + `, "security": {"auth": {"selectedType": "gemini-api-key"}}}`}
+		},
+		env: func(url, key string) []string {
+			return []string{
+				"GEMINI_API_KEY=" + key, "GOOGLE_GEMINI_BASE_URL=" + url,
+				"GEMINI_MODEL=gemini-2.5-flash", "GEMINI_CLI_TRUST_WORKSPACE=true",
+			}
+		},
+	},
+	OpenCode.Name: {
+		files: func(_, url string) map[string]string {
+			return map[string]string{".config/opencode/opencode.json": fmt.Sprintf(openCodeConfig, url+"/v1")}
+		},
+		env: func(_, key string) []string {
+			return []string{
+				"STUB_API_KEY=" + key, "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
+				"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true",
+			}
+		},
+	},
+	Qwen.Name: {
+		newNode: true,
+		files: func(_, _ string) map[string]string {
+			return map[string]string{".qwen/settings.json": `{` + quietly +
+				`, "security": {"auth": {"selectedType": "openai"}}, "tools": {"approvalMode": "default"}}`}
+		},
+		env: func(url, key string) []string {
+			return []string{"OPENAI_API_KEY=" + key, "OPENAI_BASE_URL=" + url + "/v1", "OPENAI_MODEL=stub"}
+		},
+	},
+	Copilot.Name: {
+		files: func(project, _ string) map[string]string {
+			return map[string]string{".copilot/config.json": fmt.Sprintf(`{"trustedFolders": [%q]}`, project)}
+		},
+		env: func(url, key string) []string {
+			return []string{
+				"COPILOT_PROVIDER_API_KEY=" + key, "COPILOT_PROVIDER_BASE_URL=" + url + "/v1",
+				"COPILOT_MODEL=gpt-4.1", "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false",
+			}
+		},
+	},
+}
+
+const claudeState = `{
+  "hasCompletedOnboarding": true,
+  "hasSeenAutoDefaultNudge": true,
+  "customApiKeyResponses": {"approved": [%q], "rejected": []},
+  "projects": {%q: {"hasTrustDialogAccepted": true}}
+}`
+
+const codexConfig = `model = "stub-model"
+model_provider = "stub"
+check_for_update_on_startup = false
+[analytics]
+enabled = false
+[feedback]
+enabled = false
+[features]
+daemon_updates = false
+plugins = false
+apps = false
+[model_providers.stub]
+name = "stub"
+base_url = %q
+wire_api = "responses"
+env_key = "STUB_API_KEY"
+[projects.%q]
+trust_level = "trusted"
+`
+
+// quietly is the part of Gemini's and Qwen's settings that stops them calling their vendors.
+const quietly = `"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+  "privacy": {"usageStatisticsEnabled": false}, "telemetry": {"enabled": false}`
+
+const openCodeConfig = `{
+  "$schema": "https://opencode.ai/config.json",
+  "autoupdate": false,
+  "share": "disabled",
+  "model": "stub/stub",
+  "enabled_providers": ["stub"],
+  "permission": {"bash": "ask"},
+  "provider": {"stub": {
+    "npm": "@ai-sdk/openai-compatible",
+    "name": "Stub",
+    "options": {"baseURL": %q, "apiKey": "{env:STUB_API_KEY}"},
+    "models": {"stub": {"name": "stub"}}
+  }}
+}`
