@@ -48,6 +48,7 @@ type traitsSpec struct {
 	NowKey           string   `toml:"now_key"`
 	RecordsQueue     bool     `toml:"records_queue"`
 	AnswersQuestions bool     `toml:"answers_questions"`
+	AnswerPause      duration `toml:"answer_pause"`
 	StashKey         string   `toml:"stash_key"`
 	ClearKeys        []string `toml:"clear_keys"`
 }
@@ -63,6 +64,7 @@ func (p *Profile) Traits() classify.Traits {
 		NowKey:           t.NowKey,
 		RecordsQueue:     t.RecordsQueue,
 		AnswersQuestions: t.AnswersQuestions,
+		AnswerPause:      t.AnswerPause.Duration,
 		StashKey:         t.StashKey,
 		ClearKeys:        slices.Clone(t.ClearKeys),
 	}
@@ -72,8 +74,8 @@ func (p *Profile) Traits() classify.Traits {
 func parse(file string, source []byte) (*Profile, error) {
 	source = bytes.TrimPrefix(source, []byte("\ufeff"))
 	p := &Profile{Name: strings.TrimSuffix(path.Base(file), ".toml")}
-	if err := toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(&p.spec); err != nil {
-		line, problem := explain(err)
+	if err := p.spec.decode(source); err != nil {
+		line, problem := explain(err, source)
 		return nil, fmt.Errorf("%s:%d: %s", file, line, problem)
 	}
 	for _, table := range p.spec.tables() {
@@ -85,15 +87,34 @@ func parse(file string, source []byte) (*Profile, error) {
 	return p, nil
 }
 
-func explain(err error) (line int, problem string) {
-	line, problem = 1, strings.TrimPrefix(err.Error(), "toml: ")
-	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ = at.Position()
-		if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown {
-			problem = "unknown key " + strings.Join(at.Key(), ".")
-		}
+func (s *spec) decode(source []byte) error {
+	return toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(s)
+}
+
+func explain(err error, source []byte) (line int, problem string) {
+	problem = strings.TrimPrefix(err.Error(), "toml: ")
+	at, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return firstLineWith(err, source), problem
 	}
+	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown {
+		problem = "unknown key " + strings.Join(at.Key(), ".")
+	}
+	line, _ = at.Position()
 	return line, problem
+}
+
+// firstLineWith places an error that the decoder did not, such as a number where a duration belongs.
+func firstLineWith(err error, source []byte) int {
+	line, end := 1, 0
+	for text := range bytes.Lines(source) {
+		end += len(text)
+		if again := new(spec).decode(source[:end]); again != nil && again.Error() == err.Error() {
+			break
+		}
+		line++
+	}
+	return line
 }
 
 // table is a part of a profile whose keys have to agree with each other.

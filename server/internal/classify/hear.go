@@ -69,7 +69,9 @@ func (w *Witness) dequeue(now time.Time, fact Fact) {
 func (w *Witness) take(now time.Time, fact Fact) {
 	opens := !w.inTurn
 	for _, t := range w.trails {
-		if t.inTurn && !t.restedAt.IsZero() && t.sawWork {
+		// A short turn can be over on the screen before its own prompt is on record.
+		own := t.startedBy == protocol.SourceScreen && strings.Contains(fact.Text, t.id)
+		if t.inTurn && !t.restedAt.IsZero() && t.sawWork && !own {
 			t.endTurn(t.restedAt, t.outcome, w.reply)
 		}
 	}

@@ -153,6 +153,8 @@ type Traits struct {
 	RecordsQueue bool
 	// AnswersQuestions reports that a paste and Enter become a question's free-text answer.
 	AnswersQuestions bool
+	// AnswerPause is how long a question that has just opened may ignore a paste.
+	AnswerPause time.Duration
 	// StashKey sets a draft aside whole; the agent brings it back after the next submit.
 	StashKey string
 	// ClearKeys, pressed in order, remove at least a line from a composer that holds text.

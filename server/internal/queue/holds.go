@@ -130,6 +130,9 @@ func (m *Machine) answers(t *target, msg *Message) bool {
 	if t.View.Dialog != classify.Question || !t.traits.AnswersQuestions || msg.Notice != "" {
 		return false
 	}
+	if t.clock.Before(t.witness.Since().Add(t.traits.AnswerPause)) {
+		return false
+	}
 	switch m.settings.Holds.OnQuestion {
 	case config.AnswerAny:
 		return true
