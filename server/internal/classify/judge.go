@@ -30,8 +30,8 @@ func (w *Witness) Judge(clock *Clock, patience time.Duration, t *Trail) Verdict 
 		}
 		setDepth(&v.Delivery, depth)
 		place := fmt.Sprintf("%d ahead", ahead)
-		if !depth.Exact {
-			place = fmt.Sprintf("at least %d ahead", ahead)
+		if !depth.Exact && ahead > 0 {
+			place = "at least " + place
 		}
 		v.Delivery.Summary = strings.Replace(v.Delivery.Summary, "{place}", place, 1)
 	}

@@ -18,7 +18,7 @@ func Present(view View, traits Traits) protocol.Delivery {
 // text waits for Enter, and pending that a message has arrived but not started.
 func (w *Witness) Present(stuck, pending bool) Verdict {
 	depth := w.depth()
-	f := finding{state: protocol.Unknown, advice: "Look at the agent.", rule: w.view.Rule}
+	f := finding{state: protocol.Unknown, advice: "Look at the agent.", rule: fmt.Sprintf("Activity %s: %s.", w.view.Activity, w.view.Rule)}
 	switch activity := w.view.Activity; {
 	case activity == protocol.ActivityExited:
 		f.summary, f.advice = "{agent} is not running.", "Resume it, or close the pane."

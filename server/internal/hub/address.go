@@ -64,7 +64,7 @@ func checkTarget(name string) error {
 	case protocol.Wilco:
 		return protocol.Errorf(protocol.CodeInvalidParams, "Wilco's notices need no reply.")
 	case protocol.All:
-		return protocol.Errorf(protocol.CodeInvalidParams, "%q is only for message/broadcast, in your own window. Name one pane.", protocol.All)
+		return protocol.Errorf(protocol.CodeInvalidParams, "%q means the agents of your own window, and is not a single target. Name one pane.", protocol.All)
 	}
 	return nil
 }

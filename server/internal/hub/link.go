@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -52,36 +51,14 @@ func (h *Hub) Receive(packet protocol.Packet) {
 }
 
 func (h *Hub) receive(now time.Time, packet protocol.Packet) error {
-	id := packet.Withdraw
-	switch {
-	case packet.Offer != nil:
-		id = packet.Offer.ID
-	case packet.Report != nil:
-		id = packet.Report.ID
-	case packet.Ack != nil:
-		id = packet.Ack.ID
-	}
-	msg, err := h.message(id)
+	msg, err := h.message(queue.Subject(packet))
 	switch {
 	case err != nil:
 		return err
 	case msg == nil && packet.Offer != nil:
 		return h.takeOffer(now, packet.From, *packet.Offer)
-	case msg == nil && packet.Report != nil:
-		// Not ours to want. An answer with no expiry stops it, and the reports.
-		h.post(packet.From, protocol.Packet{Ack: &protocol.Ack{ID: id, Rev: packet.Report.Rev}})
-	case msg == nil || msg.Remote == nil || msg.Remote.Workspace != packet.From || msg.Remote.Inbound == (packet.Report != nil):
-		return protocol.Errorf(protocol.CodeNotFound, "no message %s passes between these windows that way", id)
-	case packet.Report != nil:
-		h.queue.TakeReport(now, msg, *packet.Report)
-	case packet.Ack != nil:
-		h.queue.TakeAck(now, msg, *packet.Ack)
-	case packet.Offer != nil:
-		h.queue.Report(now, msg)
-	default:
-		_ = h.queue.Withdraw(now, msg) // If it is too late for that, the report says what happened.
-		h.queue.Report(now, msg)
 	}
+	h.queue.Receive(now, packet, msg)
 	return nil
 }
 
@@ -105,13 +82,4 @@ func (h *Hub) post(workspace string, packet protocol.Packet) {
 		packet.From = h.options.Workspace
 		h.options.Link.Send(workspace, packet)
 	}
-}
-
-// lists reports that another window is known to have the pane.
-func (h *Hub) lists(remote *queue.Remote) bool {
-	return slices.ContainsFunc(h.peers, func(peer protocol.Peer) bool {
-		return peer.Workspace == remote.Workspace && slices.ContainsFunc(peer.Panes, func(pane protocol.Pane) bool {
-			return queue.Fold(pane.Name) == queue.Fold(remote.Pane)
-		})
-	})
 }

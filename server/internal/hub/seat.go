@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"wilco/protocol"
@@ -63,6 +64,9 @@ func (h *Hub) seatFor(ref string) (*seat, error) {
 	}
 	if s := h.seatNamed(ref); s != nil {
 		return s, nil
+	}
+	if strings.Contains(ref, "/") {
+		return nil, protocol.Errorf(protocol.CodeNotFound, "%q is not in this window. Another window's panes only take messages; use --workspace for the rest.", ref)
 	}
 	if len(h.seats) == 0 {
 		return nil, protocol.Errorf(protocol.CodeNotFound, "There is no pane %q, and none at all yet. Start one with `wilco spawn AGENT`.", ref)

@@ -13,15 +13,15 @@ import (
 
 const (
 	maxKeyBytes = 256
-	// verdictWait is how long a send waits for another window to say whether it has a pane that it does not list.
-	verdictWait = 2 * time.Second
+	// reportWait is how long a send waits for another window's first report, which may be a refusal.
+	reportWait = time.Second
 )
 
 // A receipt is the first answer to a send, before the message has moved.
 type receipt struct {
 	id        string
 	duplicate bool
-	unlisted  bool // another window's pane that we do not know of
+	abroad    bool
 }
 
 // MessageSend queues a message. It returns once that is held, or has its first delivery state.
@@ -137,7 +137,7 @@ func (h *Hub) enqueue(now time.Time, key string, force bool, messages ...*queue.
 		if err := h.queue.Admit(now, msg); err != nil {
 			return nil, err
 		}
-		receipts[i] = receipt{id: msg.ID, unlisted: msg.Remote != nil && !h.lists(msg.Remote)}
+		receipts[i] = receipt{id: msg.ID, abroad: msg.Remote != nil}
 		batch.Messages = append(batch.Messages, msg)
 	}
 	if key != "" {
@@ -182,8 +182,8 @@ func (h *Hub) keyed(sender, key string) (receipts []receipt, err error) {
 func (h *Hub) redeem(ctx context.Context, r receipt) (protocol.Message, error) {
 	var timeout time.Duration
 	settled := func(msg *queue.Message) bool { return msg.Status != protocol.StatusDelivering }
-	if r.unlisted {
-		timeout, settled = verdictWait, func(msg *queue.Message) bool { return msg.Remote.Rev > 0 }
+	if r.abroad {
+		timeout, settled = reportWait, func(msg *queue.Message) bool { return msg.Remote.Rev > 0 }
 	}
 	msg, _, err := h.await(ctx, r.id, timeout, settled)
 	msg.Duplicate = r.duplicate

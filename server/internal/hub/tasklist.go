@@ -63,9 +63,8 @@ func (h *Hub) describeTask(task *store.Task) (protocol.Task, error) {
 
 // warning points out a task whose state and message tell different stories.
 func warning(state protocol.TaskState, msg *queue.Message) protocol.TaskWarning {
-	goingIn := msg.Status == protocol.StatusDelivering || msg.Delivery != nil && msg.Delivery.State == protocol.ReceivedNotStarted
 	switch {
-	case state == protocol.TaskPending && !msg.Started() && !goingIn:
+	case state == protocol.TaskPending && msg.Stalled():
 		return protocol.WarningNeverStarted
 	case (state == protocol.TaskPending || state == protocol.TaskInProgress) && msg.Turn != nil:
 		return protocol.WarningStillOpen

@@ -44,7 +44,7 @@ func (m *Machine) Discard(now time.Time, msg *Message) error {
 // PasteAnyway pastes a message onto a screen that no rule knows, and leaves Enter to the person.
 func (m *Machine) PasteAnyway(now time.Time, msg *Message) error {
 	if !msg.queued() || msg.Wait.Remedy != protocol.ActionPasteAnyway {
-		return wrongState("%s is %s. Paste Anyway is for a message held by an agent's screen that Wilco does not know.", msg.ID, msg.state())
+		return msg.refuse("Paste Anyway is for a message held by an agent's screen that Wilco does not know.")
 	}
 	t, err := m.free(now, msg.To)
 	if err != nil {
@@ -136,7 +136,7 @@ func (m *Machine) free(now time.Time, name string) (*target, error) {
 func (m *Machine) stuckIn(now time.Time, msg *Message) (*target, error) {
 	switch {
 	case !msg.is(protocol.NeedsEnter):
-		return nil, wrongState("%s is %s, not needs_enter. %s", msg.ID, msg.state(), msg.summary())
+		return nil, msg.refuse("Only a needs_enter message can be submitted or discarded.")
 	case msg.outbound():
 		return nil, wrongState("%s is in another window. Submit or discard it in %s.", msg.ID, msg.Remote.Workspace)
 	}
@@ -162,6 +162,11 @@ func (t *target) clearable() error {
 
 func edited(t *target, msg *Message) error {
 	return protocol.Errorf(protocol.CodeEdited, "%s's composer no longer holds just %s. Check the text in its terminal.", t.name, msg.ID)
+}
+
+// refuse states a rule, and where the message stands instead.
+func (msg *Message) refuse(rule string) error {
+	return wrongState("%s The state of %s is %s: %s", rule, msg.ID, msg.state(), msg.summary())
 }
 
 func wrongState(format string, args ...any) error {

@@ -53,6 +53,11 @@ func (msg *Message) Explain() protocol.Explanation {
 	return out
 }
 
+// Stalled reports a message that has not started, and will not just by waiting its turn.
+func (msg *Message) Stalled() bool {
+	return !msg.Started() && (msg.Finished() || msg.needsPerson() || msg.Wait.Hold == protocol.HoldPaused || msg.queued() && msg.Noticed != "")
+}
+
 func (msg *Message) summary() string {
 	switch {
 	case msg.queued() && msg.Wait.Hold == "":
@@ -75,8 +80,14 @@ func (msg *Message) advice() string {
 		return "Wait."
 	case msg.Resent && msg.resendable():
 		return "It has been resent as a new message."
+	case msg.outbound() && msg.is(protocol.NeedsEnter):
+		return "Submit it in the other window."
+	case msg.is(protocol.QueuedBehind, protocol.ReceivedNotStarted):
+		return msg.Delivery.Advice + " Do not resend."
 	case msg.Delivery != nil:
 		return msg.Delivery.Advice
+	case msg.Reason == protocol.ReasonRefused:
+		return "Put that right, then send it again."
 	case msg.Notice != "":
 		return "Nothing to do."
 	}

@@ -27,14 +27,14 @@ func (m *Machine) Offered(now time.Time, workspace, address string, offer protoc
 	return msg
 }
 
-// Report has an inbound message reported again, because its window has asked about it.
-func (m *Machine) Report(now time.Time, msg *Message) {
+// reportAgain has an inbound message reported again, because its window has asked about it.
+func (m *Machine) reportAgain(now time.Time, msg *Message) {
 	msg.Remote.Rev, msg.Remote.repeatAt = 0, time.Time{}
 	m.follow(now, msg)
 }
 
-// TakeAck applies the sending window's answer to a report.
-func (m *Machine) TakeAck(now time.Time, msg *Message, ack protocol.Ack) {
+// takeAck applies the sending window's answer to a report.
+func (m *Machine) takeAck(now time.Time, msg *Message, ack protocol.Ack) {
 	t, r := m.follow(now, msg), msg.Remote
 	t.clock.Now = now
 	r.Rev, r.Expires, r.giveUpAt = max(r.Rev, ack.Rev), ack.Expires, time.Time{}

@@ -7,48 +7,6 @@ import (
 	"wilco/protocol"
 )
 
-// Remote is the other end of a message that passes between windows.
-type Remote struct {
-	Workspace string `json:"workspace"`
-	// Pane is the target there, or for an inbound message the sender.
-	Pane    string `json:"pane"`
-	Inbound bool   `json:"inbound,omitempty"`
-	// Rev is the last report that the sending window is known to have had.
-	Rev int `json:"rev,omitempty"`
-	// Cancelling reports that the sender has asked for the message back.
-	Cancelling bool `json:"cancelling,omitempty"`
-	// Expires is the time from which an inbound message must not be typed.
-	Expires time.Time `json:"expires,omitzero"`
-
-	// repeatAt is when the last packet is sent again; zero for at once.
-	repeatAt time.Time
-	// giveUpAt is when the other window's silence has gone on too long. The
-	// driver's clock stands still in sleep, so only waking time counts.
-	giveUpAt time.Time
-	reported int // the Rev of the last report that was posted
-}
-
-// busy reports that the other window still has something to say, or to be told.
-func (r *Remote) busy(msg *Message) bool {
-	switch {
-	case r == nil:
-		return false
-	case r.Inbound:
-		return r.Rev < msg.Rev
-	}
-	return msg.onItsWay()
-}
-
-// Reconnected repeats whatever another window may have missed.
-func (m *Machine) Reconnected(now time.Time, workspace string) {
-	for _, msg := range m.open {
-		if msg.Remote != nil && msg.Remote.Workspace == workspace {
-			msg.Remote.repeatAt = time.Time{}
-			m.follow(now, msg)
-		}
-	}
-}
-
 // reviewOutbound is the order of business for a pane of another window.
 func (m *Machine) reviewOutbound(t *target) {
 	offering := false
@@ -76,18 +34,6 @@ func (m *Machine) reviewOutbound(t *target) {
 	if n := len(t.sends); n > 0 {
 		t.listed = t.clock.Before(t.sends[n-1].at.Add(m.settings.Guards.RateWindow.Duration))
 	}
-}
-
-// repeat posts packets now, and again at every heartbeat for as long as it is called.
-func (m *Machine) repeat(t *target, r *Remote, packets ...protocol.Packet) {
-	if t.clock.Before(r.repeatAt) {
-		return
-	}
-	for _, packet := range packets {
-		m.emit(Effect{Kind: Post, Pane: r.Workspace, Packet: packet})
-	}
-	r.repeatAt = t.clock.Now.Add(m.settings.Link.Heartbeat.Duration)
-	t.clock.Before(r.repeatAt)
 }
 
 // expiry is the promise made to the receiver. It runs out a little before we
@@ -126,12 +72,12 @@ func (m *Machine) giveUp(t *target, msg *Message) {
 	m.changed(t.clock.Now, msg)
 }
 
-// TakeReport applies the receiving window's report on a message, and answers it.
-func (m *Machine) TakeReport(now time.Time, msg *Message, report protocol.Report) {
+// takeReport applies the receiving window's report on a message, and answers it.
+func (m *Machine) takeReport(now time.Time, msg *Message, report protocol.Report) {
 	t, r := m.follow(now, msg), msg.Remote
 	t.clock.Now = now
 	ack := &protocol.Ack{ID: msg.ID, Rev: report.Rev}
-	defer m.emit(Effect{Kind: Post, Pane: r.Workspace, Packet: protocol.Packet{Ack: ack}})
+	defer m.post(r.Workspace, protocol.Packet{Ack: ack})
 
 	gaveUp := msg.Reason == protocol.ReasonNoReport
 	if gaveUp && report.Status == protocol.StatusQueued {

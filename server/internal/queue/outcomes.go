@@ -12,7 +12,7 @@ func (m *Machine) Withdraw(now time.Time, msg *Message) error {
 	case msg.Status == protocol.StatusWithdrawn:
 		return nil
 	case !msg.queued():
-		return wrongState("%s is %s, and only a queued message can be withdrawn. %s", msg.ID, msg.state(), msg.summary())
+		return msg.refuse("Only a queued message can be withdrawn.")
 	}
 	t := m.follow(now, msg)
 	t.clock.Now = now
@@ -27,7 +27,7 @@ func (m *Machine) Withdraw(now time.Time, msg *Message) error {
 // Release lets a message that is held as a loop go on, and the count start again.
 func (m *Machine) Release(now time.Time, msg *Message) error {
 	if !msg.queued() || msg.outbound() || msg.Hops <= m.settings.Guards.LoopHops {
-		return wrongState("%s is %s, not held as a loop in this window.", msg.ID, msg.state())
+		return msg.refuse("Only a message that this window holds as a loop can be released.")
 	}
 	msg.Hops = 0
 	m.follow(now, msg)
@@ -43,7 +43,7 @@ func (msg *Message) Copy() (*Message, error) {
 	case msg.inbound():
 		return nil, wrongState("%s came from another window. Resend it in %s.", msg.ID, msg.Remote.Workspace)
 	case !msg.resendable():
-		return nil, wrongState("%s is %s, so there is no need to resend it. %s", msg.ID, msg.state(), msg.summary())
+		return nil, msg.refuse("Only a failed, withdrawn, idle or unknown message can be resent.")
 	}
 	again := &Message{From: msg.From, To: msg.To, Body: msg.Body, ReplyTo: msg.ReplyTo, Thread: msg.Thread, Task: msg.Task, Now: msg.Now}
 	if msg.outbound() {

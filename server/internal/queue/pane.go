@@ -68,7 +68,9 @@ func (m *Machine) dropUndeliverable(t *target) {
 // startJob begins the next thing that Wilco has to do in the pane, if it is safe.
 func (m *Machine) startJob(t *target) {
 	t.stashed = t.stashed && (t.View.Composer.Stashed || !t.View.Composer.Visible)
-	next := t.first(func(msg *Message) bool { return msg.queued() && m.ownHold(t, msg).Hold == "" })
+	next := t.first(func(msg *Message) bool {
+		return msg.queued() && m.ownHold(t, msg).Hold == "" && !m.staleNotice(msg)
+	})
 	owed := t.first(func(msg *Message) bool { return msg.owed })
 	switch {
 	case owed != nil && m.mayPayEnter(t, owed):
