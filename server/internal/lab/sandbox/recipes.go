@@ -84,6 +84,7 @@ const claudeState = `{
   "projects": {%q: {"hasTrustDialogAccepted": true}}
 }`
 
+// With the tui table Codex has nothing to write to the file, so a test can tell that nothing else did.
 const codexConfig = `model = "stub-model"
 model_provider = "stub"
 check_for_update_on_startup = false
@@ -95,6 +96,9 @@ enabled = false
 daemon_updates = false
 plugins = false
 apps = false
+[tui]
+screen_reader_detection_done = true
+show_tooltips = false
 [model_providers.stub]
 name = "stub"
 base_url = %q
