@@ -63,20 +63,23 @@ func (args arguments) has(flags ...string) bool {
 	return slices.ContainsFunc(args, func(a argument) bool { return slices.Contains(flags, a.flag) })
 }
 
-// take removes every use of flag that has a value, and returns the last value.
-func (args arguments) take(flag string) (rest arguments, value string) {
-	for _, a := range args {
-		_, attached, ok := strings.Cut(a.words[0], "=")
-		switch {
-		case a.flag == flag && ok:
-			value = attached
-		case a.flag == flag && len(a.words) > 1:
-			value = a.words[1]
-		default:
-			rest = append(rest, a)
-		}
+// rewrite changes the value of the last use of flag, or puts one in front if there is none.
+// The flag keeps its place, since it may be what ends a list before the prompt.
+func (args arguments) rewrite(flag string, change func(value string) (string, error)) (arguments, error) {
+	at := len(args) - 1
+	for at >= 0 && args[at].flag != flag {
+		at--
 	}
-	return rest, value
+	if at < 0 {
+		at, args = 0, slices.Insert(args, 0, argument{flag, []string{flag}})
+	}
+	_, value, _ := strings.Cut(args[at].words[0], "=")
+	if len(args[at].words) > 1 {
+		value = args[at].words[1]
+	}
+	value, err := change(value)
+	args[at].words = []string{flag, value}
+	return args, err
 }
 
 func (args arguments) words() []string {

@@ -5,8 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -48,6 +47,9 @@ func expandStrings(value any, in scope) any {
 type merger struct {
 	Flag string   `toml:"flag"`
 	JSON document `toml:"json"`
+	// Secret lists the keys of a person's file that must not reach a command line,
+	// which any user can read. With one of them the file is passed on as it is, unwired.
+	Secret []string `toml:"secret"`
 }
 
 func (m merger) check() error {
@@ -63,13 +65,10 @@ func (m merger) merge(theirs string, in scope) (string, error) {
 	if theirs == "" {
 		return encode(ours), nil
 	}
-	text := []byte(theirs)
-	if !strings.HasPrefix(strings.TrimSpace(theirs), "{") {
-		if !filepath.IsAbs(theirs) {
-			theirs = filepath.Join(in.dir, theirs)
-		}
+	text, inline := []byte(theirs), strings.HasPrefix(strings.TrimSpace(theirs), "{")
+	if !inline {
 		var err error
-		if text, err = os.ReadFile(theirs); err != nil {
+		if text, err = readSmall(in.absolute(theirs)); err != nil {
 			return "", err
 		}
 	}
@@ -78,6 +77,9 @@ func (m merger) merge(theirs string, in scope) (string, error) {
 	var root object
 	if err := decoder.Decode(&root); err != nil {
 		return "", fmt.Errorf("not a JSON object: %w", err)
+	}
+	if !inline && slices.ContainsFunc(m.Secret, func(key string) bool { return root[key] != nil }) {
+		return theirs, nil
 	}
 	return encode(union(root, ours)), nil
 }

@@ -34,11 +34,13 @@ type Follower struct {
 	since   time.Time
 	emit    func(classify.Fact)
 
-	mu    sync.Mutex
-	inbox inbox
-	wake  chan struct{}
-	stop  func()
-	quit  chan struct{}
+	mu       sync.Mutex
+	inbox    inbox
+	expected []string
+
+	wake chan struct{}
+	stop func()
+	quit chan struct{}
 
 	// The rest belongs to the goroutine.
 	scope   scope
@@ -50,22 +52,18 @@ type Follower struct {
 
 // inbox is what has happened since the goroutine last looked.
 type inbox struct {
-	changed  map[string]bool
-	hooks    [][]byte
-	expected []string
+	changed map[string]bool
+	hooks   [][]byte
 	// search asks for a fresh look at everything.
 	search bool
 }
 
-// maxHooks bounds the payloads that wait. The transcript has what a dropped one said.
-const maxHooks = 256
-
-// source is a conversation's transcript. Its path is empty until the file is found.
-type source struct {
-	path    string
-	tail    tail
-	started bool
-}
+const (
+	// maxHooks bounds the payloads that wait. The transcript has what a dropped one said.
+	maxHooks = 256
+	// maxExpected bounds the ids that never turned up.
+	maxExpected = 256
+)
 
 // Follow reports facts about subject until the Follower is closed.
 // It calls emit in order, from another goroutine; emit must not block.
@@ -81,8 +79,8 @@ func (w *Watcher) Follow(p *Profile, subject Subject, emit func(classify.Fact)) 
 	}
 	f.stop = sync.OnceFunc(func() { close(f.quit) })
 	f.locator = newLocator(&p.spec.Transcript, f.scope)
-	w.replace(f, map[string]string{})
-	go f.run(subject.Conversation)
+	w.assign(f, map[string]string{})
+	w.following.Go(func() { f.run(subject.Conversation) })
 	return f
 }
 
@@ -97,7 +95,19 @@ func (f *Follower) Hook(payload []byte) {
 
 // Expect announces a message that is about to be typed. A conversation in which it turns up is this agent's.
 func (f *Follower) Expect(id string) {
-	f.post(func(in *inbox) { in.expected, in.search = append(in.expected, id), true })
+	f.post(func(in *inbox) {
+		f.expected = append(f.expected[max(0, len(f.expected)-maxExpected):], id)
+		in.search = true
+	})
+}
+
+// claim reports, once, that id was expected.
+func (f *Follower) claim(id string) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	before := len(f.expected)
+	f.expected = slices.DeleteFunc(f.expected, func(expected string) bool { return expected == id })
+	return len(f.expected) < before
 }
 
 // Close stops following. It does not wait, so what the agent wrote last may still be emitted.
@@ -122,7 +132,7 @@ func (f *Follower) collect() inbox {
 }
 
 func (f *Follower) run(conversation string) {
-	defer f.watcher.replace(f, nil)
+	defer f.watcher.forget(f)
 	f.enter(conversation, protocol.SourceWilco, "launch")
 	f.search()
 	f.drain()
@@ -138,7 +148,6 @@ func (f *Follower) run(conversation string) {
 }
 
 func (f *Follower) handle(in inbox) {
-	f.expect(in.expected)
 	for _, payload := range in.hooks {
 		f.hook(newRecord(payload))
 	}
@@ -158,7 +167,7 @@ func (f *Follower) hook(payload record) {
 	spec := &f.profile.spec
 	id := payload.get(spec.Hook.Conversation)
 	f.enter(id, protocol.SourceHook, "hook")
-	if path := payload.get(spec.Hook.Transcript); id == f.scope.conversation && filepath.IsAbs(path) {
+	if path := payload.get(spec.Hook.Transcript); id != "" && id == f.scope.conversation && filepath.IsAbs(path) {
 		f.current.path = filepath.Clean(path)
 	}
 	// A hook runs before the agent records the same event, so its fact goes first.
@@ -191,6 +200,7 @@ func (f *Follower) search() {
 				f.current.path = path
 			}
 		}
+		f.globs = f.interests()
 		folders := f.folders()
 		if slices.Equal(folders, watched) {
 			return
@@ -200,25 +210,8 @@ func (f *Follower) search() {
 	}
 }
 
-// clockSlack covers file systems whose times lag the clock or are coarse.
-const clockSlack = 2 * time.Second
-
 func (f *Follower) drain() {
-	s := f.current
-	if s.path == "" {
-		return
-	}
-	if !s.started {
-		s.started = true
-		s.tail.skipIfOlder(s.path, f.since.Add(-clockSlack))
-	}
-	err := s.tail.read(s.path, func(line []byte) bool {
-		if fact, ok := f.profile.spec.Transcript.fact(line, f.since); ok {
-			f.emit(fact)
-		}
-		return true
-	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := f.current.read(&f.profile.spec.Transcript, f.since, f.emit); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		f.watcher.log.Warn("cannot read a transcript", zap.Error(err))
 	}
 }

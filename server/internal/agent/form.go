@@ -1,12 +1,18 @@
 package agent
 
-import "errors"
+import (
+	"errors"
+
+	"wilco/pty/screen"
+)
 
 // form is a block of rows around the cursor: a marker, then text from column Indent on.
 type form struct {
 	Status whole   `toml:"status"`
 	Marker pattern `toml:"marker"`
-	Indent int     `toml:"indent"`
+	// Bold says that the marker is, which tells it from the same character in a dialog's field.
+	Bold   bool `toml:"bold"`
+	Indent int  `toml:"indent"`
 	// The block ends at a row that is not indented. Border has to match that row and the one above the block.
 	Border pattern `toml:"border"`
 	// Shaded says that the block has a background colour, and ends with it.
@@ -54,6 +60,9 @@ func (c *inputSpec) fit(f *frame, form form) box {
 		if b.first > f.cursor.Y || !c.More.matches(f.row(b.first-1)+f.between(b.last+1, len(f.rows))) {
 			return box{}
 		}
+	}
+	if form.Bold && f.cell(0, b.first).Style().Attrs&screen.Bold == 0 {
+		return box{}
 	}
 	above, below := f.row(b.first-1), f.row(b.last+1)
 	if !form.Border.admits(above) || !form.Border.admits(below) {

@@ -87,13 +87,11 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 		}
 	}
 	for _, m := range spec.Merge {
-		var theirs string
-		args, theirs = args.take(m.Flag)
-		merged, err := m.merge(theirs, in)
+		var err error
+		args, err = args.rewrite(m.Flag, func(theirs string) (string, error) { return m.merge(theirs, in) })
 		if err != nil {
 			return Launch{}, fmt.Errorf("%s: %w", m.Flag, err)
 		}
-		argv = append(argv, m.Flag, merged)
 	}
 
 	env := slices.Clone(r.Env)

@@ -1,7 +1,7 @@
 package agent
 
 import (
-	"io"
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,19 +15,17 @@ import (
 // locator is what a Follower remembers in order to tell which conversation its agent is in.
 type locator struct {
 	began time.Time
-	// pointed is what the pointer said last. Only a change counts, since a hook may be ahead of it.
-	pointed string
-	// strangers are the transcripts that were written to while the agent did not hold them.
+	// globs match the files that could tell it something new.
+	globs []string
+	// pointed and held are what the pointer and the open files said last.
+	// Only a change counts, since another way may be ahead of them.
+	pointed, held string
+	// strangers are the transcripts that were written to, and are not this agent's.
 	strangers map[string]bool
-	// held is the transcript that the agent was last seen to write to.
-	held     string
-	index    tail
-	expected []string
+	index     tail
 }
 
 const (
-	maxExpected = 256
-	maxPointer  = 1 << 20
 	// pointerSlack allows for an agent that was noticed only some time after it started.
 	pointerSlack = time.Minute
 	// recent is how long before the start a folder may have been made for this agent's transcript.
@@ -35,14 +33,8 @@ const (
 )
 
 func newLocator(spec *transcriptSpec, in scope) locator {
-	l := locator{began: time.Now(), strangers: map[string]bool{}}
-	l.index.skipIfOlder(in.first(spec.Index.Path), l.began.Add(recent))
-	return l
-}
-
-func (l *locator) expect(ids []string) {
-	l.expected = append(l.expected, ids...)
-	l.expected = l.expected[max(0, len(l.expected)-maxExpected):]
+	index, _ := endOf(in.first(spec.Index.Path))
+	return locator{began: time.Now(), strangers: map[string]bool{}, index: index}
 }
 
 // identify moves the Follower to the conversation that its agent is in now.
@@ -54,16 +46,12 @@ func (f *Follower) identify() {
 
 func (f *Follower) readPointer() {
 	spec := f.profile.spec.Transcript.Pointer
-	file, err := openFile(f.scope.first(spec.Path))
-	if err != nil {
-		return
-	}
-	defer file.Close()
+	path := f.scope.first(spec.Path)
 	// An old pointer was left by another process with the same pid.
-	if info, err := file.Stat(); err != nil || info.ModTime().Before(f.since.Add(-pointerSlack)) {
+	if info, err := os.Stat(path); err != nil || info.ModTime().Before(f.since.Add(-pointerSlack)) {
 		return
 	}
-	text, _ := io.ReadAll(io.LimitReader(file, maxPointer))
+	text, _ := readSmall(path)
 	if id := newRecord(text).get(spec.Conversation); id != "" && id != f.pointed {
 		f.pointed = id
 		f.enter(id, protocol.SourceTranscript, "the agent's note of its process")
@@ -76,27 +64,33 @@ func (f *Follower) readHeld() {
 	if spec.Held.Conversation == "" {
 		return
 	}
-	var newest struct {
-		id, path string
-		written  time.Time
-	}
+	var newest string
+	var newestAt time.Time
 	for _, path := range f.heldTranscripts() {
-		delete(f.strangers, path)
-		info, err := os.Stat(path)
-		if err != nil || !info.ModTime().After(newest.written) {
+		first := firstRecord(path)
+		if spec.Held.Ignore.any(first) {
 			continue
 		}
-		_ = new(tail).read(path, func(line []byte) bool {
-			if first := newRecord(line); !spec.Held.Ignore.any(first) {
-				newest.id, newest.path, newest.written = first.get(spec.Held.Conversation), path, info.ModTime()
-			}
-			return false
-		})
+		delete(f.strangers, path)
+		id := first.get(spec.Held.Conversation)
+		if info, err := os.Stat(path); err == nil && id != "" && info.ModTime().After(newestAt) {
+			newest, newestAt = id, info.ModTime()
+		}
 	}
-	if newest.path != f.held {
-		f.held = newest.path
-		f.enter(newest.id, protocol.SourceTranscript, "the file that the agent has open")
+	if newest != f.held {
+		f.held = newest
+		f.enter(newest, protocol.SourceTranscript, "the file that the agent has open")
 	}
+}
+
+// firstRecord is empty until the first line is complete.
+func firstRecord(path string) record {
+	var first []byte
+	_ = new(tail).read(path, func(line []byte) bool {
+		first = bytes.Clone(line)
+		return false
+	})
+	return newRecord(first)
 }
 
 // heldTranscripts spells paths as the profile does, while the system gives them with links resolved.
@@ -121,21 +115,14 @@ func (f *Follower) readIndex() {
 	spec := f.profile.spec.Transcript.Index
 	_ = f.index.read(f.scope.first(spec.Path), func(line []byte) bool {
 		entry := newRecord(line)
-		if id, ok := classify.HeaderID(entry.get(spec.Text)); ok {
-			// The Expect for this line may still be in the inbox.
-			f.mu.Lock()
-			ours := slices.Contains(f.expected, id) || slices.Contains(f.inbox.expected, id)
-			f.mu.Unlock()
-			if ours {
-				f.enter(entry.get(spec.Conversation), protocol.SourceTranscript, "the agent's index of prompts")
-			}
+		if id, ok := classify.HeaderID(entry.get(spec.Text)); ok && f.claim(id) {
+			f.enter(entry.get(spec.Conversation), protocol.SourceTranscript, "the agent's index of prompts")
 		}
 		return true
 	})
 }
 
-// globs returns the patterns of the files that could tell the Follower something new.
-func (f *Follower) globs() []string {
+func (f *Follower) interests() []string {
 	spec := &f.profile.spec.Transcript
 	var globs []string
 	for _, t := range []template{spec.Pointer.Path, spec.Index.Path} {
@@ -158,23 +145,21 @@ func (f *Follower) globs() []string {
 
 // concerns reports whether a change to path calls for a search.
 func (f *Follower) concerns(path string) bool {
-	if f.strangers[path] {
+	if f.strangers[path] || !slices.ContainsFunc(f.globs, func(glob string) bool { return leadsTo(path, glob) }) {
 		return false
 	}
 	spec := &f.profile.spec.Transcript
 	if ok, _ := filepath.Match(f.scope.about("").glob(spec.Path), path); ok && spec.Held.Conversation != "" {
-		// Whoever writes a file has it open, so one search settles whose it is.
+		// Whoever writes a file has it open, so the one search that follows settles whose it is.
 		info, err := os.Stat(path)
-		own, _ := filepath.Match(f.scope.glob(spec.Path), path)
-		f.strangers[path] = err == nil && info.Size() > 0 && (!own || f.scope.conversation == "")
-		return true
+		f.strangers[path] = err == nil && info.Size() > 0
 	}
-	return slices.ContainsFunc(f.globs(), func(glob string) bool { return leadsTo(path, glob) })
+	return true
 }
 
 func (f *Follower) folders() []string {
 	var dirs []string
-	for _, glob := range f.globs() {
+	for _, glob := range f.globs {
 		dirs = append(dirs, foldersFor(glob, f.began.Add(-recent))...)
 	}
 	slices.Sort(dirs)

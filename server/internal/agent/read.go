@@ -26,6 +26,8 @@ type stateRule struct {
 	Activity protocol.Activity `toml:"activity"`
 	Dialog   classify.Dialog   `toml:"dialog"`
 	Outcome  protocol.Outcome  `toml:"outcome"`
+	// Preparing marks work that comes before the model is asked.
+	Preparing bool `toml:"preparing"`
 	// KeepsFocus marks a dialog that leaves Enter to the composer.
 	KeepsFocus bool `toml:"keeps_focus"`
 }
@@ -114,7 +116,10 @@ func (r *stateRule) view() classify.View {
 	case r.Title.given():
 		source = protocol.SourceTitle
 	}
-	return classify.View{Activity: r.Activity, Outcome: r.Outcome, Dialog: r.Dialog, Source: source, Rule: r.Name}
+	return classify.View{
+		Activity: r.Activity, Outcome: r.Outcome, Preparing: r.Preparing, Dialog: r.Dialog,
+		Source: source, Rule: r.Name,
+	}
 }
 
 func (r *stateRule) leavesFocus() bool {

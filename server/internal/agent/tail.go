@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"syscall"
 	"time"
 )
 
@@ -24,23 +23,20 @@ type tail struct {
 	mark []byte
 	// skipping reports that offset is inside a line that will not be used.
 	skipping bool
-}
-
-// openFile does not hang on a named pipe.
-func openFile(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	// rewrites counts the times that the reader had to start over.
+	rewrites int
 }
 
 // read passes on the lines that were completed since the last call, while each returns true.
 // It starts over in a file that was rewritten. A line is valid only during its call.
 func (t *tail) read(path string, each func(line []byte) bool) error {
-	file, err := openFile(path)
+	file, _, err := openFile(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	if !bytes.Equal(t.mark, markAt(file, t.offset)) {
-		*t = tail{}
+		*t = tail{rewrites: t.rewrites + 1}
 	}
 	if _, err := file.Seek(t.offset, io.SeekStart); err != nil {
 		return err
@@ -56,7 +52,7 @@ func (t *tail) read(path string, each func(line []byte) bool) error {
 		complete, wanted := err == nil, !t.skipping
 		if complete || t.skipping {
 			t.offset += int64(len(line))
-			if complete && wanted && !each(line) {
+			if wanted && !each(line) {
 				return nil
 			}
 			line, t.skipping = line[:0], !complete
@@ -70,16 +66,14 @@ func (t *tail) read(path string, each func(line []byte) bool) error {
 	}
 }
 
-// skipIfOlder passes over all that the file has, if it was last written before limit.
-func (t *tail) skipIfOlder(path string, limit time.Time) {
-	file, err := openFile(path)
+// endOf returns the place after all that a file has, and when the file was last written.
+func endOf(path string) (tail, time.Time) {
+	file, info, err := openFile(path)
 	if err != nil {
-		return
+		return tail{}, time.Time{}
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.ModTime().Before(limit) {
-		*t = tail{offset: info.Size(), mark: markAt(file, info.Size())}
-	}
+	return tail{offset: info.Size(), mark: markAt(file, info.Size())}, info.ModTime()
 }
 
 func markAt(file *os.File, offset int64) []byte {

@@ -51,6 +51,13 @@ func (s scope) expandAll(templates []template) []string {
 	return words
 }
 
+func (s scope) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.dir, path)
+}
+
 var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
 // glob expands t to an absolute pattern whose only wildcards are t's own.

@@ -15,9 +15,13 @@ import (
 
 // Watcher serves every Follower from one fsnotify watcher, of which the system grants few.
 type Watcher struct {
-	log   *zap.Logger
-	files *fsnotify.Watcher
-	done  chan struct{}
+	log       *zap.Logger
+	files     *fsnotify.Watcher
+	done      chan struct{}
+	following sync.WaitGroup
+
+	// changing orders calls to files. They may wait for an event to be routed, so they are never made under mu.
+	changing sync.Mutex
 
 	mu sync.Mutex
 	// folders has the real paths of the folders that each follower needs, with its own names for them.
@@ -35,11 +39,12 @@ func NewWatcher(log *zap.Logger) (*Watcher, error) {
 	return w, nil
 }
 
-// Close ends the Watcher and its followers.
+// Close ends the Watcher and its followers. Nothing is emitted once it has returned.
 func (w *Watcher) Close() {
 	for _, f := range w.followers() {
 		f.Close()
 	}
+	w.following.Wait()
 	_ = w.files.Close()
 	<-w.done
 }
@@ -90,7 +95,9 @@ func (w *Watcher) watch(f *Follower, dirs []string) {
 	for _, dir := range dirs {
 		folders[realDir(dir)] = dir
 	}
-	w.replace(f, folders)
+	w.changing.Lock()
+	defer w.changing.Unlock()
+	w.release(w.assign(f, folders))
 	for dir := range folders {
 		// Adding again is cheap, and renews the watch on a folder that was made anew.
 		if err := w.files.Add(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -99,19 +106,27 @@ func (w *Watcher) watch(f *Follower, dirs []string) {
 	}
 }
 
-// replace forgets f if folders is nil, and stops watching what nobody needs any more.
-func (w *Watcher) replace(f *Follower, folders map[string]string) {
+func (w *Watcher) forget(f *Follower) {
+	w.changing.Lock()
+	defer w.changing.Unlock()
+	w.release(w.assign(f, nil))
+}
+
+func (w *Watcher) release(dirs []string) {
+	for _, dir := range dirs {
+		_ = w.files.Remove(dir)
+	}
+}
+
+// assign drops f if folders is nil. It returns the folders that nobody needs any more.
+func (w *Watcher) assign(f *Follower, folders map[string]string) []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	old := w.folders[f]
+	old := slices.Collect(maps.Keys(w.folders[f]))
 	if w.folders[f] = folders; folders == nil {
 		delete(w.folders, f)
 	}
-	for dir := range old {
-		if !w.needed(dir) {
-			_ = w.files.Remove(dir)
-		}
-	}
+	return slices.DeleteFunc(old, w.needed)
 }
 
 func (w *Watcher) needed(dir string) bool {

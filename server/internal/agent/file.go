@@ -1,0 +1,38 @@
+package agent
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// maxSmall bounds a file that is read whole.
+const maxSmall = 1 << 20
+
+// openFile opens only a regular file, since a pipe or a device may never end.
+func openFile(path string) (*os.File, fs.FileInfo, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		file.Close()
+		return nil, nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	return file, info, nil
+}
+
+func readSmall(path string) ([]byte, error) {
+	file, info, err := openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info.Size() > maxSmall {
+		return nil, fmt.Errorf("%s is larger than 1 MiB", path)
+	}
+	return io.ReadAll(file)
+}

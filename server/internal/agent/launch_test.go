@@ -1,0 +1,161 @@
+package agent
+
+import (
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/gjson"
+)
+
+const known = "0a1b2c3d-0000-4000-8000-000000000000"
+
+var allowed = []string{"inbox", "panes", "send", "status", "task_create", "task_list", "task_update", "wait", "withdraw"}
+
+func launch(t *testing.T, agent string, r Request) Launch {
+	t.Helper()
+	l, err := profile(t, agent).Launch(r)
+	must(t, err)
+	return l
+}
+
+// valueOf returns the value of the last use of flag.
+func valueOf(argv []string, flag string) string {
+	for i, word := range slices.Backward(argv) {
+		if value, ok := strings.CutPrefix(word, flag+"="); ok {
+			return value
+		} else if word == flag {
+			return argv[i+1]
+		}
+	}
+	return ""
+}
+
+// outline shortens Wilco's own wiring, and calls a new conversation NEW.
+func outline(l Launch) string {
+	words := slices.Clone(l.Argv)
+	for i, word := range words {
+		switch {
+		case word == known:
+			words[i] = "KNOWN"
+		case word == l.Conversation:
+			words[i] = "NEW"
+		case strings.HasPrefix(word, "--") && strings.Contains(word, "wilco"):
+			words[i] = strings.Split(word, "=")[0] + "=OURS"
+		case strings.Contains(word, "wilco"):
+			words[i] = "OURS"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func TestArguments(t *testing.T) {
+	home := t.TempDir()
+	write(t, filepath.Join(home, ".claude/projects/-another-folder", known+".jsonl"), "")
+	write(t, filepath.Join(home, ".codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-"+known+".jsonl"), "")
+	const wiring = "--mcp-config=OURS --allowedTools=OURS"
+
+	for _, c := range []struct{ agent, args, resume, want string }{
+		{"claude", "hello", "", "claude --session-id NEW " + wiring + " --settings OURS hello"},
+		{"claude", "--continue", "", "claude " + wiring + " --settings OURS --continue"},
+		{"claude", "--resume=other", "", "claude " + wiring + " --settings OURS --resume=other"},
+		{"claude", "-- --continue", "", "claude --session-id NEW " + wiring + " --settings OURS -- --continue"},
+		{"claude", "--allowedTools A B --settings={} hello", "", "claude --session-id NEW " + wiring + " --allowedTools A B --settings OURS hello"},
+		{"claude", "-r other --model m --add-dir a b --verbose hello", known, "claude --resume KNOWN " + wiring + " --settings OURS --model m --add-dir a b --verbose"},
+		{"claude", "-c hello", "unwritten", "claude --session-id NEW " + wiring + " --settings OURS"},
+		{"codex", "-c a=b hello", "", "codex --no-daemon -c OURS -c a=b hello"},
+		{"codex", "--no-daemon", "", "codex -c OURS --no-daemon"},
+		{"codex", "-c a=b resume --last --search hello -i a.png", known, "codex resume KNOWN --no-daemon -c OURS -c a=b --search"},
+		{"codex", "-m m hello", "unwritten", "codex --no-daemon -c OURS -m m"},
+		{"shell", "-l script", known, "/bin/sh -l script"},
+	} {
+		l := launch(t, c.agent, Request{Args: strings.Fields(c.args), Env: []string{"HOME=" + home}, Dir: home, Wilco: "/bin/wilco", Resume: c.resume})
+		same(t, c.agent+" "+c.args, outline(l), c.want)
+		same(t, "whether the conversation is known", l.Conversation != "", strings.Contains(c.want, "NEW") || strings.Contains(c.want, "KNOWN"))
+	}
+}
+
+func TestTheShellIsThePersonsOwn(t *testing.T) {
+	env := []string{"SHELL=/bin/sh", "SHELL=/opt/my fish"}
+	same(t, "launch", launch(t, "shell", Request{Env: env}), Launch{Argv: []string{"/opt/my fish"}, Env: env})
+}
+
+func TestAProfileAddsToTheEnvironment(t *testing.T) {
+	p, err := parse("x.toml", []byte(minimal+"env = { STATE = '${STATE_HOME:-~/.state}/x' }"))
+	must(t, err)
+	l, err := p.Launch(Request{Env: []string{"HOME=/h"}})
+	must(t, err)
+	same(t, "environment", l.Env, []string{"HOME=/h", "STATE=/h/.state/x"})
+}
+
+func awkwardBinary(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), `it's a "b\in" ${HOME} & é`, "wilco")
+	write(t, path, "#!/bin/sh\necho ran \"$@\"\n")
+	must(t, exec.Command("chmod", "+x", path).Run())
+	return path
+}
+
+func TestClaudeWiring(t *testing.T) {
+	wilco := awkwardBinary(t)
+	argv := launch(t, "claude", Request{Wilco: wilco}).Argv
+
+	hook := gjson.Get(valueOf(argv, "--settings"), "hooks.UserPromptSubmit.0.hooks.0.command").Str
+	out, err := exec.Command("sh", "-c", hook).Output()
+	must(t, err)
+	same(t, "the hook's output", string(out), "ran hook\n")
+	same(t, "the server", gjson.Get(valueOf(argv, "--mcp-config"), "mcpServers.wilco.command").Str, wilco)
+	tools := strings.Split(strings.ReplaceAll(valueOf(argv, "--allowedTools"), "mcp__wilco__", ""), ",")
+	same(t, "allowed tools", slices.Sorted(slices.Values(tools)), allowed)
+}
+
+func TestCodexWiring(t *testing.T) {
+	wilco := awkwardBinary(t)
+	var config map[string]any
+	must(t, toml.Unmarshal([]byte(valueOf(launch(t, "codex", Request{Wilco: wilco}).Argv, "-c")), &config))
+	text, err := json.Marshal(config)
+	must(t, err)
+	server := gjson.GetBytes(text, "mcp_servers.wilco")
+
+	same(t, "the server", server.Get("command").Str, wilco)
+	same(t, "its keys", server.Get("@keys").Raw, `["args","command","env_vars","tools"]`)
+	same(t, "allowed tools", server.Get("tools.@keys").Raw, `["`+strings.Join(allowed, `","`)+`"]`)
+	for _, name := range []string{"WILCO_SOCKET", "WILCO_TOKEN", "WILCO_PANE", "WILCO_WORKSPACE"} {
+		same(t, name, server.Get(`env_vars.#(=="`+name+`")`).Str, name)
+	}
+}
+
+func TestSettingsAreMerged(t *testing.T) {
+	const theirs = `{"big": 12345678901234567890, "text": "${dir}", "hooks": {"SessionStart": [{"hooks": [{"command": "mine"}]}], "Stop": []}}`
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "my settings.json"), "\ufeff"+theirs+"\r\n")
+	for _, value := range []string{theirs, "my settings.json", filepath.Join(dir, "my settings.json")} {
+		argv := launch(t, "claude", Request{Args: []string{"--settings", "{}", "--settings", value}, Dir: dir, Wilco: "w"}).Argv
+		got := gjson.Get(valueOf(argv, "--settings"), `[big,text,hooks.@keys,hooks.SessionStart.#.hooks.0.command]`).Raw
+		same(t, value, got, `[12345678901234567890,"${dir}",["SessionStart","Stop","UserPromptSubmit"],["mine","'w' hook"]]`)
+	}
+}
+
+func TestSecretsInASettingsFileStayOffTheCommandLine(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "s.json"), `{"env": {"KEY": "hunter2"}}`)
+	argv := launch(t, "claude", Request{Args: []string{"--settings", "s.json"}, Dir: dir}).Argv
+	same(t, "settings", valueOf(argv, "--settings"), "s.json")
+}
+
+func TestLaunchRefusals(t *testing.T) {
+	for want, r := range map[string]Request{
+		"--settings: open /missing.json: no such file": {Args: []string{"--settings", "/missing.json"}},
+		"--settings: /dev/null is not a regular file":  {Args: []string{"--settings", "/dev/null"}},
+		"--settings: not a JSON object":                {Args: []string{"--settings", "{oops"}},
+		`"--help" is not the id of a conversation`:     {Resume: "--help"},
+		`"../x" is not the id of a conversation`:       {Resume: "../x"},
+	} {
+		if _, err := profile(t, "claude").Launch(r); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

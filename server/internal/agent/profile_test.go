@@ -1,0 +1,98 @@
+package agent
+
+import (
+	"io/fs"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"wilco/server/internal/classify"
+)
+
+const minimal = "[launch]\nprogram = ['x']\n"
+
+func TestErrorsNameTheLine(t *testing.T) {
+	const rule = "[[state]]\nname = 'a'\nactivity = 'idle'\n"
+	for source, want := range map[string]string{
+		"":                                    "x.toml:1: launch needs a program",
+		minimal + "progam = 1":                "x.toml:3: unknown key launch.progam",
+		minimal + "start = [":                 "x.toml:3: ",
+		minimal + "start = 'a'":               "x.toml:3: ",
+		minimal + "start = [\n'${session}']":  "x.toml:4: ${session} is not wilco",
+		minimal + "start = ['${dir|upper}']":  "x.toml:3: ${dir|upper} is not",
+		minimal + "[traits]\nenter_pause = 5": `x.toml:4: "5" is not a duration`,
+		minimal + "[history]\nreply = '('":    "x.toml:4: error parsing regexp",
+
+		minimal + "[[launch.add]]\njson = '[]'":                                   "x.toml:4: json: ",
+		minimal + "[[launch.merge]]\nflag = '-s'":                                 "x.toml:3: launch.merge needs a flag and json",
+		minimal + rule + "[[state]]\nname = 'b'\nactivity = 'asleep'":             `x.toml:6: state has activity "asleep", which is none of ["starting"`,
+		minimal + rule + "dialog = 'menu'":                                        "x.toml:3: state needs a dialog if",
+		minimal + "[[composer.form]]\nmarker = '>'":                               "x.toml:3: composer.form needs a marker, and an indent",
+		minimal + "[transcript]\npath = '/log'":                                   "x.toml:3: transcript needs ${conversation}",
+		minimal + "[[hook.fact]]\nname = 'a'\nwhen = {a = 'b'}\nkind = 'started'": `x.toml:3: hook.fact has kind "started"`,
+		minimal + "[[transcript.fact]]\nwhen = {a = '['}":                         "x.toml:4: error parsing regexp",
+	} {
+		if _, err := parse("x.toml", []byte(source)); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s…", source, err, want)
+		}
+	}
+}
+
+func TestAProfileAsAnEditorSavesIt(t *testing.T) {
+	p, err := parse("dir/mine.toml", []byte("\ufeff[traits]\r\nenter_pause = '150ms'\r\n[launch]\r\nprogram = ['x']\r\n"))
+	must(t, err)
+	same(t, "traits", p.Traits(), classify.Traits{Title: "mine", EnterPause: 150 * time.Millisecond})
+}
+
+func TestLookup(t *testing.T) {
+	same(t, "name", profile(t, " Claude ").Name, "claude")
+	if _, ok := Builtin().Lookup("clod"); ok {
+		t.Error("found a profile that does not exist")
+	}
+}
+
+func TestRecognise(t *testing.T) {
+	for command, want := range map[string]string{
+		"claude":                              "claude",
+		"/opt/claude-code/bin/claude.exe -c":  "claude",
+		"node /usr/local/bin/codex resume":    "codex",
+		"node --no-warnings /lib/codex.js":    "codex",
+		"/vendor/x86_64/bin/codex":            "codex",
+		"vim claude":                          "",
+		"bash -c claude":                      "",
+		"/home/claude/bin/claude-code-router": "",
+		"-bash":                               "",
+		"node":                                "",
+		"":                                    "",
+	} {
+		var got string
+		if p, ok := Builtin().Recognise(strings.Fields(command)); ok {
+			got = p.Name
+		}
+		same(t, command, got, want)
+	}
+}
+
+func FuzzProfile(f *testing.F) {
+	names, _ := fs.Glob(embedded, "profiles/*")
+	for _, name := range names {
+		source, _ := embedded.ReadFile(name)
+		f.Add(source)
+	}
+	located := regexp.MustCompile(`^x\.toml:[1-9]\d*: `)
+	f.Fuzz(func(t *testing.T, source []byte) {
+		p, err := parse("x.toml", source)
+		if err != nil {
+			if !located.MatchString(err.Error()) {
+				t.Errorf("no line in %q", err)
+			}
+			return
+		}
+		p.Read(draw("state=idle", "❯ [Wilco MSG] id: m111111", "● a", "===", "❯\u00a0b‸", "==="))
+		p.spec.Transcript.fact([]byte(`{"type": "user", "promptSource": "typed"}`), time.Time{})
+		if launch, err := p.Launch(Request{Args: []string{"-a", "b"}}); err == nil && len(launch.Argv) == 0 {
+			t.Error("nothing to run")
+		}
+	})
+}

@@ -1,0 +1,97 @@
+package agent
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"wilco/server/internal/classify"
+)
+
+// recorded is what the real program wrote, without its own prompts for the model.
+func recorded(t testing.TB, agent string) string {
+	packed, err := os.ReadFile("testdata/" + agent + ".jsonl.gz")
+	must(t, err)
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	must(t, err)
+	text, err := io.ReadAll(reader)
+	must(t, err)
+	return string(text)
+}
+
+func TestRecall(t *testing.T) {
+	for agent, c := range map[string]struct{ variable, path string }{
+		"claude": {"CLAUDE_CONFIG_DIR", "projects/-p/" + known + ".jsonl"},
+		"codex":  {"CODEX_HOME", "sessions/2026/01/02/rollout-2026-01-02T03-04-05-" + known + ".jsonl"},
+	} {
+		root := filepath.Join(t.TempDir(), "a [b] *")
+		write(t, filepath.Join(root, c.path), recorded(t, agent))
+		env := []string{c.variable + "=" + root}
+
+		facts, err := profile(t, agent).Recall(known, env, "/p")
+		must(t, err)
+		var lines []string
+		for _, f := range facts {
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s (%s) %s %s", f.Kind, f.Detail, excerpt(f.Text), f.Outcome)))
+		}
+		golden(t, agent+".facts", lines)
+
+		for _, other := range []string{"unwritten", "", "*"} {
+			facts, err = profile(t, agent).Recall(other, env, "/p")
+			must(t, err)
+			same(t, "facts of "+other, len(facts), 0)
+		}
+	}
+}
+
+func TestRecordsThatProveNothing(t *testing.T) {
+	const prompt = `"type": "user", "promptSource": "typed", "message": {"content": "hello"}`
+	spec := &profile(t, "claude").spec.Transcript
+	since := time.Date(2026, 1, 2, 3, 4, 5, 6_500_000, time.UTC)
+	for line, want := range map[string]bool{
+		`{` + prompt + `}`: true,
+		`{` + prompt + `, "timestamp": "2026-01-02T03:04:05.006Z"}`: true,
+		`{` + prompt + `, "timestamp": "2026-01-02T03:04:05.005Z"}`: false,
+		`{` + prompt + `, "isSidechain": true}`:                     false,
+		`{` + prompt + `, "cut`:                                     false,
+		`{` + prompt + `, "deep": ` + strings.Repeat("[", 1<<20):    false,
+	} {
+		_, got := spec.fact([]byte(line), since)
+		same(t, excerpt(line), got, want)
+	}
+}
+
+func TestSlug(t *testing.T) {
+	same(t, "slug", slug("/run/my pro.j_é'x😀"), "-run-my-pro-j---x--")
+}
+
+// FuzzTranscript requires the same facts from a file that grows in two steps as from the whole.
+func FuzzTranscript(f *testing.F) {
+	for _, agent := range realAgents {
+		for line := range strings.Lines(recorded(f, agent)) {
+			if len(line) < 300 {
+				f.Add(line+line, uint(len(line)/2))
+			}
+		}
+	}
+	path := filepath.Join(f.TempDir(), "transcript")
+	f.Fuzz(func(t *testing.T, text string, cut uint) {
+		for _, agent := range realAgents {
+			read := func(stages ...string) (facts []classify.Fact) {
+				s := source{path: path}
+				for _, stage := range stages {
+					write(t, path, stage)
+					must(t, s.read(&profile(t, agent).spec.Transcript, time.Time{}, func(f classify.Fact) { facts = append(facts, f) }))
+				}
+				return facts
+			}
+			same(t, "facts", read(text[:cut%uint(len(text)+1)], text), read(text))
+		}
+	})
+}
