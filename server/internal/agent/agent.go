@@ -23,35 +23,21 @@ type Set struct {
 }
 
 var builtin = sync.OnceValue(func() *Set {
-	set, err := load(embedded, "profiles/*.toml")
-	if err != nil {
-		panic(err)
+	var set Set
+	files, _ := fs.Glob(embedded, "profiles/*.toml")
+	for _, file := range files {
+		source, _ := embedded.ReadFile(file)
+		profile, err := parse(file, source, nil)
+		if err != nil {
+			panic(err)
+		}
+		set.profiles = append(set.profiles, profile)
 	}
-	return set
+	return &set
 })
 
 // Builtin returns the profiles that ship with Wilco.
 func Builtin() *Set { return builtin() }
-
-func load(files fs.FS, glob string) (*Set, error) {
-	names, err := fs.Glob(files, glob)
-	if err != nil {
-		return nil, err
-	}
-	var set Set
-	for _, name := range names {
-		source, err := fs.ReadFile(files, name)
-		if err != nil {
-			return nil, err
-		}
-		profile, err := parse(name, source)
-		if err != nil {
-			return nil, err
-		}
-		set.profiles = append(set.profiles, profile)
-	}
-	return &set, nil
-}
 
 // All returns the profiles in order of name.
 func (s *Set) All() []*Profile { return slices.Clone(s.profiles) }
@@ -67,11 +53,18 @@ var interpreters = []string{"node", "nodejs", "bun", "python", "python3", "sh", 
 // Recognise finds the profile of a running process from its command line.
 func (s *Set) Recognise(argv []string) (*Profile, bool) {
 	if len(argv) > 0 && slices.Contains(interpreters, filepath.Base(argv[0])) {
-		argv = argv[1:]
-		for len(argv) > 0 && strings.HasPrefix(argv[0], "--") {
-			argv = argv[1:]
+		script := argv[1:]
+		for len(script) > 0 && strings.HasPrefix(script[0], "--") {
+			script = script[1:]
+		}
+		if p, ok := s.running(script); ok {
+			return p, true
 		}
 	}
+	return s.running(argv)
+}
+
+func (s *Set) running(argv []string) (*Profile, bool) {
 	if len(argv) == 0 {
 		return nil, false
 	}

@@ -43,18 +43,19 @@ func expandStrings(value any, in scope) any {
 	return value
 }
 
-// merger is wiring for a flag of which the agent heeds only the last use.
+// merger is wiring for a flag of which the agent heeds only the last use, or for a variable.
 type merger struct {
-	Flag string   `toml:"flag"`
-	JSON document `toml:"json"`
+	Flag     string   `toml:"flag"`
+	Variable string   `toml:"variable"`
+	JSON     document `toml:"json"`
 	// Secret lists the keys of a person's file that must not reach a command line,
 	// which any user can read. With one of them the file is passed on as it is, unwired.
 	Secret []string `toml:"secret"`
 }
 
 func (m merger) check() error {
-	if m.Flag == "" || m.JSON.root == nil {
-		return errors.New("needs a flag and json")
+	if (m.Flag == "") == (m.Variable == "") || m.JSON.root == nil {
+		return errors.New("needs json, and either a flag or a variable")
 	}
 	return nil
 }

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 )
@@ -17,6 +19,8 @@ type Request struct {
 	Dir       string
 	// Wilco is the path of the wilco binary.
 	Wilco string
+	// Files is a private folder for wiring that an agent takes only from a file.
+	Files string
 	// Resume is the id of a conversation to reopen, if any.
 	Resume string
 }
@@ -30,12 +34,15 @@ type Launch struct {
 
 type launchSpec struct {
 	Program []template `toml:"program"`
+	// AnyProgram says that the person's arguments are the whole command.
+	AnyProgram bool `toml:"any_program"`
 	// Start names a new conversation, and Resume reopens one.
 	Start  []template          `toml:"start"`
 	Resume []template          `toml:"resume"`
 	Add    []addition          `toml:"add"`
 	Merge  []merger            `toml:"merge"`
 	Env    map[string]template `toml:"env"`
+	Files  []fileSpec          `toml:"file"`
 }
 
 // addition is wiring that can stand beside the person's arguments.
@@ -49,7 +56,7 @@ type addition struct {
 }
 
 func (l launchSpec) check() error {
-	if len(l.Program) == 0 {
+	if len(l.Program) == 0 && !l.AnyProgram {
 		return errors.New("needs a program")
 	}
 	return nil
@@ -58,14 +65,20 @@ func (l launchSpec) check() error {
 // conversationID admits only what is safe as an argument and in a file's name.
 var conversationID = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 
-// Launch builds the command line. It writes nothing. A conversation that
+// Launch builds the command line. It writes only in r.Files. A conversation that
 // has no transcript cannot be resumed, so the agent then starts afresh.
 func (p *Profile) Launch(r Request) (Launch, error) {
 	if r.Resume != "" && !conversationID.MatchString(r.Resume) {
 		return Launch{}, fmt.Errorf("%q is not the id of a conversation", r.Resume)
 	}
 	spec := p.spec.Launch
-	in := scope{wilco: r.Wilco, dir: realDir(r.Dir), env: r.Env}
+	if len(spec.Program) == 0 && len(r.Args) == 0 {
+		return Launch{}, fmt.Errorf("name the program to run, as in: wilco spawn %s -- PROGRAM", p.Name)
+	}
+	in := scope{wilco: r.Wilco, files: filepath.Join(r.Files, p.Name), dir: realDir(r.Dir), env: r.Env}
+	if err := writeFiles(in.render(spec.Files, in.files)); err != nil {
+		return Launch{}, err
+	}
 	args := p.spec.Arguments.split(r.Args)
 
 	resuming := r.Resume != "" && len(spec.Resume) > 0
@@ -86,19 +99,29 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 			argv = append(argv, add.words(in)...)
 		}
 	}
-	for _, m := range spec.Merge {
-		var err error
-		args, err = args.rewrite(m.Flag, func(theirs string) (string, error) { return m.merge(theirs, in) })
-		if err != nil {
-			return Launch{}, fmt.Errorf("%s: %w", m.Flag, err)
-		}
-	}
-
 	env := slices.Clone(r.Env)
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
-		env = append(env, name+"="+in.expand(spec.Env[name]))
+		env = withVariable(env, name, in.expand(spec.Env[name]))
+	}
+	for _, m := range spec.Merge {
+		var err error
+		if m.Flag != "" {
+			args, err = args.rewrite(m.Flag, func(theirs string) (string, error) { return m.merge(theirs, in) })
+		} else {
+			var value string
+			value, err = m.merge(in.value(m.Variable), in)
+			env = withVariable(env, m.Variable, value)
+		}
+		if err != nil {
+			return Launch{}, fmt.Errorf("%s%s: %w", m.Flag, m.Variable, err)
+		}
 	}
 	return Launch{Argv: append(argv, args.words()...), Env: env, Conversation: in.conversation}, nil
+}
+
+func withVariable(env []string, name, value string) []string {
+	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+	return append(env, name+"="+value)
 }
 
 func (a addition) words(in scope) []string {

@@ -85,7 +85,7 @@ func TestTheShellIsThePersonsOwn(t *testing.T) {
 }
 
 func TestAProfileAddsToTheEnvironment(t *testing.T) {
-	p, err := parse("x.toml", []byte(minimal+"env = { STATE = '${STATE_HOME:-~/.state}/x' }"))
+	p, err := parse("x.toml", []byte(minimal+"env = { STATE = '${STATE_HOME:-~/.state}/x' }"), Builtin())
 	must(t, err)
 	l, err := p.Launch(Request{Env: []string{"HOME=/h"}})
 	must(t, err)

@@ -1,17 +1,12 @@
 package agent
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
 	"fmt"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"wilco/protocol"
+	"wilco/pty/keys"
+	"wilco/pty/screen"
 	"wilco/server/internal/classify"
 )
 
@@ -21,13 +16,20 @@ type Profile struct {
 	Name string
 	// Title names the agent in sentences.
 	Title string
+	// Tested is the version of the agent that the profile was measured on, if it says.
+	Tested string
+	// File is the person's own file, and empty for a profile that is just as it ships.
+	File string
 
 	spec spec
 }
 
-// spec is the file format, which docs/agents.md describes.
+// spec is the file format, which docs/profiles.md describes.
 type spec struct {
 	Title     string      `toml:"title"`
+	Extends   string      `toml:"extends"`
+	Tested    string      `toml:"tested"`
+	Version   []template  `toml:"version"`
 	Recognise pattern     `toml:"recognise"`
 	Traits    traitsSpec  `toml:"traits"`
 	Launch    launchSpec  `toml:"launch"`
@@ -39,6 +41,7 @@ type spec struct {
 
 	Transcript transcriptSpec `toml:"transcript"`
 	Hook       hookSpec       `toml:"hook"`
+	Setup      setupSpec      `toml:"setup"`
 }
 
 type traitsSpec struct {
@@ -51,6 +54,15 @@ type traitsSpec struct {
 	AnswerPause      duration `toml:"answer_pause"`
 	StashKey         string   `toml:"stash_key"`
 	ClearKeys        []string `toml:"clear_keys"`
+}
+
+func (t traitsSpec) check() error {
+	for _, key := range append([]string{t.NowKey, t.StashKey}, t.ClearKeys...) {
+		if _, err := keys.Spell(key, screen.Modes{}); key != "" && err != nil {
+			return fmt.Errorf("has a key that cannot be pressed: %w", err)
+		}
+	}
+	return nil
 }
 
 // Traits returns the agent's measured habits.
@@ -70,92 +82,27 @@ func (p *Profile) Traits() classify.Traits {
 	}
 }
 
-// parse reads the profile that is named after file. Its errors begin "file:line:".
-func parse(file string, source []byte) (*Profile, error) {
-	source = bytes.TrimPrefix(source, []byte("\ufeff"))
-	p := &Profile{Name: strings.TrimSuffix(path.Base(file), ".toml")}
-	if err := p.spec.decode(source); err != nil {
-		line, problem := explain(err, source)
-		return nil, fmt.Errorf("%s:%d: %s", file, line, problem)
-	}
-	for _, table := range p.spec.tables() {
-		if err := table.check(); err != nil {
-			return nil, fmt.Errorf("%s:%d: %s %w", file, table.line(source), table.name, err)
-		}
-	}
-	p.Title = cmp.Or(p.spec.Title, p.Name)
-	return p, nil
-}
-
-func (s *spec) decode(source []byte) error {
-	return toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(s)
-}
-
-func explain(err error, source []byte) (line int, problem string) {
-	problem = strings.TrimPrefix(err.Error(), "toml: ")
-	at, ok := errors.AsType[*toml.DecodeError](err)
-	if !ok {
-		return firstLineWith(err, source), problem
-	}
-	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown {
-		problem = "unknown key " + strings.Join(at.Key(), ".")
-	}
-	line, _ = at.Position()
-	return line, problem
-}
-
-// firstLineWith places an error that the decoder did not, such as a number where a duration belongs.
-func firstLineWith(err error, source []byte) int {
-	line, end := 1, 0
-	for text := range bytes.Lines(source) {
-		end += len(text)
-		if again := new(spec).decode(source[:end]); again != nil && again.Error() == err.Error() {
-			break
-		}
-		line++
-	}
-	return line
-}
-
-// table is a part of a profile whose keys have to agree with each other.
-type table struct {
-	name  string
-	nth   int
-	check func() error
-}
-
-func (s *spec) tables() []table {
-	return slices.Concat(
-		[]table{{name: "launch", check: s.Launch.check}, {name: "transcript", check: s.Transcript.check}},
-		each("launch.merge", s.Launch.Merge),
-		each("state", s.States),
-		each("composer.form", s.Composer.Forms),
-		each("transcript.fact", s.Transcript.Facts),
-		each("hook.fact", s.Hook.Facts),
-	)
-}
-
-func each[T interface{ check() error }](name string, entries []T) []table {
-	tables := make([]table, len(entries))
-	for i, entry := range entries {
-		tables[i] = table{name, i, entry.check}
-	}
-	return tables
-}
-
-// line finds the table's heading, which the decoder does not keep. A table without one is put at line 1.
-func (t table) line(source []byte) int {
-	heading := regexp.MustCompile(`(?m)^[ \t]*\[+[ \t]*` + regexp.QuoteMeta(t.name) + `[ \t]*\]`)
-	found := heading.FindAllIndex(source, t.nth+1)
-	if len(found) <= t.nth {
-		return 1
-	}
-	return 1 + bytes.Count(source[:found[t.nth][0]], []byte("\n"))
-}
-
-func oneOf[T ~string](key string, value T, valid ...T) error {
-	if slices.Contains(valid, value) {
+// VersionCommand returns the command that prints the installed agent's version, or nil.
+func (p *Profile) VersionCommand(env []string) []string {
+	if len(p.spec.Version) == 0 {
 		return nil
 	}
-	return fmt.Errorf("has %s %q, which is none of %q", key, value, valid)
+	return scope{env: env}.expandAll(p.spec.Version)
+}
+
+// Sources lists the evidence that the profile can have of its agent, strongest first.
+func (p *Profile) Sources(env []string) []protocol.Source {
+	var sources []protocol.Source
+	if p.spec.Transcript.Path.given() {
+		sources = append(sources, protocol.SourceTranscript)
+	}
+	if setup, needed := p.Setup(env); len(p.spec.Hook.Facts) > 0 && (!needed || setup.Done()) {
+		sources = append(sources, protocol.SourceHook)
+	}
+	for _, source := range []protocol.Source{protocol.SourceStatus, protocol.SourceTitle, protocol.SourceScreen} {
+		if slices.ContainsFunc(p.spec.States, func(r stateRule) bool { return r.view().Source == source }) {
+			sources = append(sources, source)
+		}
+	}
+	return sources
 }

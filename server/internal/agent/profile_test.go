@@ -25,7 +25,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		minimal + "[history]\nreply = '('":    "x.toml:4: error parsing regexp",
 
 		minimal + "[[launch.add]]\njson = '[]'":                                   "x.toml:4: json: ",
-		minimal + "[[launch.merge]]\nflag = '-s'":                                 "x.toml:3: launch.merge needs a flag and json",
+		minimal + "[[launch.merge]]\nflag = '-s'":                                 "x.toml:3: launch.merge needs json, and either",
 		minimal + rule + "[[state]]\nname = 'b'\nactivity = 'asleep'":             `x.toml:6: state has activity "asleep", which is none of ["starting"`,
 		minimal + rule + "dialog = 'menu'":                                        "x.toml:3: state needs a dialog if",
 		minimal + "[[composer.form]]\nmarker = '>'":                               "x.toml:3: composer.form needs a marker, and an indent",
@@ -33,14 +33,14 @@ func TestErrorsNameTheLine(t *testing.T) {
 		minimal + "[[hook.fact]]\nname = 'a'\nwhen = {a = 'b'}\nkind = 'started'": `x.toml:3: hook.fact has kind "started"`,
 		minimal + "[[transcript.fact]]\nwhen = {a = '['}":                         "x.toml:4: error parsing regexp",
 	} {
-		if _, err := parse("x.toml", []byte(source)); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := parse("x.toml", []byte(source), Builtin()); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s…", source, err, want)
 		}
 	}
 }
 
 func TestAProfileAsAnEditorSavesIt(t *testing.T) {
-	p, err := parse("dir/mine.toml", []byte("\ufeff[traits]\r\nenter_pause = '150ms'\r\n[launch]\r\nprogram = ['x']\r\n"))
+	p, err := parse("dir/mine.toml", []byte("\ufeff[traits]\r\nenter_pause = '150ms'\r\n[launch]\r\nprogram = ['x']\r\n"), Builtin())
 	must(t, err)
 	same(t, "traits", p.Traits(), classify.Traits{Title: "mine", EnterPause: 150 * time.Millisecond})
 }
@@ -62,7 +62,8 @@ func TestRecognise(t *testing.T) {
 		"vim claude":                          "",
 		"bash -c claude":                      "",
 		"/home/claude/bin/claude-code-router": "",
-		"-bash":                               "",
+		"-bash":                               "shell",
+		"/bin/bash --norc -i":                 "shell",
 		"node":                                "",
 		"":                                    "",
 	} {
@@ -82,7 +83,7 @@ func FuzzProfile(f *testing.F) {
 	}
 	located := regexp.MustCompile(`^x\.toml:[1-9]\d*: `)
 	f.Fuzz(func(t *testing.T, source []byte) {
-		p, err := parse("x.toml", source)
+		p, err := parse("x.toml", source, Builtin())
 		if err != nil {
 			if !located.MatchString(err.Error()) {
 				t.Errorf("no line in %q", err)
@@ -91,7 +92,7 @@ func FuzzProfile(f *testing.F) {
 		}
 		p.Read(draw("state=idle", "❯ [Wilco MSG] id: m111111", "● a", "===", "❯\u00a0b‸", "==="))
 		p.spec.Transcript.fact([]byte(`{"type": "user", "promptSource": "typed"}`), time.Time{})
-		if launch, err := p.Launch(Request{Args: []string{"-a", "b"}}); err == nil && len(launch.Argv) == 0 {
+		if launch, err := p.Launch(Request{Args: []string{"-a", "b"}, Files: t.TempDir()}); err == nil && len(launch.Argv) == 0 {
 			t.Error("nothing to run")
 		}
 	})

@@ -11,21 +11,22 @@ import (
 	"unicode/utf16"
 )
 
-// template is text with references: ${wilco}, ${dir}, ${pid} and ${conversation}
+// template is text with references: ${wilco}, ${files}, ${dir}, ${pid} and ${conversation}
 // for Wilco's values, and ${NAME} or ${NAME:-default} for the agent's environment.
 // A reference may end in a filter, as in ${wilco|shell}.
 type template struct{ text string }
 
 var (
-	reference = regexp.MustCompile(`\$\{(wilco|dir|pid|conversation|[A-Z_][A-Z0-9_]*)(?::-([^{}|]*))?(?:\|(shell|quoted|slug))?\}`)
-	filters   = map[string]func(string) string{"shell": shellWord, "quoted": quoted, "slug": slug}
+	reference             = regexp.MustCompile(`\$\{(wilco|files|dir|pid|conversation|[A-Z_][A-Z0-9_]*)(?::-([^{}|]*))?(?:\|(shell|quoted|slug|short))?\}`)
+	conversationReference = regexp.MustCompile(`\$\{conversation(\|\w+)?\}`)
+	filters               = map[string]func(string) string{"shell": shellWord, "quoted": quoted, "slug": slug, "short": short}
 )
 
 func (t *template) UnmarshalText(text []byte) error {
 	t.text = string(text)
 	if _, rest, found := strings.Cut(reference.ReplaceAllString(t.text, ""), "${"); found {
 		name, _, _ := strings.Cut(rest, "}")
-		return fmt.Errorf("${%s} is not wilco, dir, pid, conversation or a VARIABLE, with a filter of shell, quoted or slug", name)
+		return fmt.Errorf("${%s} is not wilco, files, dir, pid, conversation or a VARIABLE, with a filter of shell, quoted, slug or short", name)
 	}
 	return nil
 }
@@ -34,9 +35,9 @@ func (t template) given() bool { return t.text != "" }
 
 // scope is what references refer to.
 type scope struct {
-	wilco, dir, conversation string
-	pid                      int
-	env                      []string
+	wilco, files, dir, conversation string
+	pid                             int
+	env                             []string
 }
 
 func (s scope) expand(t template) string {
@@ -64,7 +65,7 @@ var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`
 // While the conversation is unknown, it stands for any.
 func (s scope) glob(t template) string {
 	if s.conversation == "" {
-		t.text = strings.ReplaceAll(t.text, "${conversation}", "*")
+		t.text = conversationReference.ReplaceAllString(t.text, "*")
 	}
 	glob := s.substitute(t, globEscaper.Replace)
 	if !filepath.IsAbs(glob) {
@@ -79,7 +80,7 @@ func (s scope) substitute(t template, escape func(string) string) string {
 		value := s.value(parts[1])
 		if value == "" {
 			value = parts[2]
-			if rest, ok := strings.CutPrefix(value, "~/"); ok {
+			if rest, ok := strings.CutPrefix(value+"/", "~/"); ok {
 				value = filepath.Join(s.value("HOME"), rest)
 			}
 		}
@@ -94,6 +95,8 @@ func (s scope) value(name string) string {
 	switch name {
 	case "wilco":
 		return s.wilco
+	case "files":
+		return s.files
 	case "dir":
 		return s.dir
 	case "pid":
@@ -116,6 +119,9 @@ func quoted(s string) string {
 	text, _ := json.Marshal(s)
 	return string(text)
 }
+
+// short is the first group of a UUID.
+func short(id string) string { return id[:min(len(id), 8)] }
 
 // slug makes a folder's name of a path the way a JavaScript program does:
 // each UTF-16 unit that is not an ASCII letter or digit becomes a dash.

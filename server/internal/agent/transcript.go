@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"wilco/server/internal/classify"
@@ -50,7 +49,7 @@ type indexSpec struct {
 }
 
 func (t transcriptSpec) check() error {
-	if t.Path.given() && !strings.Contains(t.Path.text, "${conversation}") {
+	if t.Path.given() && !conversationReference.MatchString(t.Path.text) {
 		return errors.New("needs ${conversation} in its path")
 	}
 	return nil

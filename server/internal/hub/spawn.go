@@ -116,6 +116,7 @@ func (h *Hub) start(now time.Time, s *seat, terminal protocol.Terminal, batch st
 	}
 	r := &run{token: rand.Text(), env: terminal.Env, profile: profile, heard: make(chan struct{}, 1)}
 	request := agent.Request{Args: s.Args, Env: h.paneEnv(terminal.Env, s.Name, r.token), Dir: s.Cwd, Wilco: h.options.Wilco}
+	request.Files = filepath.Join(filepath.Dir(h.options.Database), "wiring")
 	if s.Front == "" {
 		request.Resume = s.Conversation
 	}

@@ -1,0 +1,132 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// parse reads the profile that is named after file, over the one among bases that it
+// extends or has the name of. Its errors begin "file:line:".
+func parse(file string, source []byte, bases *Set) (*Profile, error) {
+	source = bytes.TrimPrefix(source, []byte("\ufeff"))
+	var own spec
+	if err := own.decode(source); err != nil {
+		line, problem := explain(err, source)
+		return nil, fmt.Errorf("%s:%d: %s", file, line, problem)
+	}
+	p := &Profile{Name: nameOfFile(file), spec: own}
+	if bases != nil {
+		if base, ok := bases.Lookup(cmp.Or(own.Extends, p.Name)); ok {
+			p.spec = own.over(base, source, base.Name != p.Name)
+		} else if own.Extends != "" {
+			line := lineOf(`(?m)^[ \t]*extends\b`, 0, source)
+			return nil, fmt.Errorf("%s:%d: there is no built-in profile %q to extend", file, line, own.Extends)
+		}
+	}
+	for _, table := range slices.Concat(p.spec.sections(), own.entries()) {
+		if err := table.check(); err != nil {
+			return nil, fmt.Errorf("%s:%d: %s %w", file, table.line(source), table.name, err)
+		}
+	}
+	p.Title, p.Tested = cmp.Or(p.spec.Title, p.Name), p.spec.Tested
+	return p, nil
+}
+
+func nameOfFile(file string) string {
+	return strings.TrimSuffix(strings.ToLower(filepath.Base(file)), ".toml")
+}
+
+func (s *spec) decode(source []byte) error {
+	return toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(s)
+}
+
+func explain(err error, source []byte) (line int, problem string) {
+	problem = strings.TrimPrefix(err.Error(), "toml: ")
+	at, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return firstLineWith(err, source), problem
+	}
+	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown {
+		problem = "unknown key " + strings.Join(at.Key(), ".")
+	}
+	line, _ = at.Position()
+	return line, problem
+}
+
+// firstLineWith places an error that the decoder did not, such as a number where a duration belongs.
+func firstLineWith(err error, source []byte) int {
+	line, end := 1, 0
+	for text := range bytes.Lines(source) {
+		end += len(text)
+		if again := new(spec).decode(source[:end]); again != nil && again.Error() == err.Error() {
+			break
+		}
+		line++
+	}
+	return line
+}
+
+// table is a part of a profile whose keys have to agree with each other.
+type table struct {
+	name  string
+	nth   int
+	check func() error
+}
+
+// entries are the tables of which there may be many.
+func (s *spec) entries() []table {
+	return slices.Concat(
+		each("launch.merge", s.Launch.Merge),
+		each("launch.file", s.Launch.Files),
+		each("state", s.States),
+		each("composer.form", s.Composer.Forms),
+		each("transcript.fact", s.Transcript.Facts),
+		each("hook.fact", s.Hook.Facts),
+		each("setup.file", s.Setup.Files),
+	)
+}
+
+// sections are the tables that a file may give only a part of.
+func (s *spec) sections() []table {
+	return []table{
+		{name: "traits", check: s.Traits.check},
+		{name: "launch", check: s.Launch.check},
+		{name: "transcript", check: s.Transcript.check},
+	}
+}
+
+func each[T interface{ check() error }](name string, entries []T) []table {
+	tables := make([]table, len(entries))
+	for i, entry := range entries {
+		tables[i] = table{name, i, entry.check}
+	}
+	return tables
+}
+
+// line finds the table's heading, which the decoder does not keep. A table without one is put at line 1.
+func (t table) line(source []byte) int {
+	return lineOf(`(?m)^[ \t]*\[+[ \t]*`+regexp.QuoteMeta(t.name)+`[ \t]*\]`, t.nth, source)
+}
+
+func lineOf(pattern string, nth int, source []byte) int {
+	found := regexp.MustCompile(pattern).FindAllIndex(source, nth+1)
+	if len(found) <= nth {
+		return 1
+	}
+	return 1 + bytes.Count(source[:found[nth][0]], []byte("\n"))
+}
+
+func oneOf[T ~string](key string, value T, valid ...T) error {
+	if slices.Contains(valid, value) {
+		return nil
+	}
+	return fmt.Errorf("has %s %q, which is none of %q", key, value, valid)
+}
