@@ -1,0 +1,65 @@
+package store
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+var freeze = flag.Bool("freeze", false, "write the fixture of the present format, if there is none")
+
+func fixture(format int) string { return fmt.Sprintf("testdata/format-%d.db", format) }
+
+func TestEveryFormatOpensWhole(t *testing.T) {
+	if _, err := os.Stat(fixture(len(migrations))); *freeze && err != nil {
+		withSample(t, fixture(len(migrations))).Close()
+	}
+	schema := func(s *Store) (text string) {
+		if err := s.db.QueryRow(`SELECT group_concat(sql, ';' ORDER BY name) FROM sqlite_schema`).Scan(&text); err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
+	present := schema(open(t, scratch(t)))
+
+	for format := 1; format <= len(migrations); format++ {
+		path := scratch(t)
+		save(t, path, must(os.ReadFile(fixture(format))))
+		s := open(t, path)
+		wantSample(t, s)
+		if got := schema(s); got != present {
+			t.Errorf("format %d becomes\n%s\nand a new database is\n%s\nAdd a migration; never edit one.", format, got, present)
+		}
+	}
+}
+
+func TestADatabaseThatCannotBeReadIsLeftAsItIs(t *testing.T) {
+	const userVersionOffset = 63
+	newer := must(os.ReadFile(fixture(1)))
+	newer[userVersionOffset] = byte(len(migrations) + 1)
+
+	for want, content := range map[string][]byte{"newer Wilco": newer, "is damaged": bytes.Repeat([]byte("not SQLite "), 500)} {
+		path := scratch(t)
+		save(t, path, content)
+		if _, err := Open(path); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+			t.Errorf("got %v, want %q and the path", err, want)
+		}
+		if !bytes.Equal(must(os.ReadFile(path)), content) {
+			t.Errorf("the database that %s was changed", want)
+		}
+	}
+}
+
+// scratch has characters that mean something in a URL.
+func scratch(t *testing.T) string { return filepath.Join(t.TempDir(), "é 100%?#.db") }
+
+func save(t *testing.T, path string, content []byte) {
+	t.Helper()
+	if err := os.WriteFile(path, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
