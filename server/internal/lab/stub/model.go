@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Request is one call to a model, reduced to what the model had not heard before.
@@ -17,7 +18,12 @@ type Request struct {
 	Prompts []string `json:"prompts"`
 	// Results are the new results of tools.
 	Results []string `json:"results"`
-	Ending  Ending   `json:"ending"`
+	// Resumes reports that the request carries an earlier answer of the model's.
+	Resumes bool      `json:"resumes"`
+	At      time.Time `json:"at"`
+	Ending  Ending    `json:"ending"`
+	// EndedAt is no later than the agent can have known of the ending.
+	EndedAt time.Time `json:"endedAt,omitzero"`
 }
 
 // Ending is what became of a request. It is empty while the request is open.
@@ -99,8 +105,8 @@ func (m *Model) Await(ctx context.Context, match func(Request) bool) (Request, e
 func (m *Model) hear(conversation []item, turn bool) (Request, *Gate) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	request := Request{N: len(m.requests) + 1, Turn: turn}
 	heard, refusal := tail(conversation), m.refusal
+	request := Request{N: len(m.requests) + 1, Turn: turn, At: time.Now(), Resumes: len(heard) > 0 && heard[0].role == assistant}
 	if turn {
 		repeated := m.repeated(heard)
 		m.last, m.lastN, m.refusal = heard, request.N, 0
@@ -157,10 +163,10 @@ func (m *Model) refuse(n, status int) {
 	}
 }
 
-func (m *Model) finish(n int, ending Ending) {
+func (m *Model) finish(n int, ending Ending, at time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.requests[n-1].Ending = ending
+	m.requests[n-1].Ending, m.requests[n-1].EndedAt = ending, at
 	m.signal()
 }
 

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -79,11 +80,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if gate == nil {
 		gate = steer(r.Context(), request)
 	}
-	model.finish(request.N, model.answer(r, api, out, gate))
+	ending, at := model.answer(r, api, out, gate)
+	model.finish(request.N, ending, at)
 }
 
 // answer plays what comes through the gate to the agent.
-func (m *Model) answer(r *http.Request, api dialect, out *stream, gate *Gate) Ending {
+func (m *Model) answer(r *http.Request, api dialect, out *stream, gate *Gate) (Ending, time.Time) {
 	begin := sync.OnceFunc(func() {
 		api.begin()
 		api.say(out.opening())
@@ -91,12 +93,13 @@ func (m *Model) answer(r *http.Request, api dialect, out *stream, gate *Gate) En
 	for {
 		select {
 		case <-r.Context().Done():
-			return Abandoned
+			return Abandoned, time.Now()
 		case step := <-gate.steps:
+			now := time.Now()
 			if step.Status != 0 {
 				m.refuse(out.n, step.Status)
 				out.refuse(step.Status)
-				return Refused
+				return Refused, now
 			}
 			begin()
 			if step.Text != "" {
@@ -104,7 +107,7 @@ func (m *Model) answer(r *http.Request, api dialect, out *stream, gate *Gate) En
 			}
 			if step.last {
 				api.end(step.Reply)
-				return Answered
+				return Answered, now
 			}
 		}
 	}

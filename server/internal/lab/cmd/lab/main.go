@@ -32,7 +32,7 @@ import (
 	"wilco/server/internal/lab/stub"
 )
 
-var errUsage = errors.New("usage: lab install [AGENT]... | check | sandbox [NAME=VALUE]... CMD... | serve HOME PROJECT [AGENT]...")
+var errUsage = errors.New("usage: lab install [AGENT]... | check | sandbox [NAME=VALUE]... CMD... | serve HOME PROJECT [AGENT...]")
 
 func main() {
 	sandbox.Init()
