@@ -108,9 +108,9 @@ func (m *Model) hear(conversation []item, turn bool) (Request, *Gate) {
 	heard, refusal := tail(conversation), m.refusal
 	request := Request{N: len(m.requests) + 1, Turn: turn, At: time.Now(), Resumes: len(heard) > 0 && heard[0].role == assistant}
 	if turn {
-		repeated := m.repeated(heard)
+		news := m.news(heard)
 		m.last, m.lastN, m.refusal = heard, request.N, 0
-		heard = heard[repeated:]
+		heard = news
 	}
 	for _, it := range heard {
 		switch it.role {
@@ -123,7 +123,7 @@ func (m *Model) hear(conversation []item, turn bool) (Request, *Gate) {
 	m.requests = append(m.requests, request)
 	m.signal()
 	gate := m.takeGate(request)
-	if retry := turn && refusal != 0 && len(heard) == 0; retry && gate == nil {
+	if retry := turn && refusal != 0 && len(withoutAgentsOwn(heard)) == 0; retry && gate == nil {
 		gate = newGate(nil)
 		gate.Open(Reply{Status: refusal})
 	}
@@ -140,18 +140,26 @@ func tail(conversation []item) []item {
 	return conversation
 }
 
-// repeated counts the items at the start of heard that the last request
-// carried already. An agent retries after a refusal, and keeps an unanswered
+// news is heard, without what the last request carried already. An agent retries
+// after a refusal, perhaps with other notes of its own, and keeps an unanswered
 // prompt in its history; any other repeat is a second copy, and counts as one.
-func (m *Model) repeated(heard []item) int {
-	n := len(m.last)
-	if n == 0 || n > len(heard) || !slices.Equal(m.last, heard[:n]) {
-		return 0
+func (m *Model) news(heard []item) []item {
+	before, now := withoutAgentsOwn(m.last), withoutAgentsOwn(heard)
+	n := len(before)
+	if n == 0 || n > len(now) || !slices.Equal(before, now[:n]) || n == len(now) && m.refusal == 0 {
+		return heard
 	}
-	if n == len(heard) && m.refusal == 0 {
-		return 0
+	news := slices.Clone(heard)
+	for _, old := range m.last {
+		if i := slices.Index(news, old); i >= 0 {
+			news = slices.Delete(news, i, i+1)
+		}
 	}
-	return n
+	return news
+}
+
+func withoutAgentsOwn(items []item) []item {
+	return slices.DeleteFunc(slices.Clone(items), func(it item) bool { return agentsOwn.MatchString(it.text) })
 }
 
 // refuse is called before the agent is told, because its retry can come at once.

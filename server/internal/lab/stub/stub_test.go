@@ -47,6 +47,8 @@ func TestHeard(t *testing.T) {
 		{"the same prompt submitted again", []string{"hello", "hello"}, 2},
 		{"an unanswered prompt kept as history", []string{"hello", "hello|bye"}, 1},
 		{"retries after an error", []string{"hello ERR500", "hello ERR500"}, 1},
+		{"a retry with a new note of the agent's", []string{"hello ERR400", "<system-reminder>|hello ERR400"}, 1},
+		{"a second copy after an error", []string{"hello ERR400", "hello ERR400|hello"}, 2},
 		{"only a part", []string{"hel"}, 0},
 		{"only the model's own words", []string{"hi|=hello|bye"}, 0},
 	} {
