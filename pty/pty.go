@@ -36,8 +36,7 @@ type Command struct {
 // Terminal is the outer end of a running program's terminal. One goroutine may
 // read while another writes.
 type Terminal struct {
-	master *os.File
-	raw    syscall.RawConn
+	master *Device
 	// Holding the program's end open too lets it close and reopen its terminal.
 	slave   *os.File
 	process Process
@@ -85,8 +84,7 @@ func Start(c Command) (*Terminal, error) {
 	return t, nil
 }
 
-// open returns a terminal whose outer end waits in the runtime's poller, which
-// costs no thread and can be interrupted. The library's file blocks.
+// open returns a new terminal. The library's file for its outer end blocks, so that is replaced.
 func open() (*Terminal, error) {
 	blocking, slave, err := creack.Open()
 	if err != nil {
@@ -98,14 +96,12 @@ func open() (*Terminal, error) {
 		slave.Close()
 		return nil, err
 	}
-	nonblockErr := unix.SetNonblock(fd, true)
-	t := &Terminal{master: os.NewFile(uintptr(fd), blocking.Name()), slave: slave, exited: make(chan struct{})}
-	t.raw, err = t.master.SyscallConn()
-	if err = errors.Join(nonblockErr, err); err != nil {
-		t.Close()
+	master, err := Adopt(fd)
+	if err != nil {
+		slave.Close()
 		return nil, err
 	}
-	return t, nil
+	return &Terminal{master: master, slave: slave, exited: make(chan struct{})}, nil
 }
 
 // useUTF8 makes the system's line editor erase whole characters.
@@ -127,7 +123,7 @@ func (t *Terminal) reap(cmd *exec.Cmd) {
 			t.code = 128 + int(status.Signal())
 		}
 	}
-	_ = t.master.SetReadDeadline(time.Now()) // turns Read to draining
+	_ = t.master.file.SetReadDeadline(time.Now()) // turns Read to draining
 	close(t.exited)
 }
 
@@ -136,7 +132,7 @@ func (t *Terminal) reap(cmd *exec.Cmd) {
 func (t *Terminal) Read(p []byte) (int, error) {
 	n, err := t.master.Read(p)
 	if errors.Is(err, os.ErrDeadlineExceeded) && t.drained < maxDrain {
-		n = t.now(unix.Read, p)
+		n = t.master.now(unix.Read, p)
 		t.drained += n
 	}
 	if n == 0 && err != nil {
@@ -149,29 +145,11 @@ func (t *Terminal) Read(p []byte) (int, error) {
 func (t *Terminal) Write(p []byte) (int, error) { return t.master.Write(p) }
 
 // TryWrite sends as much input as fits without waiting, and returns how much.
-func (t *Terminal) TryWrite(p []byte) int { return t.now(unix.Write, p) }
-
-// now makes one read or write that does not wait. A failure moves no bytes.
-func (t *Terminal) now(transfer func(fd int, p []byte) (int, error), p []byte) (n int) {
-	_ = t.control(func(fd int) (err error) {
-		for n, err = transfer(fd, p); errors.Is(err, unix.EINTR); {
-			n, err = transfer(fd, p)
-		}
-		return err
-	})
-	return max(n, 0)
-}
-
-func (t *Terminal) control(f func(fd int) error) (err error) {
-	if closed := t.raw.Control(func(fd uintptr) { err = f(int(fd)) }); closed != nil {
-		return closed
-	}
-	return err
-}
+func (t *Terminal) TryWrite(p []byte) int { return t.master.TryWrite(p) }
 
 // Resize changes the size, of which the system tells the program.
 func (t *Terminal) Resize(cols, rows int) error {
-	return t.control(func(fd int) error {
+	return t.master.Control(func(fd int) error {
 		return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
 	})
 }
@@ -191,7 +169,7 @@ func (t *Terminal) Foreground() (Process, error) {
 // foregroundGroup returns 0 if there is none.
 func (t *Terminal) foregroundGroup() int {
 	var group int
-	err := t.control(func(fd int) (err error) {
+	err := t.master.Control(func(fd int) (err error) {
 		group, err = unix.IoctlGetInt(fd, unix.TIOCGPGRP)
 		return err
 	})

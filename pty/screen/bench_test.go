@@ -141,7 +141,7 @@ func BenchmarkFullScreen(b *testing.B) {
 	s.feed(buildLog(2050))
 	b.Run("snapshot", func(b *testing.B) {
 		for b.Loop() {
-			s.Snapshot()
+			s.Snapshot(0)
 		}
 	})
 	b.Run("resize", func(b *testing.B) {

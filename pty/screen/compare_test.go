@@ -45,8 +45,8 @@ func chopped(sc script, rng *rand.Rand) script {
 	return sc
 }
 
-// clutter leaves a terminal in a state that a snapshot has to undo.
-var clutter = strings.Repeat("stale\r\n", 60) + "\x1b[3g\x1b[>1u\x1b[2;3r\x1b[?1049h\x1b[>5u\x1b[2;3r\x1b[41;1m" +
+// clutter leaves a terminal in a state that a snapshot has to undo. It has no scrollback, which would be kept.
+var clutter = strings.Repeat("stale\r\n", 60) + "\x1b[3J\x1b[3g\x1b[>1u\x1b[2;3r\x1b[?1049h\x1b[>5u\x1b[2;3r\x1b[41;1m" +
 	"\x1b]8;;http://stale\aold\x1b(0\x1b)0\x0e\x1b7\x1b[4;20h\x1b[?1;6;45;1003;1004;1006;2004h\x1b[?7;25l\x1b=" +
 	"\x1b]2;stale\a\x1b]7501;state=error\a\x1b]11;#123\a\x1b[3"
 
@@ -57,7 +57,7 @@ func joining(sc script, n int) (viewer script, want outcome) {
 	for _, st := range sc.Steps[:n] {
 		s.take(st)
 	}
-	viewer = script{s.cols, s.rows, sc.Scrollback, []step{{Write: []byte(clutter)}, {Write: s.Snapshot(), Look: true}}}
+	viewer = script{s.cols, s.rows, sc.Scrollback, []step{{Write: []byte(clutter)}, {Write: s.Snapshot(0), Look: true}}}
 	want.Views = []view{s.look()}
 	for _, st := range sc.Steps[n:] {
 		if viewer.Steps = append(viewer.Steps, s.take(st)); st.Look {

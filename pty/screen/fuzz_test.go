@@ -43,14 +43,15 @@ func checkViewers(t *testing.T, output []byte, cut, width, height uint8) {
 	}
 	equal(t, "relayed a byte at a time", string(pieces), string(relayed))
 	equal(t, "answered a byte at a time", bytewise.Replies(), s.Replies())
-	equal(t, "written a byte at a time", string(bytewise.Snapshot()), string(s.Snapshot()))
+	equal(t, "written a byte at a time", string(bytewise.Snapshot(0)), string(s.Snapshot(0)))
 	viewer.feed(relayed)
-	equal(t, "a viewer from the start", string(viewer.Snapshot()), string(s.Snapshot()))
+	equal(t, "a viewer from the start", string(viewer.Snapshot(0)), string(s.Snapshot(0)))
 
 	s.Resize(2+int(width/16), 1+int(height/32))
 	s.feed(output[:n])
 	viewer.Resize(s.Size())
-	viewer.feed(s.Snapshot())
+	viewer.history.clear()
+	viewer.feed(s.Snapshot(0))
 	equal(t, "a viewer that has just joined", viewer.look(), s.look())
 	equal(t, "its modes", viewer.Modes(), s.Modes())
 	equal(t, "its status", viewer.Status(), s.Status())

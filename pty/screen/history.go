@@ -12,16 +12,28 @@ type history struct {
 	oldest  int // where the ring starts, once it is full
 	limit   int
 	scratch []byte
+	// Every line that is added takes a number, and so does every clearing.
+	last, cleared Mark
 }
+
+// Mark is a place in the history. The zero Mark is that of a viewer that has seen nothing.
+type Mark uint64
+
+// Mark returns where the history ends now.
+func (s *Screen) Mark() Mark { return s.history.last }
 
 func (h *history) len() int { return len(h.lines) }
 
-func (h *history) clear() { h.lines, h.oldest = h.lines[:0], 0 }
+func (h *history) clear() {
+	h.last++
+	h.lines, h.oldest, h.cleared = h.lines[:0], 0, h.last
+}
 
 func (h *history) push(l *line) {
 	if h.limit == 0 {
 		return
 	}
+	h.last++
 	var slot *packedLine
 	if len(h.lines) < h.limit {
 		h.lines = slices.Grow(h.lines, 1)[:len(h.lines)+1]
@@ -38,11 +50,11 @@ func (h *history) push(l *line) {
 	*slot = packedLine{append(slot.data[:0], h.scratch...), l.wrapped}
 }
 
-// all yields the lines, oldest first. Each is valid until the next.
-func (h *history) all() iter.Seq[*line] {
+// since yields the lines that came after a mark, oldest first. Each is valid until the next.
+func (h *history) since(mark Mark) iter.Seq[*line] {
 	return func(yield func(*line) bool) {
 		var l line
-		for i := range h.lines {
+		for i := h.len() - int(min(h.last-mark, Mark(h.len()))); i < h.len(); i++ {
 			h.lines[(h.oldest+i)%len(h.lines)].unpack(&l)
 			if !yield(&l) {
 				return
@@ -58,11 +70,11 @@ func (h *history) take() []packedLine {
 	return lines
 }
 
-// linesOf yields all the lines of a buffer, starting with its history.
-func (s *Screen) linesOf(b *buffer) iter.Seq[*line] {
+// linesOf yields the lines of a buffer, starting with its history after a mark.
+func (s *Screen) linesOf(b *buffer, seen Mark) iter.Seq[*line] {
 	return func(yield func(*line) bool) {
 		if b == &s.normal {
-			for l := range s.history.all() {
+			for l := range s.history.since(seen) {
 				if !yield(l) {
 					return
 				}

@@ -48,7 +48,7 @@ func TestWhatAProgramPilesUpIsBounded(t *testing.T) {
 	equal(t, "statuses", len(s.statuses), maxStatuses)
 	equal(t, "the program's own status", s.Status().State, "idle")
 	equal(t, "links", len(s.links.strings), tableSize)
-	if snapshot := string(s.Snapshot()); !strings.Contains(snapshot, "http://9990"+st+"x") {
+	if snapshot := string(s.Snapshot(0)); !strings.Contains(snapshot, "http://9990"+st+"x") {
 		t.Errorf("the ids of links that scrolled away were not reused: %q", snapshot)
 	}
 	if n := len(s.Replies()); n > maxReplies+64 {
@@ -62,16 +62,19 @@ func TestTextOutlivesItsLinkWhenEveryIDIsInUse(t *testing.T) {
 		s.feed(fmt.Appendf(nil, "\x1b]8;;http://%d\ax", i))
 	}
 	equal(t, "characters", strings.Count(s.String(), "x"), 1000)
-	equal(t, "links", strings.Count(string(s.Snapshot()), "http://"), tableSize)
+	equal(t, "links", strings.Count(string(s.Snapshot(0)), "http://"), tableSize)
 }
+
 func TestDrawingAllocatesNothing(t *testing.T) {
 	output := append(buildLog(200), "\x1b[?2026h\x1b]0;✳ title\a\x1b[2;9r\x1b[L\x1b[r\x1b[38;2;1;2;3m世e\u0301─"+
-		"\x1b]8;;http://a\alink\x1b]8;;\a\x1b[?1049h\x1b[2Jalt\x1b[?1049l\x1b[3J\x1b[?2026l"...)
+		"\x1b]8;;http://a\alink\x1b]8;;\a\x1b[?1049h\x1b[2Jalt\x1b[?1049l\x1b[3J\x1b[?2026l"+
+		"\x1b[c\x1b[6n\x1b]11;?\a\x1b]4;1;?\a\x1b]7501;state=working:msg=aGk\a\x1b]7501;state=idle\a"...)
 	s := New(200, 50, 100)
 	var relayed []byte
 	draw := func() {
 		for chunk := range slices.Chunk(output, 100) {
 			relayed = s.Relay(relayed[:0], chunk)
+			s.Replies()
 		}
 	}
 	for range 5 {

@@ -27,7 +27,7 @@ func (s *Screen) osc(body []byte) bool {
 	case "8":
 		s.setLink(arg)
 	case "4", "10", "11", "12":
-		s.setColors(string(code), string(arg))
+		s.setColors(string(code), arg)
 		return false
 	case "104", "110", "111", "112":
 		s.resetColors(string(code), string(arg))

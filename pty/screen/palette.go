@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -56,31 +57,36 @@ func (s *Screen) color(slot int) Color {
 	return theme.foreground
 }
 
-// colorSequence returns what sets a slot to its colour, which is also the
+// appendColor appends what sets a slot to its colour, which is also the
 // answer to a query about it.
-func (s *Screen) colorSequence(slot int) string {
-	name := "4;" + strconv.Itoa(slot)
-	if slot >= slotForeground {
-		name = strconv.Itoa(10 + slot - slotForeground)
+func (s *Screen) appendColor(dst []byte, slot int) []byte {
+	if slot < slotForeground {
+		dst = fmt.Appendf(dst, "\x1b]4;%d", slot)
+	} else {
+		dst = fmt.Appendf(dst, "\x1b]%d", 10+slot-slotForeground)
 	}
 	r, g, b, _ := s.color(slot).RGB()
-	return fmt.Sprintf("\x1b]%s;rgb:%02x%02[2]x/%02x%02[3]x/%02x%02[4]x"+st, name, r, g, b)
+	return fmt.Appendf(dst, ";rgb:%02x%02[1]x/%02x%02[2]x/%02x%02[3]x"+st, r, g, b)
 }
 
 // setColors handles OSC 4, which takes pairs of a slot and a colour, and OSC 10
 // to 12, which take colours for consecutive slots. A colour of "?" is a query.
 // Viewers are sent only the colours that it set.
-func (s *Screen) setColors(code, arg string) {
-	fields := strings.Split(arg, ";")
+func (s *Screen) setColors(code string, arg []byte) {
+	field := func() (next []byte) {
+		next, arg, _ = bytes.Cut(arg, []byte(";"))
+		return next
+	}
 	if code == "4" {
-		for i := 0; i+1 < len(fields); i += 2 {
-			if slot, err := strconv.ParseUint(fields[i], 10, 8); err == nil {
-				s.setColor(int(slot), fields[i+1])
+		for len(arg) > 0 {
+			slot, err := strconv.ParseUint(string(field()), 10, 8)
+			if spec := field(); err == nil {
+				s.setColor(int(slot), spec)
 			}
 		}
 	} else {
-		for i, slot := 0, specialSlot(code); i < len(fields) && slot+i <= slotCursor; i++ {
-			s.setColor(slot+i, fields[i])
+		for slot := specialSlot(code); len(arg) > 0 && slot <= slotCursor; slot++ {
+			s.setColor(slot, field())
 		}
 	}
 }
@@ -88,15 +94,17 @@ func (s *Screen) setColors(code, arg string) {
 // specialSlot returns the slot of OSC 10 to 12, or 110 to 112.
 func specialSlot(code string) int { return slotForeground + int(code[len(code)-1]-'0') }
 
-func (s *Screen) setColor(slot int, spec string) {
-	if spec == "?" {
-		s.reply("%s", s.colorSequence(slot))
-	} else if c, ok := parseColor(spec); ok {
+func (s *Screen) setColor(slot int, spec []byte) {
+	if string(spec) == "?" {
+		if len(s.replies) < maxReplies {
+			s.replies = s.appendColor(s.replies, slot)
+		}
+	} else if c, ok := parseColor(string(spec)); ok {
 		if s.palette == nil {
 			s.palette = map[int]Color{}
 		}
 		s.palette[slot] = c
-		s.instead = append(s.instead, s.colorSequence(slot)...)
+		s.instead = s.appendColor(s.instead, slot)
 	}
 }
 

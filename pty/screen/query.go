@@ -12,10 +12,13 @@ const (
 )
 
 // Replies hands over the answers that the program has been owed since the
-// last call, or nil.
+// last call, or nil. They are valid until the screen is next written to.
 func (s *Screen) Replies() []byte {
+	if len(s.replies) == 0 {
+		return nil
+	}
 	replies := s.replies
-	s.replies = nil
+	s.replies = replies[:0]
 	return replies
 }
 

@@ -12,12 +12,14 @@ func (s *Screen) Resize(cols, rows int) {
 		return
 	}
 
+	before := s.history.len()
 	normal := newPage(&s.normal, s.history.take(), s.history.limit)
 	normal.setRows(rows)
 	if cols != s.cols {
 		normal.reflow(s.cols, cols)
 	}
 	s.history.lines = normal.store(cols)
+	s.history.last += Mark(max(s.history.len()-before, 0))
 
 	alt := newPage(&s.alt, nil, 0)
 	alt.setRows(rows)

@@ -25,8 +25,9 @@ type Screen struct {
 
 	marks, links table
 	title        []byte
-	titles       []string // pushed by the program
-	statuses     []Status // oldest first
+	titles       []string          // pushed by the program
+	statuses     []Status          // oldest first
+	reports      map[string]Status // those that were parsed lately, since programs repeat a few
 	palette      map[int]Color
 	light        bool
 
@@ -122,7 +123,7 @@ func (s *Screen) String() string {
 // History returns the text of the rows that have scrolled off, oldest first.
 func (s *Screen) History() []string {
 	rows := make([]string, 0, s.history.len())
-	for l := range s.history.all() {
+	for l := range s.history.since(0) {
 		rows = append(rows, s.text(l.cells))
 	}
 	return rows

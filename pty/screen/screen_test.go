@@ -98,13 +98,31 @@ func TestModes(t *testing.T) {
 	} {
 		s := after(output)
 		equal(t, fmt.Sprintf("after %q", output), s.Modes(), want)
-		equal(t, fmt.Sprintf("from a snapshot after %q", output), after(clutter+string(s.Snapshot())).Modes(), want)
+		equal(t, fmt.Sprintf("from a snapshot after %q", output), after(clutter+string(s.Snapshot(0))).Modes(), want)
 		equal(t, fmt.Sprintf("restored after %q", output), after(output+Restore).Modes(), Modes{})
 	}
 }
 
+func TestSnapshotAddsOnlyUnseenHistoryToTheViewersOwn(t *testing.T) {
+	s, viewer := New(10, 2, 100), New(10, 2, 100)
+	viewer.feed([]byte("mine\r\n\r\n"))
+	var seen Mark
+	for _, c := range []struct{ missed, want string }{
+		{"\x1b[3Ja\r\nb\r\nc", "mine a"},
+		{"", "mine a"},
+		{"\r\nd\r\ne", "mine a b c"},
+		{"\x1b[3J\r\nf", "d"},
+	} {
+		s.feed([]byte(c.missed))
+		viewer.feed(s.Snapshot(seen))
+		seen = s.Mark()
+		equal(t, "history", strings.Join(viewer.History(), " "), c.want)
+		equal(t, "screen", viewer.String(), s.String())
+	}
+}
+
 func TestSnapshotKeepsTheKeyboardStacks(t *testing.T) {
-	s := after(string(after("\x1b[>1u\x1b[>3u\x1b[?1049h\x1b[>5u\x1b[>7u").Snapshot()))
+	s := after(string(after("\x1b[>1u\x1b[>3u\x1b[?1049h\x1b[>5u\x1b[>7u").Snapshot(0)))
 	s.feed([]byte("\x1b[?u\x1b[<u\x1b[?u\x1b[?1049l\x1b[?u\x1b[<u\x1b[?u"))
 	equal(t, "flags", string(s.Replies()), "\x1b[?7u\x1b[?5u\x1b[?3u\x1b[?1u")
 }
@@ -117,7 +135,7 @@ func TestRestoreKeepsTheNormalScreen(t *testing.T) {
 }
 
 func TestSnapshotSuitsAViewerThatDrawsNewEmojiNarrow(t *testing.T) {
-	viewer := after(strings.ReplaceAll(string(after("🫠 ab 12🫠next").Snapshot()), "🫠", "?"))
+	viewer := after(strings.ReplaceAll(string(after("🫠 ab 12🫠next").Snapshot(0)), "🫠", "?"))
 	equal(t, "text", viewer.String(), "?  ab 12?\nnext\n\n")
 }
 
@@ -161,7 +179,7 @@ func TestStatus(t *testing.T) {
 			s.feed([]byte("\x1b]7501;" + report + st))
 		}
 		equal(t, reports, s.Status(), want)
-		equal(t, "from a snapshot after "+reports, after(clutter+string(s.Snapshot())).Status(), want)
+		equal(t, "from a snapshot after "+reports, after(clutter+string(s.Snapshot(0))).Status(), want)
 	}
 }
 
@@ -214,7 +232,7 @@ func TestColors(t *testing.T) {
 	s := after("\x1b]11;#f80\a\x1b]4;240;rgb:1/22/3333;240;junk\a")
 	want := "\x1b]11;rgb:ffff/8888/0000" + st + "\x1b]4;240;rgb:1111/2222/3333" + st
 	equal(t, "as set", answer(s), want)
-	equal(t, "from a snapshot", answer(after(string(s.Snapshot()))), want)
+	equal(t, "from a snapshot", answer(after(string(s.Snapshot(0)))), want)
 
 	s.SetLight(true)
 	s.feed([]byte("\x1b]111\a\x1b]104;240\a\x1b[?996n"))

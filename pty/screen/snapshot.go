@@ -21,11 +21,16 @@ const resetModes = "\x18" + // abandon any unfinished sequence
 	"\x1b]7501;state=clear" + st
 
 // Snapshot returns the bytes that bring a terminal of the same size, in any
-// state, to this one: both screens, the history, the cursor and the modes. They
-// hold no query.
-func (s *Screen) Snapshot() []byte {
-	p := painter{s: s}
-	p.printf(resetModes + "\x1b[?2026h\x1b[H\x1b[J\x1b[3J")
+// state, to this one: both screens, the cursor and the modes. They hold no query.
+//
+// They add the history after the mark seen to the terminal's own scrollback,
+// which they erase only if the program has erased its history since then.
+func (s *Screen) Snapshot(seen Mark) []byte {
+	p := painter{s: s, seen: seen}
+	p.printf(resetModes + "\x1b[?2026h\x1b[H\x1b[J")
+	if seen != 0 && seen < s.history.cleared {
+		p.printf("\x1b[3J")
+	}
 	p.tabs(&s.normal)
 	p.lines(&s.normal)
 	if s.buf == &s.alt {
@@ -44,7 +49,7 @@ func (s *Screen) Snapshot() []byte {
 
 	p.out = s.appendTitle(p.out)
 	for _, slot := range slices.Sorted(maps.Keys(s.palette)) {
-		p.printf("%s", s.colorSequence(slot))
+		p.out = s.appendColor(p.out, slot)
 	}
 	for _, status := range s.statuses {
 		p.out = status.appendReport(p.out)
@@ -55,9 +60,10 @@ func (s *Screen) Snapshot() []byte {
 
 // painter writes a snapshot, and tracks the pen of the terminal that reads it.
 type painter struct {
-	s   *Screen
-	out []byte
-	pen pen
+	s    *Screen
+	seen Mark
+	out  []byte
+	pen  pen
 }
 
 func (p *painter) printf(format string, args ...any) { p.out = fmt.Appendf(p.out, format, args...) }
@@ -98,14 +104,15 @@ func (p *painter) tabs(b *buffer) {
 func (p *painter) lines(b *buffer) {
 	var lastOfPrevious Cell
 	first := true
-	for l := range p.s.linesOf(b) {
+	for l := range p.s.linesOf(b, p.seen) {
 		switch {
 		case first && l.wrapped: // it continues a row that is gone
 			p.wrap(Cell{})
 			if p.s.rows > 1 {
-				p.printf("\x1b[S")
+				p.printf("\x1b[S\x1b[H")
+			} else {
+				p.printf("\x1b[3J")
 			}
-			p.printf("\x1b[H\x1b[3J")
 		case first:
 		case l.wrapped:
 			p.wrap(lastOfPrevious)

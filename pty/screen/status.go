@@ -47,7 +47,7 @@ func (s *Screen) report(body []byte) bool {
 	if len(body) > maxReport {
 		return false
 	}
-	status, ok := parseStatus(string(body))
+	status, ok := s.parseReport(body)
 	if !ok {
 		return false
 	}
@@ -64,6 +64,21 @@ func (s *Screen) report(body []byte) bool {
 	}
 	s.statuses = append(s.statuses, status)
 	return true
+}
+
+func (s *Screen) parseReport(body []byte) (Status, bool) {
+	status, ok := s.reports[string(body)]
+	if ok {
+		return status, true
+	}
+	report := string(body)
+	if status, ok = parseStatus(report); ok {
+		if s.reports == nil || len(s.reports) == maxStatuses {
+			s.reports = map[string]Status{}
+		}
+		s.reports[report] = status
+	}
+	return status, ok
 }
 
 func parseStatus(body string) (status Status, ok bool) {

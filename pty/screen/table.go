@@ -51,7 +51,7 @@ func (s *Screen) intern(t *table, text []byte, idOf func(Cell) uint16) uint16 {
 func (s *Screen) sweep(t *table, idOf func(Cell) uint16) {
 	var used [tableSize + 1]bool
 	for _, b := range []*buffer{&s.normal, &s.alt} {
-		for l := range s.linesOf(b) {
+		for l := range s.linesOf(b, 0) {
 			for _, c := range l.cells {
 				used[idOf(c)] = true
 			}

@@ -127,7 +127,7 @@ func (s *Screen) take(st step) step {
 func (s *Screen) look() view {
 	c := s.Cursor()
 	v := view{X: s.buf.x, Y: c.Y, Hidden: !c.Visible, Alt: s.Modes().AltScreen, Title: s.Title()}
-	for l := range s.linesOf(s.buf) {
+	for l := range s.linesOf(s.buf, 0) {
 		v.Lines = append(v.Lines, s.describe(l))
 	}
 	return v

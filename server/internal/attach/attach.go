@@ -1,5 +1,6 @@
-// Package attach carries one viewer's bytes between a person's terminal and a
-// pane. [Run] is the client's end and [Serve] the server's.
+// Package attach joins a person's terminal to a pane. [Run] lends the terminal to
+// the server, where [Serve] reads and writes it, so that no process stands
+// between a key and its agent. [Watch] has the output sent over the socket instead.
 //
 // It must not know how panes are named or who may see them.
 package attach

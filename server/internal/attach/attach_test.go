@@ -50,12 +50,12 @@ func TestMain(m *testing.M) {
 // terminal is a pane that stands in for an agent's terminal or a person's.
 type terminal struct {
 	*pane.Pane
-	t      testing.TB
+	t      *testing.T
 	dir    string
 	person *pane.Viewer
 }
 
-func start(t testing.TB, cols int, argv ...string) *terminal {
+func start(t *testing.T, cols int, argv ...string) *terminal {
 	t.Helper()
 	dir := t.TempDir()
 	env := []string{"PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"}
@@ -119,7 +119,7 @@ type server struct {
 	served chan struct{}
 }
 
-func serve(t testing.TB, script string) *server {
+func serve(t *testing.T, script string) *server {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "attach") //nolint:usetesting // a test's own folder is too long for a socket
 	if err != nil {
@@ -138,7 +138,7 @@ func serve(t testing.TB, script string) *server {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			s.conns <- conn
 			go func() {
-				Serve(conn, 200, 50, s.find)
+				Serve(conn.(*net.UnixConn), 200, 50, s.find)
 				s.served <- struct{}{}
 			}()
 		}
@@ -256,14 +256,41 @@ func TestDetachKeySplitAcrossReads(t *testing.T) {
 	}
 }
 
-func TestAFrozenClientDelaysNobodyAndCatchesUp(t *testing.T) {
+func TestWhatTheTerminalShowedStaysInItsScrollback(t *testing.T) {
+	s := serve(t, "seq 101 130; printf ready; exec cat")
+	s.awaitText("ready")
+	w := start(t, 80, append([]string{"sh", "-c", `seq 40; exec "$@"`, "-"}, s.client("agent", "")...)...)
+	var want []string
+	for _, span := range [][2]int{{1, 40}, {101, 130}} {
+		for n := span[0]; n <= span[1]; n++ {
+			want = append(want, fmt.Sprint(n))
+		}
+	}
+	w.await("every line, once", func(s *screen.Screen) bool {
+		return strings.Join(append(s.History(), s.String()), "\n") == strings.Join(append(want, "ready"), "\n")
+	})
+}
+
+func TestTheServerLetsGoOfAKilledClientsTerminal(t *testing.T) {
+	s := serve(t, agent)
+	w := s.attach("agent", "", 80)
+	w.awaitText("ready")
+	w.signalClient(syscall.SIGKILL)
+	s.awaitServed()
+	w.send("for the shell")
+	w.awaitText("for the shell")
+	s.send("!")
+	s.awaitText("ready!")
+}
+
+func TestAFrozenTerminalDelaysNobodyAndCatchesUp(t *testing.T) {
 	s := serve(t, `echo ready; read x; seq 300000; exit 4`)
 	w := s.attach("agent", "", 80)
 	w.awaitText("ready")
-	w.signalClient(syscall.SIGSTOP)
-	s.send("\r")
-	s.awaitText("300000")
-	w.signalClient(syscall.SIGCONT)
+	w.Inspect(func(*screen.Screen, classify.Input) { // it reads nothing meanwhile
+		s.send("\r")
+		s.awaitText("300000")
+	})
 	w.endsWith("299999\n300000\n\nThe agent exited with code 4.")
 }
 
@@ -291,7 +318,7 @@ func TestABadGreetingIsRefused(t *testing.T) {
 		}
 		_, _ = io.WriteString(conn, greeting)
 		var refusal *protocol.Error
-		if _, err := show(newFrameReader(conn), nil); !errors.As(err, &refusal) || refusal.Code != protocol.CodeInvalidParams {
+		if _, err := newFrameReader(conn).ending(nil); !errors.As(err, &refusal) || refusal.Code != protocol.CodeInvalidParams {
 			t.Errorf("%q: got %v", greeting, err)
 		}
 		conn.Close()

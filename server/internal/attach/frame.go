@@ -2,12 +2,14 @@ package attach
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
-	"sync"
+
+	"wilco/protocol"
 )
 
 // A frame is a kind, a 16-bit big-endian length, and that many bytes.
@@ -19,9 +21,10 @@ const (
 type kind byte
 
 const (
-	kindData    kind = 'd' // either way: a terminal's bytes
-	kindHello   kind = 'h' // to the server, first: a Hello
-	kindResize  kind = 's' // to the server: a size
+	kindHello   kind = 'h' // to the server, first: a Hello, with the terminal's descriptor unless from a watcher
+	kindWelcome kind = 'w' // to the client: the server is about to draw on its terminal
+	kindData    kind = 'd' // to a watcher: output
+	kindResize  kind = 's' // a size: the viewer's to the server, the pane's to a watcher
 	kindRefusal kind = 'r' // to the client, in place of all else: a protocol.Error
 	kindEnding  kind = 'e' // to the client, last: an Ending
 )
@@ -35,12 +38,6 @@ type frameReader struct{ r *bufio.Reader }
 
 func newFrameReader(r io.Reader) frameReader {
 	return frameReader{bufio.NewReaderSize(r, headerSize+maxPayload)}
-}
-
-// comes reports whether the next frame is of kind k, without waiting for all of it.
-func (f frameReader) comes(k kind) bool {
-	first, err := f.r.Peek(1)
-	return err == nil && kind(first[0]) == k
 }
 
 // next returns a frame whose payload is valid until the next call.
@@ -61,10 +58,28 @@ func (f frameReader) next() (kind, []byte, error) {
 	return kind(frame[0]), frame[headerSize:], err
 }
 
-// frameWriter is safe for concurrent use.
+// ending reads frames up to the last, and gives the others to handle.
+func (f frameReader) ending(handle func(kind, []byte) error) (ending Ending, err error) {
+	for err == nil {
+		k, payload, gone := f.next()
+		switch {
+		case gone != nil:
+			return Ending{Reason: ServerGone}, nil //nolint:nilerr // that is what a failed read means
+		case k == kindEnding:
+			err = json.Unmarshal(payload, &ending)
+			return ending, err
+		case k == kindRefusal:
+			refusal := new(protocol.Error)
+			err = cmp.Or[error](json.Unmarshal(payload, refusal), refusal)
+		default:
+			err = handle(k, payload)
+		}
+	}
+	return ending, err
+}
+
 type frameWriter struct {
 	w   io.Writer
-	mu  sync.Mutex
 	buf []byte
 }
 
@@ -89,8 +104,6 @@ func (f *frameWriter) json(k kind, value any) error {
 }
 
 func (f *frameWriter) frame(k kind, payload []byte) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
 	f.buf = binary.BigEndian.AppendUint16(append(f.buf[:0], byte(k)), uint16(len(payload)))
 	f.buf = append(f.buf, payload...)
 	_, err := f.w.Write(f.buf)

@@ -1,112 +1,152 @@
 package attach
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"net"
+	"sync"
 	"time"
 
 	"wilco/protocol"
+	"wilco/pty"
 	"wilco/server/internal/pane"
 )
 
-const (
-	helloTimeout = 10 * time.Second
-	// socketBuffer is small because a slow viewer cannot skip what is in it.
-	socketBuffer = 32 << 10
-)
+const helloTimeout = 10 * time.Second
 
 var errNoHello = protocol.Errorf(protocol.CodeInvalidParams, "this socket is only for `wilco attach`")
+
+// A visit is one client's connection.
+type visit struct {
+	conn  *net.UnixConn
+	limit size
+	in    frameReader
+	out   *frameWriter
+	// tty is nil for a watcher.
+	tty *pty.Device
+}
 
 // Serve shows a client the pane that find returns for its Hello, or find's
 // refusal. It returns, having closed conn, when the client has been told why
 // there is no more to show, or has gone.
-func Serve(conn net.Conn, maxCols, maxRows int, find func(Hello) (*pane.Pane, error)) {
+func Serve(conn *net.UnixConn, maxCols, maxRows int, find func(Hello) (*pane.Pane, error)) {
 	defer conn.Close()
-	if socket, ok := conn.(*net.UnixConn); ok {
-		_ = socket.SetWriteBuffer(socketBuffer) // any size works
-	}
-	in, out := newFrameReader(conn), &frameWriter{w: conn}
-	limit := size{maxCols, maxRows}
-
-	_ = conn.SetReadDeadline(time.Now().Add(helloTimeout))
-	hello, p, err := greet(in, limit, find)
+	v := &visit{conn: conn, limit: size{maxCols, maxRows}, out: &frameWriter{w: conn}}
+	hello, p, err := v.greet(find)
 	if err != nil {
+		v.letGo()
 		refusal := &protocol.Error{Code: protocol.CodeInternal, Message: err.Error()}
 		errors.As(err, &refusal)
-		_ = out.json(kindRefusal, refusal) // there is nobody else to tell
+		_ = v.out.json(kindRefusal, refusal) // there is nobody else to tell
 		return
 	}
-	_ = conn.SetReadDeadline(time.Time{})
 
 	viewer := p.Attach(hello.Viewer, hello.Cols, hello.Rows)
-	received := make(chan struct{})
-	go func() {
-		defer close(received)
-		receive(in, viewer, limit)
+	var readers sync.WaitGroup
+	readers.Go(func() {
+		v.followSizes(viewer)
 		viewer.Detach()
-		conn.Close()
-	}()
-	// If sending fails the client has gone, but its last keys are still to be read.
-	if send(out, p, viewer) == nil {
-		conn.Close()
+		v.letGo()
+	})
+	draw := watcher(v.out, p)
+	if v.tty != nil {
+		draw = v.draw
+		viewer.Shortcut(v.tty.TryWrite)
+		_ = v.out.frame(kindWelcome, nil) // followSizes notices a client that has gone
+		readers.Go(func() {
+			v.forwardKeys(viewer)
+			viewer.Detach()
+			v.letGo()
+		})
+		_ = draw(makeRoom(hello.Rows)) // the next write fails too
 	}
-	<-received
+	ending := show(p, viewer, draw)
+	viewer.Detach()
+	v.letGo()
+	_ = v.out.json(kindEnding, ending)
+	conn.Close()
+	readers.Wait()
 }
 
-func greet(in frameReader, limit size, find func(Hello) (*pane.Pane, error)) (hello Hello, p *pane.Pane, err error) {
+func (v *visit) greet(find func(Hello) (*pane.Pane, error)) (hello Hello, p *pane.Pane, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = protocol.Errorf(protocol.CodeInternal, "the server failed to find the pane: %v", cause)
 		}
 	}()
-	if !in.comes(kindHello) {
+	_ = v.conn.SetReadDeadline(time.Now().Add(helloTimeout))
+	var first kind
+	if first, v.tty, err = borrow(v.conn); err != nil {
+		return hello, nil, err
+	}
+	if first != kindHello {
 		return hello, nil, errNoHello
 	}
-	if _, payload, err := in.next(); err != nil || json.Unmarshal(payload, &hello) != nil {
+	v.in = newFrameReader(io.MultiReader(bytes.NewReader([]byte{byte(first)}), v.conn))
+	if _, payload, err := v.in.next(); err != nil || json.Unmarshal(payload, &hello) != nil {
 		return hello, nil, errNoHello
 	}
-	if hello.Cols > limit.Cols || hello.Rows > limit.Rows {
+	_ = v.conn.SetReadDeadline(time.Time{})
+	if hello.Cols > v.limit.Cols || hello.Rows > v.limit.Rows {
 		return hello, nil, protocol.Errorf(protocol.CodeLimit,
 			"this terminal is %dx%d, over the limit of %dx%d; make it smaller, or raise limits.cols and limits.rows in config.toml",
-			hello.Cols, hello.Rows, limit.Cols, limit.Rows)
+			hello.Cols, hello.Rows, v.limit.Cols, v.limit.Rows)
 	}
 	p, err = find(hello)
 	return hello, p, err
 }
 
-// receive passes over frames of a kind that it does not know, which a newer client may send.
-func receive(in frameReader, viewer *pane.Viewer, limit size) {
+// letGo interrupts the reading and writing of the terminal, which is then the client's again.
+func (v *visit) letGo() {
+	if v.tty != nil {
+		v.tty.Close()
+	}
+}
+
+// followSizes passes over frames of a kind that it does not know, which a newer client may send.
+func (v *visit) followSizes(viewer *pane.Viewer) {
 	for {
-		k, payload, err := in.next()
+		k, payload, err := v.in.next()
 		if err != nil {
 			return
 		}
-		switch k {
-		case kindData:
-			viewer.Type(payload)
-		case kindResize:
-			var s size
-			if json.Unmarshal(payload, &s) == nil {
-				viewer.Resize(min(s.Cols, limit.Cols), min(s.Rows, limit.Rows))
-			}
+		var s size
+		if k == kindResize && json.Unmarshal(payload, &s) == nil {
+			viewer.Resize(min(s.Cols, v.limit.Cols), min(s.Rows, v.limit.Rows))
 		}
 	}
 }
 
-func send(out *frameWriter, p *pane.Pane, viewer *pane.Viewer) error {
+// forwardKeys passes on input as it comes, until the detach key or the terminal's end.
+func (v *visit) forwardKeys(viewer *pane.Viewer) {
+	var finder detachFinder
+	buf := make([]byte, 4<<10) // a terminal holds no more
 	for {
-		output, err := viewer.Next()
-		switch {
-		case errors.Is(err, pane.ErrExited):
-			return out.json(kindEnding, Ending{Reason: Exited, Code: p.ExitCode()})
-		case errors.Is(err, pane.ErrReplaced):
-			return out.json(kindEnding, Ending{Reason: Replaced})
-		case err == nil:
-			err = out.data(output)
+		n, err := v.tty.Read(buf)
+		before, found := finder.cut(buf[:n], time.Now())
+		viewer.Type(before)
+		if found || err != nil {
+			return
 		}
-		if err != nil {
-			return err
+	}
+}
+
+func (v *visit) draw(output []byte) error {
+	_, err := v.tty.Write(output)
+	return err
+}
+
+func show(p *pane.Pane, viewer *pane.Viewer, draw func([]byte) error) Ending {
+	for {
+		switch output, err := viewer.Next(); {
+		case errors.Is(err, pane.ErrExited):
+			return Ending{Reason: Exited, Code: p.ExitCode()}
+		case errors.Is(err, pane.ErrReplaced):
+			return Ending{Reason: Replaced}
+		case err != nil || draw(output) != nil:
+			return Ending{Reason: Detached}
 		}
 	}
 }

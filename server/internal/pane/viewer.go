@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"wilco/pty/keys"
+	"wilco/pty/screen"
 )
 
 const (
@@ -16,6 +17,8 @@ const (
 	// snapshotGap keeps a viewer that is always behind from costing the agent
 	// one snapshot after another.
 	snapshotGap = 50 * time.Millisecond
+	// maxShortcut leaves bulk output to Next, where it gathers into fewer writes.
+	maxShortcut = 1 << 10
 )
 
 // The reasons, besides [ErrExited], for which a viewer has no more to show.
@@ -31,18 +34,18 @@ type Viewer struct {
 	key  string
 	wake chan struct{}
 
-	// Only Next uses these.
-	lent         []byte
-	lastSnapshot time.Time
-
 	// The pane's lock guards these.
-	pending    []byte
-	stale      bool // only a snapshot can bring it up to date
-	ended      error
-	cols, rows int
-	lastTyped  time.Time
-	scanner    keys.Scanner
-	expiry     *time.Timer
+	shortcut     func([]byte) int
+	pending      []byte
+	lent         []byte      // what Next returned last, which may still be on its way
+	seen         screen.Mark // how much history has been handed over
+	lastSnapshot time.Time
+	stale        bool // only a snapshot can bring it up to date
+	ended        error
+	cols, rows   int
+	lastTyped    time.Time
+	scanner      keys.Scanner
+	expiry       *time.Timer
 }
 
 // Attach adds a viewer, in place of any that has the same non-empty key. A size
@@ -58,6 +61,13 @@ func (p *Pane) Attach(key string, cols, rows int) *Viewer {
 		p.fit(nil)
 	})
 	return v
+}
+
+// Shortcut has a little output, such as a key's echo, go straight to write while
+// the viewer is up to date, which saves waking the caller of Next. Write must not
+// wait, and returns how much it took; Next gets the rest.
+func (v *Viewer) Shortcut(write func([]byte) int) {
+	v.pane.locked(func() { v.shortcut = write })
 }
 
 // Next waits for the bytes to show next, which are valid until the next call:
@@ -97,16 +107,19 @@ func (v *Viewer) take() (output []byte, pause time.Duration) {
 			v.pending, v.lent = recycle(v.pending), recycle(v.lent)
 		}
 		v.lent, v.pending = v.pending, v.lent[:0]
-		return v.lent, 0
-	}
-	if pause := snapshotGap - time.Since(v.lastSnapshot); pause > 0 {
+	} else if pause := snapshotGap - time.Since(v.lastSnapshot); pause > 0 {
 		return nil, pause
+	} else {
+		v.lent, v.stale, v.lastSnapshot = v.pane.screen.Snapshot(v.seen), false, time.Now()
 	}
-	v.stale, v.lastSnapshot = false, time.Now()
-	return v.pane.screen.Snapshot(), 0
+	v.seen = v.pane.screen.Mark()
+	return v.lent, 0
 }
 
 func (v *Viewer) show(output []byte) {
+	if v.shortcut != nil && !v.stale && len(v.pending)+len(v.lent) == 0 && len(output) <= maxShortcut {
+		output, v.seen = output[v.shortcut(output):], v.pane.screen.Mark()
+	}
 	switch {
 	case v.stale || len(output) == 0:
 	case len(v.pending) > maxLag:

@@ -55,7 +55,7 @@ func (w *window) awaitEnd() (err error) {
 func (w *window) agreesWith(p program) {
 	w.t.Helper()
 	var same bool
-	p.Inspect(func(s *screen.Screen, _ classify.Input) { same = bytes.Equal(s.Snapshot(), w.screen.Snapshot()) })
+	p.Inspect(func(s *screen.Screen, _ classify.Input) { same = bytes.Equal(s.Snapshot(0), w.screen.Snapshot(0)) })
 	if !same {
 		w.t.Errorf("the window shows:\n%s\nand the pane:\n%s", w.screen, p.text())
 	}

@@ -75,7 +75,7 @@ func (s *Server) Close() {
 	s.sessions.Wait()
 }
 
-func (s *Server) serveViewer(conn net.Conn) {
+func (s *Server) serveViewer(conn *net.UnixConn) {
 	limits := s.Hub.Settings().Limits
 	attach.Serve(conn, limits.Cols, limits.Rows, s.findTerminal)
 }
@@ -87,7 +87,7 @@ func (s *Server) findTerminal(hello attach.Hello) (*pane.Pane, error) {
 	return s.Hub.Terminal(hello.Pane)
 }
 
-func (s *Server) accept(l *net.UnixListener, group *sync.WaitGroup, serve func(net.Conn)) {
+func (s *Server) accept(l *net.UnixListener, group *sync.WaitGroup, serve func(*net.UnixConn)) {
 	for {
 		conn, err := l.AcceptUnix()
 		if errors.Is(err, net.ErrClosed) {

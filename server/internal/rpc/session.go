@@ -48,7 +48,7 @@ type call struct {
 	afterReply func()
 }
 
-func (s *Server) serveSession(conn net.Conn) {
+func (s *Server) serveSession(conn *net.UnixConn) {
 	stream := wire.ServerStream(conn, func() int { return s.Hub.Settings().Limits.FrameBytes })
 	handler := &session{Server: s, open: map[jsonrpc2.ID]context.CancelFunc{}, endFeed: func() {}}
 	// The library's own log would quote what it could not read.
