@@ -13,6 +13,8 @@ type inputSpec struct {
 	Forms []form `toml:"form"`
 	// Placeholder matches the hints of an empty composer, for a program that is not allowed colours.
 	Placeholder pattern `toml:"placeholder"`
+	// Hints says how a placeholder or a suggestion differs from text.
+	Hints hinting `toml:"hints"`
 	// Collapsed matches the stand-in for a long paste or an image.
 	Collapsed pattern `toml:"collapsed"`
 	// Completes matches the text before a cursor at which Enter may go to a completion list.
@@ -21,6 +23,8 @@ type inputSpec struct {
 	// and Gutter holds the faint characters that say so at the end of a row.
 	More   pattern `toml:"more"`
 	Gutter string  `toml:"gutter"`
+	// Height is the number of rows from which a composer may have scrolled with no sign of it.
+	Height int `toml:"height"`
 	// Stashed matches the rows around the composer while the agent keeps a draft aside.
 	Stashed pattern `toml:"stashed"`
 	// Margin counts the columns that wrapped text leaves free on the right,
@@ -58,35 +62,35 @@ func (c *inputSpec) text(f *frame, b box, toCursor bool) string {
 			rows = append(rows, f.RowText(y, b.indent, f.cursor.X))
 			break
 		}
-		end, _ := c.rowEnd(f, y)
-		rows = append(rows, f.RowText(y, b.indent, end))
+		end, _ := c.rowEnd(f, b, y)
+		// A zero-width space keeps a drawn cursor from being trimmed away.
+		rows = append(rows, strings.TrimRight(f.RowText(y, b.indent, end), " \u200b"))
 	}
 	// Blank rows after the cursor are padding.
 	for len(rows) > f.cursor.Y-b.first+1 && rows[len(rows)-1] == "" {
 		rows = rows[:len(rows)-1]
 	}
-	cols, _ := f.Size()
-	return wrapping{cols - b.indent - c.Margin, c.BreaksAfter}.undo(rows)
+	return wrapping{b.right - b.indent - c.Margin, c.BreaksAfter}.undo(rows)
 }
 
 // hintFollowsCursor reports that all from the cursor on is a placeholder or a suggestion.
 // The cell under the cursor may be drawn as the cursor, so it cannot count against that.
 func (c *inputSpec) hintFollowsCursor(f *frame, b box) bool {
 	atStart := f.cursor.X == b.indent && f.cursor.Y == b.first
-	if atStart && b.first == b.last && c.Placeholder.matches(f.RowText(b.first, b.indent, len(f.Row(b.first)))) {
+	if atStart && c.Placeholder.given() && c.Placeholder.matches(c.text(f, b, false)) {
 		return true
 	}
-	hinted := false
+	hinted, isHint := false, c.Hints.test(f.cell(0, b.first))
 	for y := f.cursor.Y; y <= b.last; y++ {
-		end, _ := c.rowEnd(f, y)
+		end, _ := c.rowEnd(f, b, y)
 		start := b.indent
 		if y == f.cursor.Y {
 			start = f.cursor.X
-			if f.cell(start, y).Style().Attrs&screen.Inverse != 0 {
+			if drawnAsCursor(f.cell(start, y), f.cell(start-1, y)) {
 				start++
 			}
 		}
-		faints, plains := shades(f.Row(y)[min(start, end):end])
+		faints, plains := shades(f.Row(y)[min(start, end):end], isHint)
 		if plains > 0 {
 			return false
 		}
@@ -95,10 +99,14 @@ func (c *inputSpec) hintFollowsCursor(f *frame, b box) bool {
 	return hinted
 }
 
+func drawnAsCursor(cell, before screen.Cell) bool {
+	return cell.Style().Attrs&screen.Inverse != 0 || cell.Style().Bg != before.Style().Bg
+}
+
 // rowEnd returns the column at which a row's text ends, short of a scroll mark.
-func (c *inputSpec) rowEnd(f *frame, y int) (end int, marked bool) {
+func (c *inputSpec) rowEnd(f *frame, b box, y int) (end int, marked bool) {
 	cells := f.Row(y)
-	end = len(cells)
+	end = min(len(cells), b.right)
 	for end > 0 && blank(cells[end-1]) {
 		end--
 	}

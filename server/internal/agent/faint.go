@@ -2,6 +2,26 @@ package agent
 
 import "wilco/pty/screen"
 
+// hinting is how a composer sets its hints apart. The default is "faint".
+type hinting struct{ name string }
+
+func (h *hinting) UnmarshalText(text []byte) error {
+	h.name = string(text)
+	return oneOf("hints", h.name, "faint", "coloured", "none")
+}
+
+// test tells the characters of a hint, given the composer's marker.
+func (h hinting) test(marker screen.Cell) func(screen.Cell) bool {
+	switch h.name {
+	case "coloured":
+		// Commands and mentions in a draft have the marker's colour.
+		return func(c screen.Cell) bool { return c.Style().Fg != 0 && c.Style().Fg != marker.Style().Fg }
+	case "none":
+		return func(screen.Cell) bool { return false }
+	}
+	return faint
+}
+
 // faint reports a character that is dim or grey, which is how a program
 // marks what the person has not written, in light themes as in dark ones.
 func faint(c screen.Cell) bool {
@@ -26,7 +46,7 @@ func grey(c screen.Color) bool {
 func blank(c screen.Cell) bool { return c.Width() == 1 && (c.Rune() == 0 || c.Rune() == ' ') }
 
 // shades counts the faint characters among cells, and the others.
-func shades(cells []screen.Cell) (faints, plains int) {
+func shades(cells []screen.Cell, faint func(screen.Cell) bool) (faints, plains int) {
 	for _, c := range cells {
 		switch {
 		case blank(c), c.Width() == 0:

@@ -101,8 +101,15 @@ func (f *Follower) Expect(id string) {
 	})
 }
 
-// claim reports, once, that id was expected.
-func (f *Follower) claim(id string) bool {
+func (f *Follower) expecting() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(f.expected) > 0
+}
+
+// claim reports, once, that a prompt is an expected message.
+func (f *Follower) claim(prompt string) bool {
+	id, _ := classify.HeaderID(prompt)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	before := len(f.expected)
@@ -211,7 +218,13 @@ func (f *Follower) search() {
 }
 
 func (f *Follower) drain() {
-	if err := f.current.read(&f.profile.spec.Transcript, f.since, f.emit); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	err := f.current.read(&f.profile.spec.Transcript, f.since, func(fact classify.Fact) {
+		if fact.Kind == classify.Taken {
+			f.claim(fact.Text)
+		}
+		f.emit(fact)
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		f.watcher.log.Warn("cannot read a transcript", zap.Error(err))
 	}
 }

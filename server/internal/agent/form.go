@@ -10,6 +10,8 @@ import (
 type form struct {
 	Status whole   `toml:"status"`
 	Marker pattern `toml:"marker"`
+	// Edge stands in for a marker: it is the character left of every row. Indent then counts from it.
+	Edge string `toml:"edge"`
 	// Bold says that the marker is, which tells it from the same character in a dialog's field.
 	Bold   bool `toml:"bold"`
 	Indent int  `toml:"indent"`
@@ -18,22 +20,24 @@ type form struct {
 	// Shaded says that the block has a background colour, and ends with it.
 	Shaded bool `toml:"shaded"`
 	// Footer says that the last indented rows, after a blank one, are not part of the block.
+	// Beside an edge, neither is the first row.
 	Footer bool `toml:"footer"`
 	// ShowsCursor says that the cursor is visible whenever the composer has the keyboard.
 	ShowsCursor bool `toml:"shows_cursor"`
 }
 
 func (form form) check() error {
-	if !form.Marker.given() || form.Indent < 1 || form.Indent > 80 {
-		return errors.New("needs a marker, and an indent from 1 to 80")
+	if form.Marker.given() == (form.Edge != "") || form.Indent < 1 || form.Indent > 80 {
+		return errors.New("needs a marker or an edge, and an indent from 1 to 80")
 	}
 	return nil
 }
 
-// box is where the composer stands, from row first to row last. The zero box is nowhere.
+// box is where the composer's text stands: rows first to last, and columns from indent up to right.
+// The zero box is nowhere.
 type box struct {
-	first, last, indent int
-	scrolled            bool
+	first, last, indent, right int
+	scrolled                   bool
 }
 
 func (b box) found() bool { return b.indent > 0 }
@@ -42,6 +46,7 @@ func (b box) found() bool { return b.indent > 0 }
 func (c *inputSpec) locate(f *frame) box {
 	for _, form := range c.Forms {
 		if b := c.fit(f, form); b.found() {
+			b.scrolled = b.scrolled || c.Height > 0 && b.rows(f) >= c.Height
 			return b
 		}
 	}
@@ -49,6 +54,12 @@ func (c *inputSpec) locate(f *frame) box {
 }
 
 func (c *inputSpec) fit(f *frame, form form) box {
+	if form.ShowsCursor && !f.cursor.Visible || !form.Status.admits(f.status) {
+		return box{}
+	}
+	if form.Edge != "" {
+		return form.besideEdge(f)
+	}
 	b := form.around(f)
 	if !b.found() {
 		return box{}
@@ -70,7 +81,7 @@ func (c *inputSpec) fit(f *frame, form form) box {
 	}
 	b.scrolled = b.scrolled || c.More.matches(above) || c.More.matches(below)
 	for y := b.first; y <= b.last && !b.scrolled; y++ {
-		_, b.scrolled = c.rowEnd(f, y)
+		_, b.scrolled = c.rowEnd(f, b, y)
 	}
 	// A composer that has to scroll takes the footer's room.
 	if form.Footer && !b.scrolled {
@@ -82,15 +93,14 @@ func (c *inputSpec) fit(f *frame, form form) box {
 // around returns the indented rows around the cursor, with the row that precedes them.
 func (form form) around(f *frame) box {
 	shade := f.cell(0, f.cursor.Y).Style().Bg
-	if f.cursor.X < form.Indent || form.ShowsCursor && !f.cursor.Visible ||
-		form.Shaded && shade == 0 || !form.Status.admits(f.status) {
+	if f.cursor.X < form.Indent || form.Shaded && shade == 0 {
 		return box{}
 	}
 	continues := func(y int) bool {
 		return y >= 0 && y < len(f.rows) && f.RowText(y, 0, form.Indent) == "" &&
 			(!form.Shaded || f.cell(0, y).Style().Bg == shade)
 	}
-	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: form.Indent}
+	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: form.Indent, right: f.cols}
 	for continues(b.first) {
 		b.first--
 	}
@@ -100,12 +110,50 @@ func (form form) around(f *frame) box {
 	return b
 }
 
-// aboveFooter finds no composer if the cursor is in the footer.
-func aboveFooter(f *frame, b box) box {
-	for b.last > f.cursor.Y && f.rows[b.last] == "" {
+// besideEdge returns the rows that have the edge in the same column as the cursor's row has it.
+// The row that closes them is as wide as the composer, which may have a sidebar next to it.
+func (form form) besideEdge(f *frame) box {
+	isEdge := func(x, y int) bool { return string(f.cell(x, y).Rune()) == form.Edge }
+	x := 0
+	for x < f.cursor.X && !isEdge(x, f.cursor.Y) {
+		x++
+	}
+	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: x + form.Indent, right: x + 1}
+	for isEdge(x, b.first-1) {
+		b.first--
+	}
+	for isEdge(x, b.last+1) {
+		b.last++
+	}
+	for b.right < f.cols && !blank(f.cell(b.right, b.last+1)) {
+		b.right++
+	}
+	if f.cursor.X < b.indent || f.cursor.X > b.right || !form.Border.admits(f.RowText(b.last+1, x, b.right)) {
+		return box{}
+	}
+	if form.Footer {
+		b.first = min(b.first+1, f.cursor.Y)
+		return aboveFooter(f, b)
+	}
+	return b
+}
+
+func (b box) row(f *frame, y int) string { return f.RowText(y, b.indent, b.right) }
+
+// rows counts the rows of text, without the padding after the cursor.
+func (b box) rows(f *frame) int {
+	for b.last > f.cursor.Y && b.row(f, b.last) == "" {
 		b.last--
 	}
-	for b.last > f.cursor.Y && f.rows[b.last] != "" {
+	return b.last - b.first + 1
+}
+
+// aboveFooter finds no composer if the cursor is in the footer.
+func aboveFooter(f *frame, b box) box {
+	for b.last > f.cursor.Y && b.row(f, b.last) == "" {
+		b.last--
+	}
+	for b.last > f.cursor.Y && b.row(f, b.last) != "" {
 		b.last--
 	}
 	if b.last == f.cursor.Y {

@@ -10,9 +10,13 @@ import (
 // The match of Prompt and of Queued is the marker, which the text follows.
 type historySpec struct {
 	Prompt pattern `toml:"prompt"`
-	// Queued begins a prompt in the agent's own queue, if its text is faint and it is below any Heading.
+	// Queued begins a prompt in the agent's own queue: below Heading, or where there is none, in faint text.
 	Queued  pattern `toml:"queued"`
 	Heading pattern `toml:"heading"`
+	// Unlisted captures the number of queued prompts that are left out of the list.
+	Unlisted pattern `toml:"unlisted"`
+	// Badge follows a prompt that is drawn like any other, but is still queued.
+	Badge pattern `toml:"badge"`
 	// Note follows the queue, and so shows that there is one where nothing is faint.
 	Note pattern `toml:"note"`
 	// Reply begins output of the model, unless Chrome matches as well.
@@ -20,6 +24,8 @@ type historySpec struct {
 	Chrome pattern `toml:"chrome"`
 	// Stop ends a turn early, so that later output is no answer to the prompts before it.
 	Stop pattern `toml:"stop"`
+	// Decoration matches what is left out of every row first, such as a scroll bar.
+	Decoration pattern `toml:"decoration"`
 }
 
 // history is what the screen shows of the conversation.
@@ -36,23 +42,33 @@ const headerRows = 8
 // read goes through the rows above end.
 func (h *historySpec) read(f *frame, end int) history {
 	var past history
+	rows := h.undecorated(f.rows[:end])
 	unanswered := 0 // the first mention that a reply would be for
-	inQueue := !h.Heading.given()
+	unbadged := 0   // the first mention that a badge would be for
+	inQueue, badged := !h.Heading.given(), false
 	mention := func(y int, marker pattern, m classify.Mention) {
 		var ok bool
-		if m.ID, ok = headerAt(f, y, end, marker); ok {
+		if m.ID, ok = headerAt(rows[y:], marker); ok {
 			past.mentions = append(past.mentions, m)
 		}
 	}
-	for y, row := range f.rows[:end] {
+	for y, row := range rows {
 		switch {
 		case row == "":
 		case h.Heading.matches(row):
 			inQueue = true
-		case inQueue && h.Queued.matches(row) && faintAfter(f, y, h.Queued):
+		case past.queued > 0 && h.Unlisted.matches(row):
+			past.queued += h.Unlisted.number(row)
+		case h.Badge.matches(row):
+			for ; unbadged < len(past.mentions); unbadged++ {
+				past.mentions[unbadged].Place, past.mentions[unbadged].Ahead = classify.InBacklog, past.queued
+			}
+			past.queued, badged = past.queued+1, true
+		case inQueue && h.Queued.matches(row) && !h.Chrome.matches(row) && (h.Heading.given() || faintAfter(f, y, h.Queued)):
 			mention(y, h.Queued, classify.Mention{Place: classify.InBacklog, Ahead: past.queued})
 			past.queued++
 		case h.Prompt.matches(row):
+			unbadged = len(past.mentions)
 			mention(y, h.Prompt, classify.Mention{Place: classify.InHistory})
 			past.whole = past.whole || past.queued == 0
 		case past.queued == 0 && h.Note.matches(row):
@@ -68,27 +84,39 @@ func (h *historySpec) read(f *frame, end int) history {
 			past.whole = past.whole || past.queued == 0
 		}
 	}
-	past.whole = past.whole && h.Queued.given()
+	// One badge may stand for several prompts, and others may have scrolled away.
+	past.whole = past.whole && h.Queued.given() && !badged
 	return past
+}
+
+func (h *historySpec) undecorated(rows []string) []string {
+	if !h.Decoration.given() {
+		return rows
+	}
+	bare := make([]string, len(rows))
+	for y, row := range rows {
+		bare[y] = h.Decoration.re.ReplaceAllString(row, "")
+	}
+	return bare
 }
 
 // faintAfter reports that the text after a row's marker is faint.
 func faintAfter(f *frame, y int, marker pattern) bool {
 	cells := f.Row(y)
 	width := len([]rune(marker.re.FindString(f.rows[y])))
-	faints, plains := shades(cells[min(width, len(cells)):])
+	faints, plains := shades(cells[min(width, len(cells)):], faint)
 	return faints > 0 && plains == 0
 }
 
-// headerAt returns the id of the message whose header follows the marker of row y.
-func headerAt(f *frame, y, end int, marker pattern) (id string, ok bool) {
-	start := marker.re.FindStringIndex(f.rows[y])[1]
-	if !strings.HasPrefix(strings.TrimSpace(f.rows[y][start:]), classify.Tag[:1]) {
+// headerAt returns the id of the message whose header follows the marker of the first row.
+func headerAt(rows []string, marker pattern) (id string, ok bool) {
+	start := marker.re.FindStringIndex(rows[0])[1]
+	if !strings.HasPrefix(strings.TrimSpace(rows[0][start:]), classify.Tag[:1]) {
 		return "", false
 	}
-	last := y + 1
-	for last < min(y+headerRows, end) && strings.HasPrefix(f.rows[last], " ") {
-		last++
+	end := 1
+	for end < min(headerRows, len(rows)) && strings.HasPrefix(rows[end], " ") {
+		end++
 	}
-	return classify.HeaderID(f.between(y, last)[len("\n")+start:])
+	return classify.HeaderID(strings.Join(rows[:end], "\n")[start:])
 }

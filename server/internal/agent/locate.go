@@ -23,6 +23,8 @@ type locator struct {
 	// strangers are the transcripts that were written to, and are not this agent's.
 	strangers map[string]bool
 	index     tail
+	// others has the place reached in each transcript that was searched for a message.
+	others map[string]*tail
 }
 
 const (
@@ -34,7 +36,7 @@ const (
 
 func newLocator(spec *transcriptSpec, in scope) locator {
 	index, _ := endOf(in.first(spec.Index.Path))
-	return locator{began: time.Now(), strangers: map[string]bool{}, index: index}
+	return locator{began: time.Now(), strangers: map[string]bool{}, index: index, others: map[string]*tail{}}
 }
 
 // identify moves the Follower to the conversation that its agent is in now.
@@ -42,6 +44,7 @@ func (f *Follower) identify() {
 	f.readPointer()
 	f.readHeld()
 	f.readIndex()
+	f.seek()
 }
 
 func (f *Follower) readPointer() {
@@ -115,11 +118,39 @@ func (f *Follower) readIndex() {
 	spec := f.profile.spec.Transcript.Index
 	_ = f.index.read(f.scope.first(spec.Path), func(line []byte) bool {
 		entry := newRecord(line)
-		if id, ok := classify.HeaderID(entry.get(spec.Text)); ok && f.claim(id) {
+		if f.claim(entry.get(spec.Text)) {
 			f.enter(entry.get(spec.Conversation), protocol.SourceTranscript, "the agent's index of prompts")
 		}
 		return true
 	})
+}
+
+// seek moves to another transcript if an expected message has been taken there.
+func (f *Follower) seek() {
+	spec := &f.profile.spec.Transcript
+	if spec.Seek.Conversation == "" || !f.expecting() {
+		return
+	}
+	paths, _ := filepath.Glob(f.scope.about("").glob(spec.Path))
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil || path == f.current.path || info.ModTime().Before(f.since.Add(-clockSlack)) {
+			continue
+		}
+		if f.others[path] == nil {
+			f.others[path] = new(tail)
+		}
+		found := false
+		_ = f.others[path].read(path, func(line []byte) bool {
+			if bytes.Contains(line, []byte(classify.Tag)) {
+				fact, _ := spec.fact(line, f.since)
+				found = fact.Kind == classify.Taken && f.claim(fact.Text)
+			}
+			return !found
+		})
+		if found {
+			f.enter(firstRecord(path).get(spec.Seek.Conversation), protocol.SourceTranscript, "the transcript that took a message")
+		}
+	}
 }
 
 func (f *Follower) interests() []string {
@@ -132,7 +163,7 @@ func (f *Follower) interests() []string {
 	}
 	switch {
 	case !spec.Path.given():
-	case spec.Held.Conversation != "":
+	case spec.Held.Conversation != "", spec.Seek.Conversation != "":
 		globs = append(globs, f.scope.about("").glob(spec.Path))
 	case f.scope.conversation != "":
 		globs = append(globs, f.scope.glob(spec.Path))

@@ -28,7 +28,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		minimal + "[[launch.merge]]\nflag = '-s'":                                 "x.toml:3: launch.merge needs json, and either",
 		minimal + rule + "[[state]]\nname = 'b'\nactivity = 'asleep'":             `x.toml:6: state has activity "asleep", which is none of ["starting"`,
 		minimal + rule + "dialog = 'menu'":                                        "x.toml:3: state needs a dialog if",
-		minimal + "[[composer.form]]\nmarker = '>'":                               "x.toml:3: composer.form needs a marker, and an indent",
+		minimal + "[[composer.form]]\nmarker = '>'":                               "x.toml:3: composer.form needs a marker or an edge, and",
 		minimal + "[transcript]\npath = '/log'":                                   "x.toml:3: transcript needs ${conversation}",
 		minimal + "[[hook.fact]]\nname = 'a'\nwhen = {a = 'b'}\nkind = 'started'": `x.toml:3: hook.fact has kind "started"`,
 		minimal + "[[transcript.fact]]\nwhen = {a = '['}":                         "x.toml:4: error parsing regexp",

@@ -129,6 +129,7 @@ func (r *stateRule) leavesFocus() bool {
 // frame is a screen with its text worked out once.
 type frame struct {
 	*screen.Screen
+	cols   int
 	cursor screen.Cursor
 	status string
 	rows   []string
@@ -139,8 +140,8 @@ type frame struct {
 
 // newFrame ignores a status that another program than app left behind.
 func newFrame(s *screen.Screen, app string) *frame {
-	_, height := s.Size()
-	f := &frame{Screen: s, cursor: s.Cursor(), rows: make([]string, height), starts: make([]int, height+1)}
+	cols, height := s.Size()
+	f := &frame{Screen: s, cols: cols, cursor: s.Cursor(), rows: make([]string, height), starts: make([]int, height+1)}
 	for y := range f.rows {
 		f.rows[y] = s.Text(y)
 		f.starts[y+1] = f.starts[y] + 1 + len(f.rows[y])

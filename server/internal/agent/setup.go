@@ -13,7 +13,7 @@ import (
 // setupSpec is wiring that an agent takes only from its own folder, for all of its runs.
 type setupSpec struct {
 	Adds string `toml:"adds"`
-	// Folder is Wilco's alone, and holds the files.
+	// Folder is the agent's own, below which the files go.
 	Folder template   `toml:"folder"`
 	Files  []fileSpec `toml:"file"`
 }
@@ -67,13 +67,13 @@ func (s Setup) Done() bool {
 // Apply writes the files.
 func (s Setup) Apply() error { return writeFiles(s.texts) }
 
-// Undo removes the files, and the folders of Wilco's that this leaves empty.
+// Undo removes the files, and the folders below the agent's own that this leaves empty.
 func (s Setup) Undo() error {
 	for _, path := range s.Paths() {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		for dir := filepath.Dir(path); len(dir) >= len(s.folder) && os.Remove(dir) == nil; {
+		for dir := filepath.Dir(path); len(dir) > len(s.folder) && os.Remove(dir) == nil; {
 			dir = filepath.Dir(dir)
 		}
 	}

@@ -16,10 +16,11 @@ type transcriptSpec struct {
 	Path      template `toml:"path"`
 	Elsewhere template `toml:"elsewhere"`
 
-	// Pointer, Held and Index are ways to learn which conversation a process is in.
+	// Pointer, Held, Index and Seek are ways to learn which conversation a process is in.
 	Pointer pointerSpec `toml:"pointer"`
 	Held    heldSpec    `toml:"held"`
 	Index   indexSpec   `toml:"index"`
+	Seek    seekSpec    `toml:"seek"`
 
 	// Time is the path of a record's RFC 3339 time.
 	Time   string     `toml:"time"`
@@ -46,6 +47,12 @@ type indexSpec struct {
 	Path         template `toml:"path"`
 	Conversation string   `toml:"conversation"`
 	Text         string   `toml:"text"`
+}
+
+// seekSpec is for an agent that says nowhere which transcript is its own: it is the one
+// that takes a message typed into that agent. It reads a transcript's first record.
+type seekSpec struct {
+	Conversation string `toml:"conversation"`
 }
 
 func (t transcriptSpec) check() error {

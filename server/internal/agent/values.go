@@ -3,6 +3,7 @@ package agent
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"time"
 )
 
@@ -23,6 +24,13 @@ func (p pattern) matches(s string) bool { return p.given() && p.re.MatchString(s
 
 // admits is true for an absent pattern.
 func (p pattern) admits(s string) bool { return !p.given() || p.re.MatchString(s) }
+
+// number returns what the pattern's last group captures in s, or 0.
+func (p pattern) number(s string) int {
+	groups := p.re.FindStringSubmatch(s)
+	n, _ := strconv.ParseUint(groups[len(groups)-1], 10, 16)
+	return int(n)
+}
 
 // whole is a pattern that has to match all of a value.
 type whole struct{ pattern }
