@@ -125,4 +125,6 @@ type Explanation struct {
 	State    string     `json:"state"`
 	Rule     string     `json:"rule"`
 	Evidence []Evidence `json:"evidence"`
+	// Live lists the sources that a pane's running agent has been heard by.
+	Live []Source `json:"live,omitempty"`
 }

@@ -755,7 +755,7 @@ export interface ScreenText {
 export interface CloseParams {
   pane: string;
   /**
-   * IfIdle leaves the pane running unless it is idle or has exited.
+   * IfIdle leaves the pane running unless it is idle or has exited, with no draft and no waiting message.
    */
   ifIdle?: boolean;
 }
@@ -806,6 +806,10 @@ export interface Explanation {
   state: string;
   rule: string;
   evidence: Evidence[];
+  /**
+   * Live lists the sources that a pane's running agent has been heard by.
+   */
+  live?: Source[];
 }
 /**
  * Draft is text that a person wrote and did not send.
@@ -889,6 +893,10 @@ export interface InboxParams {
    * Take hands the messages over, so that they are never typed.
    */
   take?: boolean;
+  /**
+   * MaxBytes stops at the first message whose body does not fit, for a caller that would cut a long answer short.
+   */
+  maxBytes?: number;
 }
 /**
  * TaskCreateParams is a new task. The caller is its creator.

@@ -1,6 +1,7 @@
-// Writes the extension's protocol types from the Go source. With --print it prints them instead.
+// Writes the schema, the manual's page and the extension's types from the Go source.
+// With --print it writes nothing, and prints the types that the committed schema gives.
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { compile } from "json-schema-to-typescript";
 import { format } from "prettier";
 
@@ -10,7 +11,10 @@ const root = new URL("../..", import.meta.url);
 const keepReference = (_key, node) =>
   node?.$ref && node.description ? { description: node.description, allOf: [{ $ref: node.$ref }] } : node;
 
-const schema = JSON.parse(execFileSync("go", ["run", "./protocol/gen"], { cwd: root, encoding: "utf8" }), keepReference);
+const print = process.argv.includes("--print");
+if (!print) execFileSync("go", ["run", "./protocol/gen"], { cwd: root, stdio: "inherit" });
+
+const schema = JSON.parse(readFileSync(new URL("docs/protocol.schema.json", root), "utf8"), keepReference);
 schema.$defs.Empty.tsType = "Record<string, never>";
 
 const comment = (doc) => (doc ? `/** ${doc.replaceAll("\n", " ")} */\n` : "");
@@ -31,5 +35,5 @@ const source = await format(
   { parser: "typescript", printWidth: 120 },
 );
 
-if (process.argv.includes("--print")) process.stdout.write(source);
+if (print) process.stdout.write(source);
 else writeFileSync(new URL("extension-vscode/src/protocol.gen.ts", root), source);

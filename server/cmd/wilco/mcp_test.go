@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"maps"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -22,13 +23,18 @@ type tools struct {
 
 func (c caller) tools() tools {
 	c.t.Helper()
+	return toolsOf(c.t, c.command("mcp"))
+}
+
+func toolsOf(t *testing.T, server *exec.Cmd) tools {
+	t.Helper()
 	client := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil)
-	session, err := client.Connect(c.t.Context(), &sdk.CommandTransport{Command: c.command("mcp")}, nil)
+	session, err := client.Connect(t.Context(), &sdk.CommandTransport{Command: server}, nil)
 	if err != nil {
-		c.t.Fatal(err)
+		t.Fatal(err)
 	}
-	c.t.Cleanup(func() { session.Close() })
-	return tools{c.t, session}
+	t.Cleanup(func() { session.Close() })
+	return tools{t, session}
 }
 
 // result has the fields of all the tools' results that the tests look at.
@@ -89,6 +95,16 @@ func TestToolList(t *testing.T) {
 	}; !maps.Equal(readOnly, want) {
 		t.Errorf("read-only hints are %v", readOnly)
 	}
+}
+
+func TestGlobalWiringHasToolsOnlyInAPane(t *testing.T) {
+	t.Parallel()
+	person := newPerson(t)
+	outside := toolsOf(t, person.command("mcp", "--pane-only"))
+	if list, err := outside.session.ListTools(t.Context(), nil); err != nil || len(list.Tools) > 0 {
+		t.Errorf("got %+v, %v", list, err)
+	}
+	toolsOf(t, person.pane("lead").command("mcp", "--pane-only")).call("panes", nil)
 }
 
 func TestAgentHandsOverWork(t *testing.T) {

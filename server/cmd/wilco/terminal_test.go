@@ -26,8 +26,13 @@ type terminal struct {
 
 func (c caller) onTerminal(args ...string) *terminal {
 	c.t.Helper()
+	return c.onTerminalOf(120, 30, args...)
+}
+
+func (c caller) onTerminalOf(cols, rows uint16, args ...string) *terminal {
+	c.t.Helper()
 	term := &terminal{t: c.t, cmd: c.command(args...), read: make(chan struct{})}
-	tty, err := pty.StartWithSize(term.cmd, &pty.Winsize{Cols: 120, Rows: 30})
+	tty, err := pty.StartWithSize(term.cmd, &pty.Winsize{Cols: cols, Rows: rows})
 	if err != nil {
 		c.t.Fatal(err)
 	}
@@ -160,5 +165,18 @@ func TestRunFailsWithItsAgent(t *testing.T) {
 	run := newPerson(t).onTerminal("run", "shell", "--", "-c", "echo last words; exit 7")
 	if output := run.exits(1); !strings.Contains(output, "last words") || !strings.Contains(output, "code 7") {
 		t.Errorf("got %q", output)
+	}
+}
+
+func TestTheLargestTerminal(t *testing.T) {
+	t.Parallel()
+	person := newPerson(t)
+	if output := person.onTerminalOf(1000, 500, "run", "shell", "--", "-c", "stty size").exits(0); !strings.Contains(output, "500 1000") {
+		t.Errorf("got %.300q", output)
+	}
+	for _, tooLarge := range []*terminal{person.onTerminalOf(1001, 500, "run", "demo"), person.onTerminalOf(1000, 501, "attach", "shell-1")} {
+		if output := tooLarge.exits(1); !strings.Contains(output, "1000x500") || !strings.Contains(output, "limits.cols") {
+			t.Errorf("got %q", output)
+		}
 	}
 }

@@ -54,7 +54,7 @@ func readBody(name string, r io.Reader, limit int) (string, error) {
 	case strings.ContainsRune(body, 0):
 		return "", fmt.Errorf("%s is binary, or UTF-16 with no byte order mark. Save it as UTF-8, or send its path instead.", name)
 	case int64(len(body)) > ceiling:
-		return "", fmt.Errorf("%s is over the limit of %d bytes for a message. Send the path of a file instead.", name, limit)
+		return "", fmt.Errorf("%s is over the limit of %d bytes for a message (limits.body_bytes). Send the path of a file instead.", name, limit)
 	case !utf8.ValidString(body):
 		return "", fmt.Errorf("%s is not UTF-8 text. Save it as UTF-8, or send its path instead.", name)
 	}
@@ -62,8 +62,13 @@ func readBody(name string, r io.Reader, limit int) (string, error) {
 }
 
 func unreadable(name string, err error) error {
+	return fmt.Errorf("cannot read %s: %w.", name, causeOf(err))
+}
+
+// causeOf drops the system call and the path, for a sentence that names the file itself.
+func causeOf(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+		return pathErr.Err
 	}
-	return fmt.Errorf("cannot read %s: %w.", name, err)
+	return err
 }

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"wilco/protocol"
-	"wilco/server/internal/agent"
 	"wilco/server/internal/client"
 )
 
@@ -45,8 +45,7 @@ func (a *app) fromServer(sources ...candidates) cobra.CompletionFunc {
 	}
 }
 
-func (a *app) completePane() cobra.CompletionFunc    { return completeFirst(a.fromServer(paneNames)) }
-func (a *app) completeMessage() cobra.CompletionFunc { return completeFirst(a.fromServer(messageIDs)) }
+func (a *app) completePane() cobra.CompletionFunc { return completeFirst(a.fromServer(paneNames)) }
 
 func candidate(value, about string) cobra.Completion {
 	return cobra.CompletionWithDesc(inert(value), inert(excerpt(about)))
@@ -69,12 +68,19 @@ func otherTargets(ctx context.Context, conn *client.Client) ([]cobra.Completion,
 	return append(paneCandidates(panes), candidate(protocol.All, "every agent of this window")), err
 }
 
-func messageIDs(ctx context.Context, conn *client.Client) (found []cobra.Completion, err error) {
-	page, err := client.Call(ctx, conn, protocol.MessageList, protocol.PageParams{Limit: screenful})
-	for _, message := range page.Messages {
-		found = append(found, candidate(message.ID, message.To+": "+message.Body))
+var messageIDs = messagesOffering("")
+
+// messagesOffering gives the newest messages, and with an action only those that it applies to.
+func messagesOffering(action protocol.Action) candidates {
+	return func(ctx context.Context, conn *client.Client) (found []cobra.Completion, err error) {
+		page, err := client.Call(ctx, conn, protocol.MessageList, protocol.PageParams{Limit: screenful})
+		for _, message := range page.Messages {
+			if action == "" || slices.Contains(message.Actions, action) {
+				found = append(found, candidate(message.ID, message.To+": "+message.Body))
+			}
+		}
+		return found, err
 	}
-	return found, err
 }
 
 func taskIDs(ctx context.Context, conn *client.Client) (found []cobra.Completion, err error) {
@@ -83,13 +89,6 @@ func taskIDs(ctx context.Context, conn *client.Client) (found []cobra.Completion
 		found = append(found, candidate(task.ID, task.Title))
 	}
 	return found, err
-}
-
-func completeAgent(*cobra.Command, []string, string) (found []cobra.Completion, _ cobra.ShellCompDirective) {
-	for _, profile := range agent.Builtin().All() {
-		found = append(found, candidate(profile.Name, profile.Title))
-	}
-	return found, cobra.ShellCompDirectiveNoFileComp
 }
 
 func oneOf[S ~string](values ...S) cobra.CompletionFunc {

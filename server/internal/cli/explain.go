@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,6 @@ import (
 	"wilco/protocol"
 	"wilco/pty/cast"
 	"wilco/pty/screen"
-	"wilco/server/internal/agent"
 	"wilco/server/internal/classify"
 	"wilco/server/internal/client"
 )
@@ -41,7 +39,7 @@ func (a *app) explain() *cobra.Command {
 			if file == "" {
 				return a.connected(a.explainLive)(cmd, args)
 			}
-			reading, err := readCast(file, profile)
+			reading, err := a.readCast(file, profile)
 			if err != nil {
 				return err
 			}
@@ -92,8 +90,8 @@ type reading struct {
 	Rule     string            `json:"rule"`
 }
 
-func readCast(file, profileName string) (reading, error) {
-	profile, err := builtinProfile(profileName)
+func (a *app) readCast(file, profileName string) (reading, error) {
+	profile, err := a.profileNamed(profileName)
 	if err != nil {
 		return reading{}, err
 	}
@@ -118,18 +116,6 @@ func readCast(file, profileName string) (reading, error) {
 		delivery.Evidence[i].At = time.Now()
 	}
 	return reading{view.Activity, view.Dialog, view.Composer.Text != "", delivery, view.Rule}, nil
-}
-
-func builtinProfile(name string) (*agent.Profile, error) {
-	profiles := agent.Builtin()
-	if profile, ok := profiles.Lookup(name); ok {
-		return profile, nil
-	}
-	var names []string
-	for _, profile := range profiles.All() {
-		names = append(names, profile.Name)
-	}
-	return nil, protocol.Errorf(protocol.CodeNotFound, "There is no agent %q. Choose from %s.", name, strings.Join(names, ", "))
 }
 
 func (p *printer) reading(r reading) {

@@ -16,7 +16,11 @@ import (
 )
 
 func (a *app) mcp() *cobra.Command {
+	var paneOnly bool
 	cmd := bare("mcp", "Serve Wilco's tools to an agent, over standard input and output", func(cmd *cobra.Command, _ []string) error {
+		if paneOnly && a.token == "" {
+			return mcp.ServeNothing(cmd.Context())
+		}
 		caller := mcp.Caller{Connect: a.connect}
 		if a.token != "" {
 			caller.Pane = os.Getenv(protocol.EnvPane)
@@ -25,6 +29,7 @@ func (a *app) mcp() *cobra.Command {
 		}
 		return mcp.Serve(cmd.Context(), caller)
 	})
+	cmd.Flags().BoolVar(&paneOnly, "pane-only", false, "offer no tools outside a pane, instead of acting as the person")
 	return withoutJSON(cmd)
 }
 

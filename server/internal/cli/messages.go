@@ -21,7 +21,7 @@ func (a *app) status() *cobra.Command {
 		Short:             "Show a message, its state and its timeline",
 		Example:           "  wilco status m7k2q9\n  wilco status m7k2q9 --wait ended --timeout 10m",
 		Args:              operands("ID"),
-		ValidArgsFunction: a.completeMessage(),
+		ValidArgsFunction: completeFirst(a.fromServer(messageIDs)),
 		PreRunE:           wait.check,
 		RunE: a.connected(func(ctx context.Context, conn *client.Client, args []string) error {
 			message, err := client.Call(ctx, conn, protocol.MessageGet, byID(args))
@@ -133,23 +133,23 @@ func (a *app) inbox() *cobra.Command {
 }
 
 func (a *app) messageActions() []*cobra.Command {
-	action := func(name string, method protocol.Method[protocol.IDParams, protocol.Message], short string) *cobra.Command {
+	action := func(name string, offered protocol.Action, method protocol.Method[protocol.IDParams, protocol.Message], short string) *cobra.Command {
 		return &cobra.Command{
 			Use:               name + " ID",
 			Short:             short,
 			Example:           "  wilco " + name + " m7k2q9",
 			Args:              operands("ID"),
-			ValidArgsFunction: a.completeMessage(),
+			ValidArgsFunction: completeFirst(a.fromServer(messagesOffering(offered))),
 			RunE:              request(a, method, byID, (*printer).receipt),
 		}
 	}
 	return []*cobra.Command{
-		action("submit", protocol.MessageSubmit, "Press Enter on a needs_enter message"),
-		action("discard", protocol.MessageDiscard, "Clear a needs_enter message from the composer"),
-		action("withdraw", protocol.MessageWithdraw, "Take back a message that is still queued"),
-		action("resend", protocol.MessageResend, "Send a message's text again, as a new message"),
-		action("paste-anyway", protocol.MessagePasteAnyway, "Paste a not-ready message onto the screen, with no Enter"),
-		action("release", protocol.MessageRelease, "Let a message that is held as a loop go on"),
+		action("submit", protocol.ActionSubmit, protocol.MessageSubmit, "Press Enter on a needs_enter message"),
+		action("discard", protocol.ActionDiscard, protocol.MessageDiscard, "Clear a needs_enter message from the composer"),
+		action("withdraw", protocol.ActionWithdraw, protocol.MessageWithdraw, "Take back a message that is still queued"),
+		action("resend", protocol.ActionResend, protocol.MessageResend, "Send a message's text again, as a new message"),
+		action("paste-anyway", protocol.ActionPasteAnyway, protocol.MessagePasteAnyway, "Paste a not-ready message onto the screen, with no Enter"),
+		action("release", protocol.ActionRelease, protocol.MessageRelease, "Let a message that is held as a loop go on"),
 	}
 }
 

@@ -19,13 +19,24 @@ func operands(names ...string) cobra.PositionalArgs {
 	}
 }
 
+// elsewhere has the words that other tools use for our verbs.
+var elsewhere = map[string]string{
+	"ls": "panes", "list": "panes", "ps": "panes", "agents": "panes",
+	"kill": "close", "rm": "close", "new": "spawn", "start": "spawn or server start", "stop": "close or server stop",
+	"cancel": "withdraw", "wait": "status ID --wait", "tasks": "task list", "version": "--version",
+}
+
 // noSuchVerb refuses what is left over when no verb under cmd matched.
 func noSuchVerb(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
 	cmd.SuggestionsMinimumDistance = 2
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+	near := cmd.SuggestionsFor(args[0])
+	if ours, known := elsewhere[strings.ToLower(args[0])]; known && !cmd.HasParent() {
+		near = []string{ours}
+	}
+	if len(near) > 0 {
 		return usagef(cmd, "there is no verb %q. Did you mean %s?", args[0], strings.Join(near, " or "))
 	}
 	return usagef(cmd, "there is no verb %q", args[0])
@@ -33,15 +44,15 @@ func noSuchVerb(cmd *cobra.Command, args []string) error {
 
 // family is a verb that only has other verbs under it.
 func family(name, short string, verbs ...*cobra.Command) *cobra.Command {
+	var names, examples []string
+	for _, verb := range verbs {
+		if !verb.Hidden {
+			names, examples = append(names, verb.Name()), append(examples, verb.Example)
+		}
+	}
 	cmd := &cobra.Command{
-		Use: name, Short: short, Args: noSuchVerb,
+		Use: name, Short: short, Example: strings.Join(examples, "\n"), Args: noSuchVerb,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var names []string
-			for _, verb := range verbs {
-				if !verb.Hidden {
-					names = append(names, verb.Name())
-				}
-			}
 			return usagef(cmd, "a verb is missing: %s", strings.Join(names, ", "))
 		},
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -67,6 +68,9 @@ func (p *printer) panes(panes []protocol.Pane) {
 	}
 	p.table([]string{"NAME", "AGENT", "ACTIVITY", "DELIVERY", "NOTES"}, rows)
 }
+
+// agentIn is the profile that a pane is read with.
+func agentIn(pane protocol.Pane) string { return cmp.Or(pane.Foreground, pane.Agent) }
 
 func activityBadge(activity protocol.Activity) span {
 	tones := map[protocol.Activity]tone{protocol.ActivityWorking: green, protocol.ActivityBlocked: yellow, protocol.ActivityExited: faint}

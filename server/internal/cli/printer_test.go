@@ -4,6 +4,11 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/mattn/go-runewidth"
+
+	"wilco/protocol"
 )
 
 // hostile sets the title, clears the screen by a C1 control, rubs out, and reverses the line.
@@ -37,6 +42,21 @@ func TestJSONIsInertAndLossless(t *testing.T) {
 	}
 	if strings.ContainsAny(got, "\x1b\a\u009b\r\x7f\u202e") {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestMessagesFitAnOrdinaryTerminal(t *testing.T) {
+	long := strings.Repeat("長い words ", 30)
+	message := protocol.Message{
+		ID: "m7k2q9ab", From: "builder", To: "reviewer", Body: long, Summary: long, CreatedAt: time.Now(),
+		Status: protocol.StatusSent, Delivery: &protocol.Delivery{State: protocol.ReceivedAndStarted},
+	}
+	for _, columns := range []int{80, 100, 130, 200} {
+		for line := range strings.Lines(printed(printer{columns: columns}, func(p *printer) { p.messages([]protocol.Message{message}) })) {
+			if runewidth.StringWidth(line) > columns {
+				t.Errorf("over %d columns: %s", columns, line)
+			}
+		}
 	}
 }
 

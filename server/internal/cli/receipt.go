@@ -91,17 +91,24 @@ func commandsFor(m protocol.Message) []string {
 	return commands
 }
 
+// roomForSummary is the narrowest terminal on which a summary fits beside a full excerpt.
+const roomForSummary = 130
+
 func (p *printer) messages(messages []protocol.Message) {
 	if len(messages) == 0 {
 		p.linef("No messages. Send one with `wilco send PANE TEXT`.")
 		return
+	}
+	header := []string{"ID", "AGE", "FROM", "TO", "STATE", "TEXT", "SUMMARY"}
+	if 0 < p.columns && p.columns < roomForSummary {
+		header = header[:len(header)-1]
 	}
 	var rows [][]span
 	for _, m := range messages {
 		rows = append(rows, []span{
 			bold.of(m.ID), faint.of(age(time.Since(m.CreatedAt))), plain.of(m.From), plain.of(m.To),
 			badge(m), plain.of(excerpt(m.Body)), plain.of(m.Summary),
-		})
+		}[:len(header)])
 	}
-	p.table([]string{"ID", "AGE", "FROM", "TO", "STATE", "TEXT", "SUMMARY"}, rows)
+	p.table(header, rows)
 }

@@ -73,6 +73,11 @@ func (a *app) describeServer(options client.Options) runFunc {
 }
 
 func (p *printer) serverStatus(s serverStatus) {
+	p.server(s)
+	p.problems(s.Problems)
+}
+
+func (p *printer) server(s serverStatus) {
 	p.linef("wilco %s is running as process %d.", s.Version, s.PID)
 	p.line(faint.of("Workspace:"), plain.of(s.Workspace))
 	p.line(faint.of("Socket:   "), plain.of(s.Socket))
@@ -82,7 +87,10 @@ func (p *printer) serverStatus(s serverStatus) {
 	if s.Paused {
 		p.line(yellow.of("Delivery is paused until `wilco resume`."))
 	}
-	for _, problem := range s.Problems {
+}
+
+func (p *printer) problems(problems []protocol.Problem) {
+	for _, problem := range problems {
 		p.line(red.of("Problem:"), plain.of(placeOf(problem)), plain.of(problem.Message))
 	}
 }

@@ -125,3 +125,15 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestReleasedSettingsAreStillAccepted(t *testing.T) {
+	file, err := os.ReadFile("testdata/released.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, policy := range []string{`"asker"`, `"any"`, `"none"`} {
+		if _, problems := Parse([]byte(strings.Replace(string(file), `"asker"`, policy, 1))); problems != nil {
+			t.Errorf("got %+v", problems)
+		}
+	}
+}

@@ -1,5 +1,5 @@
 // Package daemon is the life of one workspace's server: its lock, files,
-// sockets and log, the reloading of its settings, and its exit when idle.
+// sockets and log, the reloading of its settings and profiles, and its exit when idle.
 //
 // It must not know what a request or a message means.
 package daemon
@@ -9,13 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
 	"go.uber.org/zap"
 
 	"wilco/protocol"
-	"wilco/server/internal/config"
 	"wilco/server/internal/hub"
 	"wilco/server/internal/link"
 	"wilco/server/internal/paths"
@@ -64,15 +64,16 @@ func serve(ctx context.Context, workspace paths.Workspace, log *zap.Logger, read
 	if err := keepProgram(workspace.Program()); err != nil {
 		return fmt.Errorf("cannot keep a copy of wilco for the agents to call: %w", err)
 	}
-	file := openSettings(workspace.Home.Settings())
-	defer file.close()
+	files := watchFiles(workspace.Home)
+	defer files.close()
 	windows := link.New(workspace, log.Named("link"))
 	h, err := hub.Open(hub.Options{
 		Workspace: workspace.Root,
 		Database:  workspace.Database(),
 		Socket:    workspace.Socket,
 		Wilco:     workspace.Program(),
-		Settings:  file.settings,
+		Settings:  files.Settings,
+		Profiles:  files.Profiles,
 		Log:       log,
 		Link:      windows,
 	})
@@ -112,19 +113,20 @@ func serve(ctx context.Context, workspace paths.Workspace, log *zap.Logger, read
 		}
 	}
 	reconfigured := make(chan struct{}, 1)
-	configure := func(settings config.Settings, problems []protocol.Problem) {
-		log.Info("settings read", zap.Int("problems", len(problems)))
-		h.Configure(settings, append(problems, standing...))
+	configure := func(c Configuration) {
+		log.Info("settings and profiles read", zap.Int("problems", len(c.Problems)))
+		h.UseProfiles(c.Profiles)
+		h.Configure(c.Settings, slices.Concat(c.Problems, standing))
 		select {
 		case reconfigured <- struct{}{}:
 		default:
 		}
 	}
-	configure(file.settings, file.problems)
+	configure(files.Configuration)
 
 	server.Serve(requests, terminals)
 	var work sync.WaitGroup
-	work.Go(func() { file.follow(ctx, configure) })
+	work.Go(func() { files.follow(ctx, configure) })
 	ready()
 
 	awaitIdle(ctx, h, server, reconfigured)

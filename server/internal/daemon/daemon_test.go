@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -127,6 +128,40 @@ func TestSettingsAreReloadedHoweverTheyAreSaved(t *testing.T) {
 	expect("that is a link", 6, 0)
 	write(t, dotfile, deep(7))
 	expect("saved behind its link", 7, 0)
+}
+
+func TestProfilesAreReloadedHoweverTheyAreSaved(t *testing.T) {
+	workspace := newWorkspace(t)
+	c, path := connect(t, workspace), filepath.Join(workspace.Home.Profiles(), "mine.toml")
+	titled := func(title string) string { return fmt.Sprintf("extends = 'generic'\ntitle = %q\n", title) }
+	expect := func(title string, problems int) (window protocol.Window) {
+		t.Helper()
+		eventually(t, "a profile "+title, func() bool {
+			window = call(t, c, protocol.WindowGet, protocol.Empty{})
+			return slices.Contains(window.Agents, protocol.Agent{Name: "mine", Title: title}) && len(window.Problems) == problems
+		})
+		return window
+	}
+
+	write(t, path, titled("in a new folder"))
+	expect("in a new folder", 0)
+	write(t, path, "\uFEFF"+strings.ReplaceAll(titled("enregistré 保存"), "\n", "\r\n"))
+	expect("enregistré 保存", 0)
+	write(t, path+"~", titled("saved by rename"))
+	must(t, os.Rename(path+"~", path))
+	expect("saved by rename", 0)
+
+	write(t, path, titled("with a mistake")+"colour = 1\n")
+	if problem := expect("saved by rename", 1).Problems[0]; problem.File != path || problem.Line != 3 || !strings.HasPrefix(problem.Message, "unknown key") {
+		t.Errorf("got %+v", problem)
+	}
+
+	dotfile := filepath.Join(t.TempDir(), "profile")
+	write(t, dotfile, titled("that is a link"))
+	must(t, errors.Join(os.Remove(path), os.Symlink(dotfile, path)))
+	expect("that is a link", 0)
+	write(t, dotfile, titled("saved behind its link"))
+	expect("saved behind its link", 0)
 }
 
 func TestAServerExitsOnceItHasNoClientAndNoPane(t *testing.T) {

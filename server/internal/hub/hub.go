@@ -6,6 +6,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ type Options struct {
 	Wilco    string
 	Settings config.Settings
 	Log      *zap.Logger
+	// Profiles may be nil, for just the built-in ones.
+	Profiles *agent.Set
 	// Link may be nil, for a window that has no others.
 	Link Link
 }
@@ -74,7 +77,7 @@ func Open(options Options) (*Hub, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	h := &Hub{
-		options: options, log: options.Log, profiles: agent.Builtin(), watcher: watcher, store: db,
+		options: options, log: options.Log, profiles: cmp.Or(options.Profiles, agent.Builtin()), watcher: watcher, store: db,
 		quiet: make(chan struct{}, 1), calls: make(chan func()), stop: stop, stopped: make(chan struct{}),
 	}
 	h.settings.Store(&options.Settings)

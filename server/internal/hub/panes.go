@@ -33,7 +33,11 @@ func (h *Hub) PaneList(ctx context.Context, _ Caller, _ protocol.Empty) ([]proto
 func (h *Hub) PaneExplain(ctx context.Context, _ Caller, params protocol.PaneParams) (protocol.Explanation, error) {
 	return withSeat(ctx, h, params.Pane, func(_ time.Time, s *seat) (protocol.Explanation, error) {
 		state := h.queue.Pane(s.Name)
-		return protocol.Explanation{Subject: s.Name, State: string(state.Delivery.State), Rule: state.Rule, Evidence: state.Delivery.Evidence}, nil
+		explanation := protocol.Explanation{Subject: s.Name, State: string(state.Delivery.State), Rule: state.Rule, Evidence: state.Delivery.Evidence}
+		if s.running() {
+			explanation.Live = s.run.liveSources()
+		}
+		return explanation, nil
 	})
 }
 

@@ -37,6 +37,8 @@ type run struct {
 	follower *agent.Follower
 	facts    *inbox
 	heard    chan struct{}
+	// recorded and hooked report that the agent in front has been heard by its transcript, and by a hook.
+	recorded, hooked bool
 
 	// recheck reports that the queue is waiting for a look with the person's keys held back.
 	recheck bool
@@ -169,6 +171,7 @@ func (h *Hub) noticeFront(now time.Time, s *seat) {
 func (h *Hub) bringToFront(now time.Time, s *seat, profile *agent.Profile, subject agent.Subject) {
 	r, facts := s.run, new(inbox)
 	r.front, r.frontPID, r.facts = profile, subject.PID, facts
+	r.recorded, r.hooked = false, false
 	r.follower = h.watcher.Follow(profile, subject, func(fact classify.Fact) {
 		facts.add(fact)
 		signal(r.heard)
@@ -180,6 +183,7 @@ func (h *Hub) bringToFront(now time.Time, s *seat, profile *agent.Profile, subje
 func (h *Hub) listen(now time.Time, s *seat) {
 	facts := s.run.facts.take()
 	for _, fact := range facts {
+		s.run.recorded = s.run.recorded || fact.Source == protocol.SourceTranscript
 		if fact.Kind == classify.Conversation && fact.Text != s.Conversation {
 			s.Conversation = fact.Text
 			h.keep(s)
@@ -213,6 +217,7 @@ func (h *Hub) exited(now time.Time, s *seat) {
 func (h *Hub) Hook(params protocol.HookParams) {
 	follower, _ := ask(context.Background(), h, func(time.Time) (*agent.Follower, error) {
 		if s := h.seatWithToken(params.Token); s != nil {
+			s.run.hooked = true
 			return s.run.follower, nil
 		}
 		return nil, nil

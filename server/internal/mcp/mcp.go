@@ -46,15 +46,24 @@ type Caller struct {
 
 // Serve answers one agent on standard input and output, until it hangs up.
 func Serve(ctx context.Context, caller Caller) error {
-	server := sdk.NewServer(
-		&sdk.Implementation{Name: "wilco", Title: "Wilco", Version: wire.Version},
-		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{}},
-	)
+	server := newServer(instructions)
 	tools := toolbox{server, caller}
 	addMessageTools(tools)
 	addPaneTools(tools)
 	addTaskTools(tools)
 	return server.Run(ctx, &sdk.StdioTransport{})
+}
+
+// ServeNothing is a working server with no tools, for an agent that is wired to Wilco but runs outside it.
+func ServeNothing(ctx context.Context) error {
+	return newServer("").Run(ctx, &sdk.StdioTransport{})
+}
+
+func newServer(instructions string) *sdk.Server {
+	return sdk.NewServer(
+		&sdk.Implementation{Name: "wilco", Title: "Wilco", Version: wire.Version},
+		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}},
+	)
 }
 
 type toolbox struct {

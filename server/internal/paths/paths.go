@@ -81,6 +81,9 @@ func resolve(path string) string {
 // Settings is the path of config.toml.
 func (h Home) Settings() string { return filepath.Join(h.Config, "config.toml") }
 
+// Profiles is the folder of the person's own agent profiles.
+func (h Home) Profiles() string { return filepath.Join(h.Config, "profiles") }
+
 // Registry is the folder in which running servers announce themselves to each other.
 func (h Home) Registry() string { return filepath.Join(h.State, "servers") }
 
