@@ -6,6 +6,8 @@ const (
 	esc   = "\x1b"
 )
 
+func pasted(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
+
 // habits are what a person who uses an agent knows about it.
 type habits struct {
 	// args start it, and resume brings back the last conversation where no courier remembers it.

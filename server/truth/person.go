@@ -64,7 +64,7 @@ func (s *stage) greet() {
 	const greeting = "Good morning"
 	s.sees(s.ready)
 	s.rest()
-	s.pressFor("the greeting to show", func() bool { return s.terminal.shows(greeting) }, "\x1b[200~"+greeting+"\x1b[201~")
+	s.pressFor("the greeting to show", func() bool { return s.terminal.shows(greeting) }, pasted(greeting))
 	s.pause(beat)
 	s.pressFor("the model to hear the greeting", func() bool { return s.heard(greeting) }, enter)
 	s.sees("stub reply")

@@ -60,8 +60,8 @@ func (j job) runs() (runs []run) {
 	return runs
 }
 
-// play keeps one agent for as long as nothing goes wrong. After a fault it
-// boots another, so that one stuck text does not count against later scenes.
+// play keeps one agent for as long as it can. After a fault it closes the
+// record and tidies up, so that one stuck text does not count against later scenes.
 func (r run) play(progress func(string, ...any)) tally {
 	total := tally{agent: r.agent, courier: r.courier, faults: map[judge.Kind]int{}}
 	var s *stage
@@ -81,8 +81,12 @@ func (r run) play(progress func(string, ...any)) tally {
 			progress("%s through %s, %s: %s (%s)", r.agent.Name, r.courier, scene.name, strings.ReplaceAll(summary, "\n", "; "), file)
 		}
 		harmed := slices.ContainsFunc(fresh, func(f judge.Fault) bool { return f.Kind != judge.Unreported })
-		if harmed || s.err != nil || i == len(r.scenes)-1 {
-			total.add(s, harmed)
+		last := i == len(r.scenes)-1
+		if !harmed && s.err == nil && !last {
+			continue
+		}
+		total.add(s, harmed)
+		if last || !booted || !s.tidy() {
 			s.strike()
 			s = nil
 		}

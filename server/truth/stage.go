@@ -18,7 +18,7 @@ import (
 
 const (
 	// patience bounds every wait.
-	patience = 90 * time.Second
+	patience = 2 * time.Minute
 	// quiet is how long the screen and the model may both be still before an awaited thing is given up.
 	quiet = 15 * time.Second
 	// glance is how often the person looks.
@@ -46,6 +46,8 @@ type stage struct {
 	began     time.Time
 	steps     []string
 	draftLeft bool
+	// held is the latest turn that the scenario kept open.
+	held turn
 }
 
 // boot starts an agent in a new home, and has the person exchange a first word with it.
@@ -70,6 +72,31 @@ func (r run) boot() *stage {
 	s.sitDown()
 	s.greet()
 	return s
+}
+
+// tidy begins a new record, and reports whether the agent is fit for more.
+// A line of the person's takes along whatever was left in the composer.
+func (s *stage) tidy() bool {
+	if s.promised() {
+		return false
+	}
+	s.record, s.clicks, s.err = judge.Record{}, 0, nil
+	if s.held.Gate != nil {
+		s.held.end()
+	}
+	s.resize(usualCols)
+	line := "Are you there, " + s.word()
+	s.press(pasted(line))
+	if !s.within(ignored, func() bool { return s.terminal.shows(line) }) {
+		return false
+	}
+	s.pause(beat)
+	s.press(enter)
+	if !s.within(ignored, func() bool { return s.heard(line) }) {
+		return false
+	}
+	s.settle()
+	return s.err == nil
 }
 
 func (s *stage) strike() {
@@ -113,7 +140,7 @@ func (s *stage) soFar() judge.Record {
 	return s.record
 }
 
-// faults leaves out, for a courier that claims nothing, that it claimed nothing.
+// faults are those worth a look: tmux reports no start, ever.
 func (s *stage) faults() []judge.Fault {
 	_, mute := s.courier.(tmux)
 	return slices.DeleteFunc(s.soFar().Faults(), func(f judge.Fault) bool { return mute && f.Kind == judge.Unreported })
@@ -256,10 +283,13 @@ func (s *stage) work(streaming bool) turn {
 	s.dispatch(m, false)
 	s.arrived()
 	s.try(func() error {
-		request, err := t.Reached(context.Background())
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		request, err := t.Reached(ctx)
 		t.request = request.N
 		return err
 	})
+	s.held = t
 	if streaming {
 		t.Say("Thinking it over.\n\nAnd\n")
 	}

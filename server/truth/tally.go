@@ -32,7 +32,7 @@ type tally struct {
 func (t *tally) add(s *stage, harmed bool) {
 	t.sent += len(s.record.Messages)
 	t.clicks += s.clicks
-	for _, f := range s.faults() {
+	for _, f := range s.soFar().Faults() {
 		t.faults[f.Kind]++
 	}
 	if s.err != nil && !harmed {
@@ -73,7 +73,8 @@ func (t tally) row() string {
 		cells = append(cells, fmt.Sprint(t.faults[kind]))
 	}
 	heard, reported := t.starts()
-	cells = append(cells, fmt.Sprintf("%d of %d", reported, heard), fmt.Sprint(t.clicks), fmt.Sprint(t.broken))
+	share := fmt.Sprintf("%d of %d", reported, heard)
+	cells = append(cells, share, fmt.Sprint(t.clicks), fmt.Sprint(t.broken))
 	return "| " + strings.Join(cells, " | ") + " |"
 }
 

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// beforeEnter is the pause of a careful script. Without one, Codex and Gemini submit nothing.
-	beforeEnter = 500 * time.Millisecond
+	// A careful script waits for its text to show, and then some more. Otherwise Codex and Gemini submit nothing.
+	forEcho, afterEcho = 3 * time.Second, 500 * time.Millisecond
 	// tmuxRunes keeps a command under the 16 KB that tmux allows.
 	tmuxRunes = 3000
 
@@ -24,7 +24,7 @@ set -g remain-on-exit on
 `
 )
 
-// tmux is the baseline: send-keys, a pause, Enter. It reports nothing and asks for nothing.
+// tmux is the baseline: send-keys, a wait, Enter. It reports nothing and asks for nothing.
 type tmux struct{ site }
 
 func (t tmux) args(args ...string) []string {
@@ -52,7 +52,7 @@ func (t tmux) restart() error {
 
 func (t tmux) viewer() *exec.Cmd { return t.command(context.Background(), "tmux", t.args("attach")...) }
 
-func (t tmux) send(_, body string, _ bool) error {
+func (t tmux) send(mark, body string, _ bool) error {
 	for part := range slices.Chunk([]rune(body), tmuxRunes) {
 		text := string(part)
 		if rest, ends := strings.CutSuffix(text, ";"); ends {
@@ -62,8 +62,17 @@ func (t tmux) send(_, body string, _ bool) error {
 			return err
 		}
 	}
-	time.Sleep(beforeEnter)
+	for end := time.Now().Add(forEcho); time.Now().Before(end) && !t.echoes(mark, body); {
+		time.Sleep(afterEcho / 5)
+	}
+	time.Sleep(afterEcho)
 	return t.do("send-keys", "Enter")
+}
+
+// echoes reports that the pane shows a body from its mark to its end.
+func (t tmux) echoes(mark, body string) bool {
+	shown, _ := t.output("", "tmux", t.args("capture-pane", "-p")...)
+	return strings.Contains(bare(string(shown)), bare(body[strings.Index(body, mark):]))
 }
 
 func (tmux) claimed(string) time.Time { return time.Time{} }

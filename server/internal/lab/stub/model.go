@@ -46,6 +46,11 @@ type item struct {
 	text string
 }
 
+// same ignores the line break that Claude Code adds to a prompt when another follows it unanswered.
+func (it item) same(other item) bool {
+	return it.role == other.role && strings.TrimSpace(it.text) == strings.TrimSpace(other.text)
+}
+
 type role int
 
 const (
@@ -146,12 +151,12 @@ func tail(conversation []item) []item {
 func (m *Model) news(heard []item) []item {
 	before, now := withoutAgentsOwn(m.last), withoutAgentsOwn(heard)
 	n := len(before)
-	if n == 0 || n > len(now) || !slices.Equal(before, now[:n]) || n == len(now) && m.refusal == 0 {
+	if n == 0 || n > len(now) || !slices.EqualFunc(before, now[:n], item.same) || n == len(now) && m.refusal == 0 {
 		return heard
 	}
 	news := slices.Clone(heard)
 	for _, old := range m.last {
-		if i := slices.Index(news, old); i >= 0 {
+		if i := slices.IndexFunc(news, old.same); i >= 0 {
 			news = slices.Delete(news, i, i+1)
 		}
 	}

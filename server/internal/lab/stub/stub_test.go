@@ -46,6 +46,7 @@ func TestHeard(t *testing.T) {
 		{"a copy queued behind an unanswered one", []string{"hello", "hello|hello"}, 2},
 		{"the same prompt submitted again", []string{"hello", "hello"}, 2},
 		{"an unanswered prompt kept as history", []string{"hello", "hello|bye"}, 1},
+		{"the same, with a line break added", []string{"hello", "hello\n|bye"}, 1},
 		{"retries after an error", []string{"hello ERR500", "hello ERR500"}, 1},
 		{"a retry with a new note of the agent's", []string{"hello ERR400", "<system-reminder>|hello ERR400"}, 1},
 		{"a second copy after an error", []string{"hello ERR400", "hello ERR400|hello"}, 2},
