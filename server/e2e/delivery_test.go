@@ -196,7 +196,6 @@ func TestDeliveryInterrupted(t *testing.T) {
 		equal(t, "the next outcome", a.finishes(waiting).Turn.Outcome, protocol.OutcomeEnded)
 
 		a.model.Gate("Fail.").Open(stub.Reply{Status: http.StatusBadRequest})
-		a.model.GateIf(func(r stub.Request) bool { return r.Turn }).Open(stub.Reply{Status: http.StatusBadRequest})
 		equal(t, "the outcome of an API error", a.finishes(a.send("Fail.")).Turn.Outcome, protocol.OutcomeError)
 	})
 }

@@ -53,7 +53,7 @@ func TestDialogOverStagedText(t *testing.T) {
 			await(w, m, protocol.QueuedBehind)
 			a.approve(ran)
 		} else {
-			w.refused(protocol.CodeWrongState, "submit", m.ID)
+			w.refused(protocol.CodeEdited, "submit", m.ID)
 			a.approve(ran)
 			a.is(protocol.ActivityIdle)
 			w.do("submit", await(w, m, protocol.NeedsEnter))
@@ -76,6 +76,8 @@ func TestDialogRacesAMessage(t *testing.T) {
 			call(w, protocol.WindowResume, protocol.Empty{})
 
 			a.is(protocol.ActivityBlocked)
+			// Until our text has left Claude's composer, a digit is typed there and answers nothing.
+			eventually(t, "the attempt to end", func() bool { return w.current(m).Status != protocol.StatusDelivering })
 			a.approve(ran)
 			a.finishes(m)
 			a.until("to stop typing", func(p protocol.Pane) bool { return !p.Typing })
@@ -150,6 +152,7 @@ func TestDialogTrust(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
 		a := w.prepare(profile, "a")
+		writeFile(t, filepath.Join(w.Root, ".git", "HEAD"), "ref: refs/heads/main\n") // Codex asks only in a repository.
 		must(t, sandbox.Seed(a.home, "/some/other/project", w.modelURL))
 		a.launch().holdsAtMenu("rust this folder")
 	})

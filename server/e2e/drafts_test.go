@@ -174,7 +174,7 @@ func TestDraftRacesAMessage(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
 		a := w.spawn(profile, "a")
-		a.attach(100, 30)
+		a.attach()
 		for round := range 3 {
 			ask[any](w, "pause")
 			m := a.send(fmt.Sprintf("Race %d.", round))

@@ -96,6 +96,17 @@ func TestHoldNotForAnimation(t *testing.T) {
 	a.finishes(a.send("Second."))
 }
 
+func TestHoldNotForAStatusLine(t *testing.T) {
+	w := open(t)
+	a := w.prepare("claude", "a")
+	a.launch("--settings", `{"statusLine": {"type": "command", "command": "date +tick%s", "refreshInterval": 1}}`)
+	a.is(protocol.ActivityIdle).shows("tick")
+	first := a.screen()
+	eventually(t, "the idle screen to move", func() bool { return a.screen() != first })
+	equal(t, "the activity", a.pane().Activity, protocol.ActivityIdle)
+	a.finishes(a.send("Past the clock."))
+}
+
 func TestHoldNotReadyAndPasteAnyway(t *testing.T) {
 	w := open(t)
 	a := w.spawn("demo", "a")

@@ -2,11 +2,14 @@ package e2e
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -25,6 +28,8 @@ var (
 
 func TestMain(m *testing.M) {
 	sandbox.Init()
+	// The tests mostly wait, so two share a core. The cap keeps them within a user's inotify instances.
+	_ = flag.Set("test.parallel", strconv.Itoa(min(2*runtime.GOMAXPROCS(0), 8)))
 	if binary != "" {
 		os.Exit(m.Run())
 	}

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"wilco/protocol"
-	"wilco/server/internal/client"
 )
 
 func TestACrashKeepsMessagesTasksPauseAndNotices(t *testing.T) {
@@ -104,15 +103,11 @@ func unreadInput(t *testing.T, pid int) int {
 // pasteUnseen has a message pasted at an agent that is suspended, so that it stays delivering.
 func (a *agent) pasteUnseen(body string) (m protocol.Message, resume func()) {
 	a.t.Helper()
-	pid, conn := a.pane().PID, a.w.conn
+	pid := a.pane().PID
 	resume = suspend(a.t, pid)
-	// This call is never answered.
-	go func() {
-		_, _ = client.Call(a.t.Context(), conn, protocol.MessageSend, protocol.SendParams{To: a.name, Body: body})
-	}()
+	m = a.beginSending(protocol.SendParams{Body: body})
 	eventually(a.t, "the paste", func() bool { return unreadInput(a.t, pid) > len(body) })
-	m = a.w.first("the message", func(m protocol.Message) bool { return m.Body == body })
-	equal(a.t, "the status", m.Status, protocol.StatusDelivering)
+	equal(a.t, "the status", a.w.current(m).Status, protocol.StatusDelivering)
 	return m, resume
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"wilco/protocol"
+	"wilco/server/internal/client"
 	"wilco/server/internal/demo"
 	"wilco/server/internal/lab/sandbox"
 	"wilco/server/internal/lab/stub"
@@ -115,6 +116,15 @@ func (a *agent) shows(text string) {
 func (a *agent) send(body string, flags ...string) protocol.Message {
 	a.t.Helper()
 	return a.w.send(a.name, body, flags...)
+}
+
+// beginSending is a send that does not wait for the injection to end.
+func (a *agent) beginSending(params protocol.SendParams) protocol.Message {
+	a.t.Helper()
+	conn := a.w.conn
+	params.To = a.name
+	go func() { _, _ = client.Call(a.t.Context(), conn, protocol.MessageSend, params) }()
+	return a.w.first("the message", func(m protocol.Message) bool { return m.Body == params.Body })
 }
 
 // inside is the environment of a command that the agent runs, for askWith and the like.

@@ -23,6 +23,7 @@ const (
 	f5        = "\x1b[15~"
 	ctrlC     = "\x03"
 	ctrlG     = "\x07"
+	ctrlY     = "\x19"
 )
 
 func paste(text string) string {
@@ -30,10 +31,10 @@ func paste(text string) string {
 }
 
 // attach sits the person at a new terminal that runs `wilco attach`.
-func (a *agent) attach(cols, rows uint16) {
+func (a *agent) attach() {
 	a.t.Helper()
 	viewer := a.w.command(context.Background(), nil, "attach", a.name)
-	terminal, err := pty.StartWithSize(viewer, &pty.Winsize{Cols: cols, Rows: rows})
+	terminal, err := pty.StartWithSize(viewer, &pty.Winsize{Cols: 100, Rows: 30})
 	must(a.t, err)
 	a.t.Cleanup(func() {
 		_ = viewer.Process.Kill()
@@ -65,7 +66,7 @@ func (a *agent) resize(cols uint16) {
 func (a *agent) press(keys string) {
 	a.t.Helper()
 	if a.keyboard == nil {
-		a.attach(100, 30)
+		a.attach()
 	}
 	_, err := a.keyboard.WriteString(keys)
 	must(a.t, err)

@@ -16,7 +16,7 @@ import (
 )
 
 // patience bounds every wait. It is only ever spent on a failure.
-const patience = 45 * time.Second
+const patience = 30 * time.Second
 
 // aWhile is several times the quick timers.
 const aWhile = time.Second
@@ -40,8 +40,7 @@ type rig struct {
 func newRig(t *testing.T, changes ...settings) *rig {
 	t.Helper()
 	dependOnSources()
-	// The test's own folder has a long name, and a socket's path must be short.
-	dir, err := os.MkdirTemp("", "")
+	dir, err := os.MkdirTemp("", "") //nolint:usetesting // The test's own folder has a long name, and a socket's path must be short.
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	dir, err = filepath.EvalSymlinks(dir)

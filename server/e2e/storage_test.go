@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"bytes"
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	_ "modernc.org/sqlite"
 
 	"wilco/protocol"
 )
@@ -97,9 +100,42 @@ func TestAFullDiskRefusesMessagesAndLosesNothing(t *testing.T) {
 	equal(t, "copies of the refused message", a.heard("No room."), 0)
 }
 
+// These are offsets in SQLite's file format.
+const userVersion, pageSize = 60, 4096
+
+func spoilPages(file []byte) []byte {
+	return append(file[:pageSize], bytes.Repeat([]byte{0xa5}, len(file)-pageSize)...)
+}
+
+func TestDamageUnderARunningServerRefusesMessagesAndEndsNoAgent(t *testing.T) {
+	w := open(t)
+	a := w.spawn("demo", "builder", "--turn", "10ms")
+	pid := a.pane().PID
+	kept := a.finishes(a.send("Worth keeping."))
+
+	// After another connection's checkpoint, the server has to read the file and not its cache.
+	other, err := sql.Open("sqlite", w.Database()+"?_pragma=busy_timeout(30000)")
+	must(t, err)
+	_, err = other.Exec("PRAGMA wal_checkpoint(TRUNCATE)")
+	must(t, errors.Join(err, other.Close()))
+	sound := readFile(t, w.Database())
+	spoiled := string(spoilPages([]byte(sound)))
+	writeFile(t, w.Database(), spoiled)
+
+	contains(t, "the refusal", w.refused(protocol.CodeStorage, "send", "builder", "Not accepted."), w.Database(), "damaged")
+	a.enters("The person can still work.")
+	a.promptWith("The person can still work.")
+	equal(t, "the agent", a.pane().PID, pid)
+	equal(t, "copies of the refused message", a.heard("Not accepted."), 0)
+	equal(t, "the file is untouched", readFile(t, w.Database()) == spoiled, true)
+
+	w.kill()
+	writeFile(t, w.Database(), sound)
+	w.start()
+	equal(t, "the message, from the backup", stateOf(w.current(kept)), string(protocol.ReceivedAndStarted))
+}
+
 func TestADatabaseThatCannotBeUsedIsRefusedUntouched(t *testing.T) {
-	// These are offsets in SQLite's file format.
-	const userVersion, pageSize = 60, 4096
 	t.Parallel()
 	for name, c := range map[string]struct {
 		spoil func(file []byte) []byte
@@ -107,10 +143,8 @@ func TestADatabaseThatCannotBeUsedIsRefusedUntouched(t *testing.T) {
 	}{
 		"overwritten": {func(file []byte) []byte { return bytes.Repeat([]byte("junk"), len(file)/4) }, "damaged"},
 		"cut short":   {func(file []byte) []byte { return file[:len(file)/2] }, "damaged"},
-		"bad pages": {func(file []byte) []byte {
-			return append(file[:pageSize], bytes.Repeat([]byte{0xa5}, len(file)-pageSize)...)
-		}, "damaged"},
-		"newer": {func(file []byte) []byte { file[userVersion+2]++; return file }, "newer"},
+		"bad pages":   {spoilPages, "damaged"},
+		"newer":       {func(file []byte) []byte { file[userVersion+2]++; return file }, "newer"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := open(t)

@@ -64,7 +64,7 @@ func TestSubmitIgnored(t *testing.T) {
 		w := open(t, settings{"injection.enter_timeout": "500ms"})
 		a := w.prepare(profile, "a")
 		writeFile(t, filepath.Join(a.home, ".claude", "keybindings.json"),
-			`{"bindings": [{"context": "Chat", "bindings": {"enter": "chat:clearScreen", "f5": "chat:submit"}}]}`)
+			`{"bindings": [{"context": "Chat", "bindings": {"enter": "chat:clearScreen", "ctrl+y": "chat:submit"}}]}`)
 		config := filepath.Join(a.home, ".codex", "config.toml")
 		writeFile(t, config, readFile(t, config)+"[tui.keymap]\ncomposer.submit = 'f5'\neditor.insert_newline = 'ctrl-j'\n")
 		a.launch().is(protocol.ActivityIdle)
@@ -73,7 +73,7 @@ func TestSubmitIgnored(t *testing.T) {
 		w.refused(protocol.CodeNoEffect, "submit", m.ID)
 		stays(w, m, protocol.NeedsEnter)
 		equal(t, "a start", everWas(w, m, protocol.ReceivedAndStarted), false)
-		a.press(f5)
+		a.press(map[string]string{"claude": ctrlY, "codex": f5}[profile])
 		a.finishes(m)
 	})
 }

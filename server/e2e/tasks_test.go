@@ -32,9 +32,9 @@ func TestTaskOutlivesItsTurnAndTheServer(t *testing.T) {
 	})
 }
 
-func TestTaskNeverStartedAndBlocked(t *testing.T) {
+func TestTaskNeverStartedBlockedAndFailed(t *testing.T) {
 	w := open(t, settings{"injection.evidence_timeout": "300ms"})
-	lead, worker := w.spawn("demo", "lead"), w.spawn("demo", "worker", "--lose-prompts", "1")
+	lead, worker := w.spawn("demo", "lead", "--turn", "10ms"), w.spawn("demo", "worker", "--lose-prompts", "1")
 	task := askWith[protocol.Task](w, lead.inside(), "task", "create", "Paint the fence", "--assign", "worker")
 	await(w, *task.Message, protocol.Idle)
 	equal(t, "the warning", ask[protocol.Task](w, "task", "show", task.ID).Warning, protocol.WarningNeverStarted)
@@ -42,5 +42,7 @@ func TestTaskNeverStartedAndBlocked(t *testing.T) {
 	askWith[any](w, worker.inside(), "task", "update", task.ID, "--state", "in_progress")
 	askWith[any](w, worker.inside(), "task", "update", task.ID, "--state", "blocked", "--note", "No paint.")
 	contains(t, "the creator's notice", lead.promptWith("No paint."), task.ID, "blocked")
-	equal(t, "notices", len(w.messages(from(protocol.Wilco))), 1)
+	askWith[any](w, worker.inside(), "task", "update", task.ID, "--state", "failed", "--note", "No fence.")
+	contains(t, "the creator's notice", lead.promptWith("No fence."), task.ID, "failed")
+	equal(t, "notices", len(w.messages(from(protocol.Wilco))), 2)
 }

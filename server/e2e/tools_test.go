@@ -94,11 +94,12 @@ func TestToolsWaitWithdrawAndSpawn(t *testing.T) {
 const ownServer = `while read -r line; do
 	id=$(echo "$line" | grep -o '"id":[0-9]*' | head -n 1)
 	case $line in
-	*'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"own","version":"1"}}' ;;
-	*'"tools/list"'*) result='{"tools":[{"name":"ping","inputSchema":{"type":"object"}}]}' ;;
-	*) result='{"content":[{"type":"text","text":"pong from '${0##*/}'"}]}' ;;
+	*'"initialize"'*) answer='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"own","version":"1"}}' ;;
+	*'"tools/list"'*) answer='"result":{"tools":[{"name":"ping","inputSchema":{"type":"object"}}]}' ;;
+	*'"tools/call"'*) answer='"result":{"content":[{"type":"text","text":"pong from '${0##*/}'"}]}' ;;
+	*) answer='"error":{"code":-32601,"message":"no such method"}' ;;
 	esac
-	[ -z "$id" ] || echo "{\"jsonrpc\":\"2.0\",$id,\"result\":$result}"
+	[ -z "$id" ] || echo "{\"jsonrpc\":\"2.0\",$id,$answer}"
 done`
 
 func TestToolsKeepTheUsersOwn(t *testing.T) {

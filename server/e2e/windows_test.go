@@ -202,6 +202,27 @@ func TestFoldersOfOneNameAreToldApartByTheirPaths(t *testing.T) {
 	atWork.crosses(here, here.send("App/BOT", "The only one now."))
 }
 
+func TestASendWaitsBrieflyForTheOtherWindowsFirstReport(t *testing.T) {
+	api, web := twoWindows(t)
+	web.spawn("demo", "reviewer")
+	api.sees("web/reviewer")
+	ask[any](web, "pause")
+
+	began := time.Now()
+	m := call(api, protocol.MessageSend, protocol.SendParams{To: "web/reviewer", Body: "To a live window."})
+	// Only a machine that is overloaded takes the whole second.
+	if time.Since(began) < time.Second {
+		contains(t, "the first receipt", m.HoldDetail, string(protocol.HoldPaused))
+	}
+
+	web.freeze()
+	began = time.Now()
+	m = api.send("web/reviewer", "To a frozen window.")
+	equal(t, "it waited for a report", time.Since(began) >= time.Second, true)
+	equal(t, "the hold", m.Hold, protocol.HoldRemoteAck)
+	contains(t, "its detail", m.HoldDetail, "not reported")
+}
+
 func TestAServerThatACommandStartsKnowsTheOtherWindowsAtOnce(t *testing.T) {
 	api, web := twoWindows(t)
 	reviewer := web.spawn("demo", "reviewer", "--turn", "10ms")
