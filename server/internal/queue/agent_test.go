@@ -29,6 +29,7 @@ type fakeAgent struct {
 	traits classify.Traits
 
 	starting, working, menu bool
+	completing              bool // text in the composer opens a list, which takes the focus
 	dialog                  classify.Dialog
 	outcome                 protocol.Outcome
 	composer, answer, stash []piece
@@ -80,6 +81,8 @@ func (a *fakeAgent) asking() bool {
 	return a.dialog == classify.Question && a.traits.AnswersQuestions && !a.behindDialog()
 }
 
+func (a *fakeAgent) listOpen() bool { return a.completing && len(a.composer) > 0 }
+
 // field returns the text box that has the focus, or nil.
 func (a *fakeAgent) field() *[]piece {
 	switch {
@@ -111,7 +114,7 @@ func (a *fakeAgent) view() classify.View {
 	}
 	text, shown, _ := join(*field)
 	view.Composer = classify.Composer{
-		Visible: true, Focused: !a.asking() || text != "", Text: strings.TrimSpace(shown), Stashed: a.stash != nil,
+		Visible: true, Focused: (!a.asking() || text != "") && !a.listOpen(), Text: strings.TrimSpace(shown), Stashed: a.stash != nil,
 		Collapsed: strings.Count(shown, "[Pasted"), OnlyCollapsed: len(*field) == 1 && shown != text,
 	}
 	view.Backlog = classify.Backlog{Depth: len(a.backlog), Exact: true}
@@ -185,7 +188,7 @@ func (a *fakeAgent) paste(text string) {
 func (a *fakeAgent) press(key string, draft bool) {
 	a.read(func() {
 		field := a.field()
-		if field == nil {
+		if field == nil || a.listOpen() {
 			a.offence("%s reached a dialog, a menu or a shell", key)
 			return
 		}

@@ -99,7 +99,7 @@ func (c *chaos) send(w *window, from seat) {
 }
 
 func (c *chaos) agentEvent(a *fakeAgent) {
-	switch pick(c, "agent", "end turn", "permission", "question", "menu", "close dialog", "swallow", "slow hook") {
+	switch pick(c, "agent", "end turn", "permission", "question", "menu", "complete", "close dialog", "swallow", "slow hook") {
 	case "end turn":
 		a.endTurn(protocol.OutcomeEnded, "reply")
 	case "permission":
@@ -108,8 +108,10 @@ func (c *chaos) agentEvent(a *fakeAgent) {
 		a.working, a.dialog = true, classify.Question
 	case "menu":
 		a.menu = true
+	case "complete":
+		a.completing = true
 	case "close dialog":
-		a.menu, a.dialog, a.answer = false, "", nil
+		a.menu, a.completing, a.dialog, a.answer = false, false, "", nil
 	case "swallow":
 		a.swallow++
 	case "slow hook":
@@ -190,7 +192,7 @@ func (c *chaos) clearEveryHold() {
 				c.start(s)
 				continue
 			}
-			a.swallow, a.slowHook, a.menu, a.dialog, a.answer = 0, false, false, "", nil
+			a.swallow, a.slowHook, a.menu, a.completing, a.dialog, a.answer = 0, false, false, false, "", nil
 			a.endTurn(protocol.OutcomeEnded, "reply")
 			a.keyAtOnce(c.now, false, func() { a.composer = nil })
 		}

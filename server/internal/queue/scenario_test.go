@@ -183,6 +183,7 @@ func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
 	switches := map[string]*bool{
 		"starting": &a.starting, "working": &a.working, "menu": &a.menu, "frozen": &a.frozen, "slow-hook": &a.slowHook, "drops": &a.drops,
 		"no-transcript": &a.noTranscript, "truncates": &a.truncates, "scrolls-away": &a.forgets, "ignores-stash": &a.deafToStash,
+		"completes": &a.completing,
 	}
 	events := map[string]func(){
 		"ends-turn":        func() { a.endTurn(protocol.OutcomeEnded, "the reply") },
@@ -192,7 +193,8 @@ func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
 		"permission":       func() { a.dialog = classify.Permission },
 		"question":         func() { a.dialog = classify.Question },
 		"compacts":         func() { a.dialog = "compaction" },
-		"ready":            func() { a.starting, a.menu, a.dialog = false, false, "" },
+		"ready":            func() { a.starting, a.menu, a.completing, a.dialog = false, false, false, "" },
+		"empties":          func() { a.composer = nil },
 		"swallows":         func() { a.swallow++ },
 		"thaws":            a.thaw,
 		"unseen":           func() { s.lagging = true },
