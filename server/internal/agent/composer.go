@@ -34,6 +34,7 @@ type inputSpec struct {
 }
 
 func (c *inputSpec) read(f *frame, b box) classify.Composer {
+	b.scrolled = b.scrolled || c.Height > 0 && b.rows(f) >= c.Height
 	composer := classify.Composer{
 		Visible: true,
 		Focused: !c.completing(f, b),

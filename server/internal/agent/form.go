@@ -24,6 +24,9 @@ type form struct {
 	Footer bool `toml:"footer"`
 	// ShowsCursor says that the cursor is visible whenever the composer has the keyboard.
 	ShowsCursor bool `toml:"shows_cursor"`
+	// Follows is for a composer that the cursor leaves when the terminal loses the focus.
+	// It matches the rows above the last marker on the screen, if that marker is the composer's.
+	Follows pattern `toml:"follows"`
 }
 
 func (form form) check() error {
@@ -46,10 +49,32 @@ func (b box) found() bool { return b.indent > 0 }
 func (c *inputSpec) locate(f *frame) box {
 	for _, form := range c.Forms {
 		if b := c.fit(f, form); b.found() {
-			b.scrolled = b.scrolled || c.Height > 0 && b.rows(f) >= c.Height
 			return b
 		}
 	}
+	return c.locateWithoutCursor(f)
+}
+
+// locateWithoutCursor puts f's cursor where a paste would have left it, or before the placeholder.
+func (c *inputSpec) locateWithoutCursor(f *frame) box {
+	drawn := f.cursor
+	for _, form := range c.Forms {
+		y := len(f.rows) - 1
+		for y >= 0 && form.Follows.given() && !form.Marker.matches(f.rows[y]) {
+			y--
+		}
+		if y < 0 || !form.Follows.matches(f.between(0, y)) {
+			continue
+		}
+		f.cursor.X, f.cursor.Y = form.Indent, y
+		if b := c.fit(f, form); b.found() {
+			if !c.Placeholder.matches(c.text(f, b, false)) {
+				f.cursor.X, f.cursor.Y = b.right-1, b.first+b.rows(f)-1
+			}
+			return b
+		}
+	}
+	f.cursor = drawn
 	return box{}
 }
 

@@ -30,6 +30,8 @@ type Launch struct {
 	Argv, Env []string
 	// Conversation is empty where only the running agent can tell.
 	Conversation string
+	// Reader reads the screen of this run.
+	Reader Reader
 }
 
 type launchSpec struct {
@@ -37,12 +39,14 @@ type launchSpec struct {
 	// AnyProgram says that the person's arguments are the whole command.
 	AnyProgram bool `toml:"any_program"`
 	// Start names a new conversation, and Resume reopens one.
-	Start  []template          `toml:"start"`
-	Resume []template          `toml:"resume"`
-	Add    []addition          `toml:"add"`
-	Merge  []merger            `toml:"merge"`
-	Env    map[string]template `toml:"env"`
-	Files  []fileSpec          `toml:"file"`
+	Start  []template `toml:"start"`
+	Resume []template `toml:"resume"`
+	// ResumeShows matches the rows above the composer once a reopened conversation has loaded.
+	ResumeShows pattern             `toml:"resume_shows"`
+	Add         []addition          `toml:"add"`
+	Merge       []merger            `toml:"merge"`
+	Env         map[string]template `toml:"env"`
+	Files       []fileSpec          `toml:"file"`
 }
 
 // addition is wiring that can stand beside the person's arguments.
@@ -58,6 +62,9 @@ type addition struct {
 func (l launchSpec) check() error {
 	if len(l.Program) == 0 && !l.AnyProgram {
 		return errors.New("needs a program")
+	}
+	if l.ResumeShows.given() && len(l.Resume) == 0 {
+		return errors.New("has resume_shows, but no resume")
 	}
 	return nil
 }
@@ -87,11 +94,13 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 	}
 	var opening []template
 	switch {
-	case resuming && p.spec.Transcript.resumable(in.about(r.Resume)):
+	case resuming && p.resumable(in.about(r.Resume)):
 		in.conversation, opening = r.Resume, spec.Resume
 	case len(spec.Start) > 0 && !args.has(p.spec.Arguments.Conversation...):
 		in.conversation, opening = uuid.NewString(), spec.Start
 	}
+
+	reader := Reader{resuming: spec.ResumeShows.given() && (resuming && in.conversation == r.Resume || args.has(spec.Resume[0].text))}
 
 	argv := in.expandAll(slices.Concat(spec.Program, opening))
 	for _, add := range spec.Add {
@@ -116,7 +125,7 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 			return Launch{}, fmt.Errorf("%s%s: %w", m.Flag, m.Variable, err)
 		}
 	}
-	return Launch{Argv: append(argv, args.words()...), Env: env, Conversation: in.conversation}, nil
+	return Launch{Argv: append(argv, args.words()...), Env: env, Conversation: in.conversation, Reader: reader}, nil
 }
 
 func withVariable(env []string, name, value string) []string {

@@ -9,10 +9,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // profileName admits what can begin the name of a pane.
-var profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_-]{0,31}$`)
+// It is too large to compile at every start of the command.
+var profileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_-]{0,31}$`) })
 
 // Load returns the built-in profiles together with the person's TOML files in dir, which need not exist.
 // The Set is usable even with an error, which has a line for each file that was left out.
@@ -54,7 +56,7 @@ func (s *Set) put(p *Profile) {
 }
 
 func loadFile(file string) (*Profile, error) {
-	if !profileName.MatchString(nameOfFile(file)) {
+	if !profileName().MatchString(nameOfFile(file)) {
 		return nil, fmt.Errorf("%s:1: the file's name is the agent's, so it takes up to 32 letters, digits, - and _", file)
 	}
 	source, err := readSmall(file)

@@ -52,14 +52,29 @@ func checkOutcome(outcome protocol.Outcome) error {
 
 var unrecognised = stateRule{Name: "no rule knows this screen", Activity: protocol.ActivityUnknown}
 
-// Read says what the screen shows.
-func (p *Profile) Read(s *screen.Screen) classify.View {
+var loading = stateRule{Name: "has not shown the resumed conversation yet", Activity: protocol.ActivityStarting}
+
+// Reader reads the screens of one run, and remembers what a single screen cannot tell.
+// The zero Reader is for a run that began with a new conversation.
+type Reader struct{ resuming bool }
+
+// Read says what a screen shows, with nothing known of those before it.
+func (p *Profile) Read(s *screen.Screen) classify.View { return new(Reader).Read(p, s) }
+
+// Read says what the run's screen shows now.
+func (r *Reader) Read(p *Profile, s *screen.Screen) classify.View {
 	if len(p.spec.States) == 0 {
 		return unrecognised.view()
 	}
 	f := newFrame(s, p.spec.StatusApp)
 	box := p.spec.Composer.locate(f)
 	rule := p.ruleFor(f, box)
+	if r.resuming && box.found() && rule.leavesFocus() {
+		r.resuming = rule.Activity == protocol.ActivityIdle && !p.spec.Launch.ResumeShows.admits(f.between(0, box.first))
+		if r.resuming {
+			rule = &loading
+		}
+	}
 	view := rule.view()
 
 	historyEnd := len(f.rows)

@@ -99,7 +99,21 @@ func (t *transcriptSpec) find(in scope) string {
 }
 
 // resumable takes a conversation on trust where the profile knows of no transcript.
-func (t *transcriptSpec) resumable(in scope) bool { return !t.Path.given() || t.find(in) != "" }
+func (p *Profile) resumable(in scope) bool {
+	spec := &p.spec.Transcript
+	path := spec.find(in)
+	if path == "" || !p.spec.Launch.ResumeShows.given() {
+		return path != "" || !spec.Path.given()
+	}
+	// A conversation with no prompt would never be seen to load.
+	prompted := false
+	_ = new(tail).read(path, func(line []byte) bool {
+		fact, _ := spec.fact(line, time.Time{})
+		prompted = fact.Kind == classify.Taken
+		return !prompted
+	})
+	return prompted
+}
 
 // Recall returns the facts of a whole conversation, and none if it has no transcript.
 func (p *Profile) Recall(conversation string, env []string, dir string) ([]classify.Fact, error) {

@@ -34,6 +34,7 @@ type run struct {
 	// front is the agent that keys go to: the program itself, or one started by hand in a shell.
 	front    *agent.Profile
 	frontPID int
+	reader   agent.Reader
 	follower *agent.Follower
 	facts    *inbox
 	heard    chan struct{}
@@ -122,7 +123,7 @@ func (h *Hub) look(now time.Time, s *seat) {
 	sight, whole := queue.Sight{Fresh: r.recheck}, false
 	r.term.Inspect(func(scr *screen.Screen, input classify.Input) {
 		if !r.term.Torn() {
-			sight.View, sight.Input, sight.Pastes = r.front.Read(scr), input, scr.Modes().BracketedPaste
+			sight.View, sight.Input, sight.Pastes = r.reader.Read(r.front, scr), input, scr.Modes().BracketedPaste
 			whole = true
 		}
 	})

@@ -142,7 +142,7 @@ func (h *Hub) start(now time.Time, s *seat, terminal protocol.Terminal, batch st
 		h.tending.Go(r.term.Close)
 		return err
 	}
-	*s.Pane, s.run = record, r
+	*s.Pane, s.run, r.reader = record, r, launch.Reader
 	h.log.Info("agent started", zap.String("pane", s.Name), zap.String("agent", s.Agent), zap.Int("pid", s.PID))
 	h.bringToFront(now, s, profile, agent.Subject{PID: s.PID, Env: launch.Env, Dir: s.Cwd, Conversation: s.Conversation, Since: now})
 	signal(r.heard) // A program that draws nothing still gets a first look.
