@@ -48,6 +48,8 @@ type InitializeResult struct {
 	PID       int    `json:"pid"`
 	Socket    string `json:"socket"`
 	Workspace string `json:"workspace"`
+	// Pane is the id of the pane that the caller's token belongs to.
+	Pane string `json:"pane,omitempty"`
 	// Capabilities lists the methods that the server has.
 	Capabilities []string `json:"capabilities"`
 }

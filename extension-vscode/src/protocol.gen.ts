@@ -425,6 +425,10 @@ export interface InitializeResult {
   socket: string;
   workspace: string;
   /**
+   * Pane is the id of the pane that the caller's token belongs to.
+   */
+  pane?: string;
+  /**
    * Capabilities lists the methods that the server has.
    */
   capabilities: string[];

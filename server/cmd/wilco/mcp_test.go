@@ -97,6 +97,17 @@ func TestToolList(t *testing.T) {
 	}
 }
 
+func TestAnAgentKnowsItselfAfterARename(t *testing.T) {
+	t.Parallel()
+	person := newPerson(t)
+	first := person.pane("lead").tools()
+	person.run("rename", "lead", "retired")
+	person.run("spawn", "demo", "--name", "lead")
+	if panes := first.call("panes", nil).Panes; !panes[0].You || panes[1].You {
+		t.Errorf("got %+v", panes)
+	}
+}
+
 func TestGlobalWiringHasToolsOnlyInAPane(t *testing.T) {
 	t.Parallel()
 	person := newPerson(t)

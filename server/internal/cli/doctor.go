@@ -38,7 +38,9 @@ type paneCheck struct {
 
 func (a *app) doctor() *cobra.Command {
 	cmd := bare("doctor", "Check the installed agents, the evidence from running ones, and the settings", func(cmd *cobra.Command, _ []string) error {
+		a.err.overwrite("Asking each agent for its version…")
 		found, err := a.examine(cmd.Context())
+		a.err.overwrite("")
 		if err != nil {
 			return err
 		}

@@ -22,9 +22,7 @@ func (a *app) mcp() *cobra.Command {
 			return mcp.ServeNothing(cmd.Context())
 		}
 		caller := mcp.Caller{Connect: a.connect}
-		if a.token != "" {
-			caller.Pane = os.Getenv(protocol.EnvPane)
-		} else if dir, err := os.Getwd(); err == nil {
+		if dir, err := os.Getwd(); err == nil && a.token == "" {
 			caller.Env, caller.Dir = os.Environ(), dir
 		}
 		return mcp.Serve(cmd.Context(), caller)

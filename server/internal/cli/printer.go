@@ -100,9 +100,11 @@ func (p *printer) section(title, text string) {
 	}
 }
 
-// overwrite replaces the terminal's last line, leaving the cursor on it.
+// overwrite replaces the terminal's last line, leaving the cursor on it. Elsewhere it prints nothing.
 func (p *printer) overwrite(text string) {
-	p.write("\r" + runewidth.Truncate(inert(text), p.columns-1, "…") + "\x1b[K")
+	if p.columns > 0 {
+		p.write("\r" + runewidth.Truncate(inert(text), p.columns-1, "…") + "\x1b[K")
+	}
 }
 
 // table aligns rows by display width. On a terminal it cuts the last column

@@ -1,12 +1,14 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
@@ -26,7 +28,7 @@ func Parse(data []byte) (Settings, []protocol.Problem) {
 		err = toml.Unmarshal(text, &tree)
 	}
 	if err != nil {
-		return Default(), []protocol.Problem{syntaxProblem(err)}
+		return Default(), []protocol.Problem{syntaxProblem(err, text)}
 	}
 
 	settings := Default()
@@ -44,13 +46,26 @@ func Parse(data []byte) (Settings, []protocol.Problem) {
 	return settings, nil
 }
 
-func syntaxProblem(err error) protocol.Problem {
+func syntaxProblem(err error, text []byte) protocol.Problem {
 	problem := protocol.Problem{Message: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
 	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-		problem.Line, _ = at.Position()
+		var column int
+		problem.Line, column = at.Position()
+		if r := runeAt(text, problem.Line, column); r >= utf8.RuneSelf && r != utf8.RuneError {
+			// The decoder names only its first byte. It is often a pasted curly quote or no-break space.
+			problem.Message = fmt.Sprintf("not valid TOML: %#U cannot stand here; use plain spaces and straight quotes", r)
+		}
 		problem.Message += `; settings look like typing = "4s" or panes = 64`
 	}
 	return problem
+}
+
+// runeAt counts lines, and columns in bytes, from 1.
+func runeAt(text []byte, line, column int) rune {
+	lines := bytes.Split(text, []byte("\n"))
+	row := lines[min(line, len(lines))-1]
+	r, _ := utf8.DecodeRune(row[min(column-1, len(row)):])
+	return r
 }
 
 type reader struct {

@@ -46,6 +46,9 @@ func TestAProblemNamesItsLineAndCause(t *testing.T) {
 	}{
 		{"[holds]\r\n\r\ntyping = 4s\r\n", 3, "not valid TOML"},
 		{"[holds]\ntyping = '1s'\ntyping = '2s'", 3, "not valid TOML"},
+		{"[holds]\ntyping =\u00a0'4s'", 2, "U+00A0"},
+		{"# é\nholds.typing = “4s”", 2, "U+201C"},
+		{"\n# d\xe9j\xe0", 2, "UTF-8"},
 		{"[holds]\ntyping = '1s'\nTyping = '2s'", 3, "holds.typing is set twice"},
 		{"\uFEFF[holds]\ntypng = '1s'", 2, `"holds.typng"; the nearest is holds.typing`},
 		{"\nstill_held = '1s'", 2, "the nearest is guards.still_held"},

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
@@ -18,13 +19,14 @@ import (
 const maxListed = 20
 
 // A name is one word in any script, so it can stand in an address, a header and a command line.
-var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM._-]{0,63}$`)
+// It compiles to megabytes, which every run of `wilco hook` would pay for at start-up.
+var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN\pM._-]{0,63}$`) })
 
 // cleanName returns a pane's new name as it will be shown.
 func cleanName(name string) (string, error) {
 	name = norm.NFC.String(strings.TrimSpace(name))
 	switch {
-	case !namePattern.MatchString(name):
+	case !namePattern().MatchString(name):
 		return "", protocol.Errorf(protocol.CodeInvalidParams,
 			"%q cannot be a pane's name. Use up to 64 letters, digits, dots, dashes and underscores, with no spaces, and begin with a letter or digit.", name)
 	case slices.Contains([]string{protocol.Person, protocol.Wilco, protocol.All}, queue.Fold(name)):

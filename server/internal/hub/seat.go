@@ -30,6 +30,9 @@ type Caller struct{ pane string }
 // IsPerson reports a caller that is not inside a pane.
 func (c Caller) IsPerson() bool { return c.pane == "" }
 
+// Pane is the id of the caller's pane, if it is inside one.
+func (c Caller) Pane() string { return c.pane }
+
 var errUnknownToken = protocol.Errorf(protocol.CodeForbidden,
 	"This pane is no longer running in this server, so its %s is not valid. Resume the pane with `wilco restart`.", protocol.EnvToken)
 

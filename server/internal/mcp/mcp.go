@@ -36,8 +36,6 @@ type Caller struct {
 	// Connect reaches the server as the caller. Each tool call has a connection of its
 	// own, so a server that was down or has restarted needs no special handling.
 	Connect func(context.Context) (*client.Client, error)
-	// Pane is the id or name of the caller's pane; empty outside one.
-	Pane string
 	// Env and Dir are given to the agents that the caller starts. A pane leaves both
 	// empty and so passes on its own, since agents strip an MCP server's environment.
 	Env []string

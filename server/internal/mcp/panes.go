@@ -14,7 +14,7 @@ func addPaneTools(box toolbox) {
 	add(box, &sdk.Tool{
 		Name: "panes", Title: "List agents", Annotations: reads,
 		Description: "List the agents that you can message, in this window and in others, with what each is doing and which one is you.",
-	}, box.caller.panes)
+	}, listPanes)
 	add(box, &sdk.Tool{
 		Name: "spawn", Title: "Start an agent", Annotations: launches,
 		Description: "Start another agent in a new pane, in your own folder.",
@@ -43,7 +43,7 @@ type panesResult struct {
 	Next     string   `json:"next"`
 }
 
-func (c Caller) panes(ctx context.Context, conn *client.Client, _ struct{}) (panesResult, error) {
+func listPanes(ctx context.Context, conn *client.Client, _ struct{}) (panesResult, error) {
 	result := panesResult{Panes: []paneRow{}, Profiles: []string{}, Next: "Give a name to send as it stands here, or a profile to spawn."}
 	panes, err := client.Call(ctx, conn, protocol.PaneList, protocol.Empty{})
 	if err != nil {
@@ -55,7 +55,7 @@ func (c Caller) panes(ctx context.Context, conn *client.Client, _ struct{}) (pan
 	}
 	for _, pane := range panes {
 		row := rowFor(pane)
-		row.You = c.Pane == pane.ID || c.Pane == pane.Name
+		row.You = pane.ID == conn.Server().Pane
 		result.Panes = append(result.Panes, row)
 	}
 	for _, peer := range window.Peers {

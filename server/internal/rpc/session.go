@@ -200,6 +200,7 @@ func initialize(_ context.Context, c *call, p protocol.InitializeParams) (none p
 		PID:             os.Getpid(),
 		Socket:          s.Socket,
 		Workspace:       s.Workspace,
+		Pane:            s.caller.Pane(),
 	}
 	for _, method := range protocol.Signatures() {
 		result.Capabilities = append(result.Capabilities, method.Name)
