@@ -71,22 +71,24 @@ func (r run) play(progress func(string, ...any)) tally {
 		}
 		booted, known := s.err == nil, s.faults()
 		s.play(scene)
-		fresh := slices.DeleteFunc(s.faults(), func(f judge.Fault) bool { return slices.Contains(known, f) })
-		if len(fresh) > 0 || s.err != nil {
-			file := filepath.Join(r.job.Evidence, fmt.Sprintf("%s-%s-%d-%s.txt", r.courier, r.agent.Name, i+1, scene.name))
-			summary := summarise(fresh, s.err)
-			if err := os.WriteFile(file, []byte(summary+"\n"+s.evidence()), 0o600); err != nil {
-				file = err.Error()
-			}
-			progress("%s through %s, %s: %s (%s)", r.agent.Name, r.courier, scene.name, strings.ReplaceAll(summary, "\n", "; "), file)
-		}
-		harmed := slices.ContainsFunc(fresh, func(f judge.Fault) bool { return f.Kind != judge.Unreported })
 		last := i == len(r.scenes)-1
-		if !harmed && s.err == nil && !last {
+		if !last && s.err == nil && len(s.faults()) == len(known) {
 			continue
 		}
-		total.add(s, harmed)
-		if last || !booted || !s.tidy() {
+		evidence, line := s.evidence(), ""
+		if s.err != nil || !last {
+			line = s.prod()
+		}
+		fresh := slices.DeleteFunc(s.faults(), func(f judge.Fault) bool { return slices.Contains(known, f) })
+		if summary := summarise(fresh, s.err); summary != "" {
+			file := filepath.Join(r.job.Evidence, fmt.Sprintf("%s-%s-%d-%s.txt", r.courier, r.agent.Name, i+1, scene.name))
+			if err := os.WriteFile(file, []byte(summary+"\n"+evidence), 0o600); err != nil {
+				file = err.Error()
+			}
+			progress("%s through %s, %s: %s (%s)", r.agent.Name, r.courier, scene.name, summary, file)
+		}
+		total.add(s)
+		if last || line == "" || !s.tidy(line) {
 			s.strike()
 			s = nil
 		}
@@ -105,7 +107,7 @@ func summarise(faults []judge.Fault, err error) string {
 	if err != nil {
 		lines = append(lines, "broke off: "+err.Error())
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, "; ")
 }
 
 // evidence is what is known of the latest scene.

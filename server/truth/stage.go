@@ -20,7 +20,7 @@ const (
 	// patience bounds every wait.
 	patience = 2 * time.Minute
 	// quiet is how long the screen and the model may both be still before an awaited thing is given up.
-	quiet = 15 * time.Second
+	quiet = 12 * time.Second
 	// glance is how often the person looks.
 	glance = 40 * time.Millisecond
 
@@ -74,28 +74,37 @@ func (r run) boot() *stage {
 	return s
 }
 
-// tidy begins a new record, and reports whether the agent is fit for more.
-// A line of the person's takes along whatever was left in the composer.
-func (s *stage) tidy() bool {
-	if s.promised() {
-		return false
+// prod pastes a line, and returns it if it shows. The agent has then read all that came
+// before, so a message that is still unheard is lost, and not merely slow.
+func (s *stage) prod() (line string) {
+	if s.terminal == nil || s.dice == nil || s.promised() {
+		return ""
 	}
+	defer func(err error) { s.err = err }(s.err)
+	s.err = nil
+	line = "Are you there, " + s.word()
+	s.press(pasted(line))
+	if !s.within(quiet, func() bool { return s.terminal.shows(line) }) {
+		return ""
+	}
+	s.rest()
+	return line
+}
+
+// tidy begins a new record, and reports whether the agent is fit for more.
+// The prod's line takes along whatever was left in the composer.
+func (s *stage) tidy(line string) bool {
 	s.record, s.clicks, s.err = judge.Record{}, 0, nil
 	if s.held.Gate != nil {
 		s.held.end()
+		s.held = turn{}
 	}
-	s.resize(usualCols)
-	line := "Are you there, " + s.word()
-	s.press(pasted(line))
-	if !s.within(ignored, func() bool { return s.terminal.shows(line) }) {
-		return false
-	}
-	s.pause(beat)
 	s.press(enter)
-	if !s.within(ignored, func() bool { return s.heard(line) }) {
+	if !s.within(quiet, func() bool { return s.heard(line) }) {
 		return false
 	}
 	s.settle()
+	s.resize(usualCols)
 	return s.err == nil
 }
 

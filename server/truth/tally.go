@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"wilco/server/internal/lab/sandbox"
@@ -29,11 +30,13 @@ type tally struct {
 	broken int
 }
 
-func (t *tally) add(s *stage, harmed bool) {
+func (t *tally) add(s *stage) {
 	t.sent += len(s.record.Messages)
 	t.clicks += s.clicks
+	harmed := false
 	for _, f := range s.soFar().Faults() {
 		t.faults[f.Kind]++
+		harmed = harmed || slices.Contains(harms, f.Kind)
 	}
 	if s.err != nil && !harmed {
 		t.broken++
@@ -73,8 +76,7 @@ func (t tally) row() string {
 		cells = append(cells, fmt.Sprint(t.faults[kind]))
 	}
 	heard, reported := t.starts()
-	share := fmt.Sprintf("%d of %d", reported, heard)
-	cells = append(cells, share, fmt.Sprint(t.clicks), fmt.Sprint(t.broken))
+	cells = append(cells, fmt.Sprintf("%d of %d", reported, heard), fmt.Sprint(t.clicks), fmt.Sprint(t.broken))
 	return "| " + strings.Join(cells, " | ") + " |"
 }
 

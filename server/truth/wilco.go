@@ -42,7 +42,7 @@ type wilco struct {
 
 type followed struct {
 	protocol.Message
-	// claimed is when it was first received_and_started, and since is when its buttons last changed.
+	// claimed is when it was first received_and_started, and since is when its row last changed.
 	claimed, since time.Time
 }
 
@@ -97,7 +97,7 @@ func (w *wilco) note(event protocol.Event) {
 		f = &followed{}
 		w.messages[m.ID] = f
 	}
-	if !slices.Equal(f.Actions, m.Actions) {
+	if f.Summary != m.Summary || !slices.Equal(f.Actions, m.Actions) {
 		f.since = now
 	}
 	f.Message = *m
@@ -146,10 +146,11 @@ func (w *wilco) find(mark string) followed {
 
 func (w *wilco) claimed(mark string) time.Time { return w.find(mark).claimed }
 
-// promises takes Wilco at its word even where it has given up, since late evidence may correct it.
+// promises holds for a while even where Wilco has found no trace, since late evidence may correct that.
 func (w *wilco) promises(mark string) bool {
 	f := w.find(mark)
-	return f.claimed.IsZero() && (f.Status != protocol.StatusSent || !f.is(protocol.Unknown) && !f.is(protocol.Idle) || time.Since(f.since) < quiet)
+	traceless := f.is(protocol.Unknown) || f.is(protocol.Idle)
+	return f.claimed.IsZero() && (!traceless || time.Since(f.since) < patience/2)
 }
 
 func (w *wilco) click(draftLeft bool) string {
