@@ -85,6 +85,31 @@ func TestDialogRacesAMessage(t *testing.T) {
 	})
 }
 
+// A long pause before Enter, set in the person's own profile, leaves room for the prompt on every run.
+func TestDialogBetweenThePasteAndEnter(t *testing.T) {
+	eachReal(t, func(t *testing.T, profile string) {
+		t.Parallel()
+		r := newRig(t)
+		writeFile(t, filepath.Join(r.home.Profiles(), profile+".toml"), "[traits]\nenter_pause = '6s'\n")
+		w := r.window("project")
+		a := w.spawn(profile, "a")
+		turn := a.expect("Begin.")
+		a.enters("Begin.")
+		turn.begun()
+
+		m := a.beginSending(protocol.SendParams{Body: "Pasted just before the prompt.", Now: true})
+		a.shows(m.Body)
+		ran := turn.guarded()
+		a.is(protocol.ActivityBlocked)
+		equal(t, "the status when the prompt opened", w.current(m).Status, protocol.StatusDelivering)
+
+		// Claude's composer keeps the focus, so the Enter goes there. Codex gets it once the prompt has closed.
+		await(w, m, map[string]protocol.DeliveryState{"claude": protocol.QueuedBehind, "codex": protocol.NeedsEnter}[profile])
+		a.approve(ran)
+		a.finishes(m)
+	})
+}
+
 // The demo agent swallows the first Enter, and has its prompt open by the time of the retry.
 func TestDialogBeforeTheRetry(t *testing.T) {
 	w := open(t, settings{"injection.enter_timeout": "4s"})

@@ -15,8 +15,8 @@ import (
 	"wilco/server/internal/paths"
 )
 
-// patience bounds every wait. It is only ever spent on a failure.
-const patience = 30 * time.Second
+// patience bounds every wait. On a crowded machine, Codex takes half of it to start its shared server.
+const patience = time.Minute
 
 // aWhile is several times the quick timers.
 const aWhile = time.Second
