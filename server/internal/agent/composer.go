@@ -24,6 +24,7 @@ type inputSpec struct {
 	More   pattern `toml:"more"`
 	Gutter string  `toml:"gutter"`
 	// Height is the number of rows from which a composer may have scrolled with no sign of it.
+	// A third of a lower screen counts as much.
 	Height int `toml:"height"`
 	// Stashed matches the rows around the composer while the agent keeps a draft aside.
 	Stashed pattern `toml:"stashed"`
@@ -34,7 +35,7 @@ type inputSpec struct {
 }
 
 func (c *inputSpec) read(f *frame, b box) classify.Composer {
-	b.scrolled = b.scrolled || c.Height > 0 && b.rows(f) >= c.Height
+	b.scrolled = b.scrolled || c.Height > 0 && b.rows(f) >= min(c.Height, max(2, len(f.rows)/3))
 	composer := classify.Composer{
 		Visible: true,
 		Focused: !c.completing(f, b),

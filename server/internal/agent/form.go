@@ -2,6 +2,7 @@ package agent
 
 import (
 	"errors"
+	"slices"
 
 	"wilco/pty/screen"
 )
@@ -49,10 +50,21 @@ func (b box) found() bool { return b.indent > 0 }
 func (c *inputSpec) locate(f *frame) box {
 	for _, form := range c.Forms {
 		if b := c.fit(f, form); b.found() {
+			if form.Follows.given() {
+				f.moveToDrawnCursor()
+			}
 			return b
 		}
 	}
 	return c.locateWithoutCursor(f)
+}
+
+// moveToDrawnCursor corrects a program that draws its own cursor, and miscounts tabs when it parks the real one.
+func (f *frame) moveToDrawnCursor() {
+	inverse := func(c screen.Cell) bool { return c.Style().Attrs&screen.Inverse != 0 }
+	if x := slices.IndexFunc(f.Row(f.cursor.Y), inverse); x > f.cursor.X {
+		f.cursor.X = x
+	}
 }
 
 // locateWithoutCursor puts f's cursor where a paste would have left it, or before the placeholder.
@@ -144,14 +156,15 @@ func (form form) besideEdge(f *frame) box {
 		x++
 	}
 	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: x + form.Indent, right: x + 1}
-	for isEdge(x, b.first-1) {
-		b.first--
-	}
 	for isEdge(x, b.last+1) {
 		b.last++
 	}
 	for b.right < f.cols && !blank(f.cell(b.right, b.last+1)) {
 		b.right++
+	}
+	// A completion list above has the edge on both sides.
+	for isEdge(x, b.first-1) && !isEdge(b.right-1, b.first-1) {
+		b.first--
 	}
 	if f.cursor.X < b.indent || f.cursor.X > b.right || !form.Border.admits(f.RowText(b.last+1, x, b.right)) {
 		return box{}

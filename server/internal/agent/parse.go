@@ -11,12 +11,14 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // parse reads the profile that is named after file, over the one among bases that it
 // extends or has the name of. Its errors begin "file:line:".
 func parse(file string, source []byte, bases *Set) (*Profile, error) {
-	source = bytes.TrimPrefix(source, []byte("\ufeff"))
+	source, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), source)
 	var own spec
 	if err := own.decode(source); err != nil {
 		line, problem := explain(err, source)
