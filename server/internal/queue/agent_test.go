@@ -147,7 +147,7 @@ func (a *fakeAgent) read(act func()) {
 }
 
 func (a *fakeAgent) thaw() {
-	a.frozen = false
+	a.frozen, a.input.Undrawn = false, false
 	for _, act := range a.unread {
 		a.read(act)
 	}
@@ -230,7 +230,7 @@ func (a *fakeAgent) key(now time.Time, enter bool, act func()) {
 }
 
 func (a *fakeAgent) keyAtOnce(now time.Time, enter bool, act func()) {
-	a.input = classify.Input{Keys: a.input.Keys + 1, LastKey: now, Unsent: !enter, Entered: enter}
+	a.input = classify.Input{Keys: a.input.Keys + 1, LastKey: now, Unsent: !enter, Undrawn: a.frozen && !enter, Entered: enter}
 	a.read(act)
 	a.redrawn = true
 }

@@ -177,9 +177,9 @@ func (m *Machine) abandonedDraft(t *target) bool {
 }
 
 // unsent reports a line of the person's own. The composer is believed where it
-// can be read, so a bare "1" that answered a prompt is not taken for one.
+// can be read and is up to date, so a bare "1" that answered a prompt is not taken for one.
 func (t *target) unsent() bool {
-	if !t.View.Composer.Visible {
+	if !t.View.Composer.Visible || t.Input.Undrawn {
 		return t.Input.Unsent
 	}
 	ours := t.first(func(msg *Message) bool {
