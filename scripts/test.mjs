@@ -9,6 +9,13 @@ const LAB = "wilco/server/internal/lab/cmd/lab";
 /** The exit status with which a runner says that it cannot run here. */
 const CANNOT_RUN = 77;
 
+function installAgents(...names) {
+  const check = spawnSync("go", ["run", LAB, "check"], { cwd: root, encoding: "utf8" });
+  if (check.status !== 0) throw new Unavailable(check.stderr.trim().split("\n")[0]);
+  const installed = run("go", ["run", LAB, "install", ...names]) === 0;
+  if (!installed) throw new Unavailable("the pinned agents could not be installed");
+}
+
 /** Each layer returns whether it passed, or throws Unavailable. */
 const layers = {
   go() {
@@ -22,11 +29,14 @@ const layers = {
   typescript: () => run("npm", ["run", "--silent", "test:unit"]) === 0,
 
   agents() {
-    const check = spawnSync("go", ["run", LAB, "check"], { cwd: root, encoding: "utf8" });
-    if (check.status !== 0) throw new Unavailable(check.stderr.trim().split("\n")[0]);
-    if (run("go", ["run", LAB, "install"]) !== 0) throw new Unavailable("the pinned agents could not be installed");
+    installAgents("claude", "codex");
     // The cache cannot see the binary and the agents that these tests run.
     return run("go", ["test", "-count=1", "-timeout=15m", E2E]) === 0;
+  },
+
+  truth() {
+    installAgents("all");
+    return run("npm", ["run", "--silent", "truth", "--", "-short"]) === 0;
   },
 
   editor() {

@@ -57,7 +57,7 @@ func main() {
 func parse(args []string, help io.Writer, newest func(sandbox.Agent) (sandbox.Agent, error)) (j job, err error) {
 	flags := flag.NewFlagSet("truth", flag.ContinueOnError)
 	flags.SetOutput(help)
-	agents := flags.String("agents", "", "the `agents` to run, with commas between them (default all six)")
+	agents := flags.String("agents", "all", "the `agents` to run, with commas between them")
 	via := flags.String("couriers", "", "`wilco`, tmux, or both with a comma (default both)")
 	only := flags.String("scenarios", "", "the `scenarios` to play, with commas between them (default all)")
 	useNewest := flags.Bool("newest", false, "run the newest version of each agent on npm, in place of the pinned one")
@@ -86,9 +86,6 @@ func parse(args []string, help io.Writer, newest func(sandbox.Agent) (sandbox.Ag
 	}
 	if j.Agents, err = sandbox.Lookup(list(*agents)...); err != nil {
 		return j, err
-	}
-	if len(j.Agents) == 0 {
-		j.Agents = slices.Clone(sandbox.All)
 	}
 	for i := 0; *useNewest && i < len(j.Agents) && err == nil; i++ {
 		j.Agents[i], err = newest(j.Agents[i])

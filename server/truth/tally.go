@@ -91,7 +91,7 @@ func report(out io.Writer, tallies []tally) (met bool) {
 	fmt.Fprintln(out)
 	met = len(tallies) > 0
 	if !met {
-		fmt.Fprintln(out, "No scene was played: the short pass has none of these scenarios for these agents.")
+		fmt.Fprintln(out, "No scene was played. Choose other agents or scenarios.")
 	}
 	for _, t := range tallies {
 		if missed := t.misses(); len(missed) > 0 {

@@ -33,20 +33,20 @@ var (
 	All    = []Agent{Claude, Codex, Gemini, OpenCode, Qwen, Copilot}
 )
 
-// Lookup finds pinned agents by name.
+// Lookup finds pinned agents by name. "all" names every one.
 func Lookup(names ...string) ([]Agent, error) {
 	var known []string
-	byName := map[string]Agent{}
+	byName := map[string][]Agent{"all": All}
 	for _, a := range All {
-		known, byName[a.Name] = append(known, a.Name), a
+		known, byName[a.Name] = append(known, a.Name), []Agent{a}
 	}
 	var found []Agent
 	for _, name := range names {
-		a, ok := byName[strings.ToLower(strings.TrimSpace(name))]
+		named, ok := byName[strings.ToLower(strings.TrimSpace(name))]
 		if !ok {
 			return nil, fmt.Errorf("there is no agent %q; choose from %s", name, strings.Join(known, ", "))
 		}
-		found = append(found, a)
+		found = append(found, named...)
 	}
 	return found, nil
 }
