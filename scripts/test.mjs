@@ -31,7 +31,7 @@ const layers = {
   agents() {
     installAgents("claude", "codex");
     // The cache cannot see the binary and the agents that these tests run.
-    return run("go", ["test", "-count=1", "-timeout=15m", E2E]) === 0;
+    return run("go", ["test", "-count=1", "-timeout=15m", E2E], { env: { ...process.env, CGO_ENABLED: "0" } }) === 0;
   },
 
   truth() {
