@@ -49,7 +49,9 @@ func prepareAndRun(m *testing.M) (status int, err error) {
 	}
 	defer os.RemoveAll(scratch)
 	binary = filepath.Join(scratch, "wilco")
-	if out, err := exec.Command("go", "build", "-o", binary, "wilco/server/cmd/wilco").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", binary, "wilco/server/cmd/wilco")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // As it is released.
+	if out, err := build.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("building wilco: %w\n%s", err, out)
 	}
 	if noRealAgents = sandbox.Possible(); noRealAgents == nil {
