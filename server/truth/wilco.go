@@ -44,6 +44,8 @@ type followed struct {
 	protocol.Message
 	// claimed is when it was first received_and_started, and since is when its row last changed.
 	claimed, since time.Time
+	// clicked is when the person last pressed one of its buttons.
+	clicked time.Time
 }
 
 type change struct {
@@ -111,7 +113,7 @@ func (f followed) is(state protocol.DeliveryState) bool {
 }
 
 func (f followed) offers(action protocol.Action) bool {
-	return slices.Contains(f.Actions, action) && time.Since(f.since) > reaction
+	return slices.Contains(f.Actions, action) && time.Since(f.since) > reaction && time.Since(f.clicked) > quiet
 }
 
 func (w *wilco) restart() error { return w.do("restart", paneName) }
@@ -181,7 +183,7 @@ func (w *wilco) button(draftLeft bool) (args []string) {
 			waiting = waiting || f.claimed.IsZero()
 			continue
 		}
-		f.since = time.Now()
+		f.clicked = time.Now()
 		return args
 	}
 	if w.pane.SavedDraft && !waiting && !w.pane.Draft {

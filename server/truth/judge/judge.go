@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"wilco/server/internal/lab/stub"
 )
 
@@ -164,9 +166,10 @@ func (h hearing) carries(body string) bool {
 }
 
 // plain undoes what agents do to whitespace: it keeps the words and the lines that they are on.
+// Claude Code also composes accents, which to Unicode leaves the same text.
 func plain(text string) string {
 	var lines []string
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(norm.NFC.String(text)) {
 		if words := strings.Fields(line); len(words) > 0 {
 			lines = append(lines, strings.Join(words, " "))
 		}

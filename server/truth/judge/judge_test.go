@@ -56,6 +56,9 @@ func TestFaults(t *testing.T) {
 	}{
 		{"heard once, whole", Record{Log: log(asked(10, body)), Messages: sent}, nil},
 		{"behind a header, with other whitespace", Record{Log: log(asked(10, "[header]\nFix  alpha:\n\n    then test it ")), Messages: sent}, nil},
+		{"with its accents composed", Record{
+			Log: log(asked(10, "alpha caf\u00e9")), Messages: []Message{{Mark: "alpha", Body: "alpha cafe\u0301", Claimed: at(10)}},
+		}, nil},
 		{"claimed just before the request", Record{Log: log(opener, asked(11, body)), Messages: sent}, nil},
 		{"two in one request", Record{Log: log(asked(10, body+"\n\nDo beta")), Messages: two}, nil},
 

@@ -57,8 +57,7 @@ var recipes = map[string]recipe{
 	Qwen.Name: {
 		newNode: true,
 		files: func(_, _ string) map[string]string {
-			return map[string]string{".qwen/settings.json": `{` + quietly +
-				`, "security": {"auth": {"selectedType": "openai"}}, "tools": {"approvalMode": "default"}}`}
+			return map[string]string{".qwen/settings.json": `{` + quietly + `, ` + qwenSettings + `}`}
 		},
 		env: func(url, key string) []string {
 			return []string{"OPENAI_API_KEY=" + key, "OPENAI_BASE_URL=" + url + "/v1", "OPENAI_MODEL=stub"}
@@ -111,6 +110,11 @@ trust_level = "trusted"
 // quietly is the part of Gemini's and Qwen's settings that stops them calling their vendors.
 const quietly = `"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
   "privacy": {"usageStatisticsEnabled": false}, "telemetry": {"enabled": false}`
+
+// The helper that keeps notes costs seconds of processor time after every turn.
+const qwenSettings = `"security": {"auth": {"selectedType": "openai"}},
+  "tools": {"approvalMode": "default", "useRipgrep": false},
+  "memory": {"enableManagedAutoMemory": false, "enableManagedAutoDream": false, "enableAutoSkill": false}`
 
 const openCodeConfig = `{
   "$schema": "https://opencode.ai/config.json",
