@@ -1,8 +1,10 @@
 package pty
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,11 +14,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// floodSize is more than keys and their echo put in one read.
+const floodSize = 512
+
 // Device is either end of a terminal. It waits in the runtime's poller, which
-// costs no thread and can be interrupted. It is safe for concurrent use.
+// costs no thread and can be interrupted. One goroutine may read while others do the rest.
 type Device struct {
-	file *os.File
-	raw  syscall.RawConn
+	file    *os.File
+	raw     syscall.RawConn
+	flooded bool // as of the last read
 }
 
 // Adopt takes over a descriptor, whose flags no other program may depend on.
@@ -61,13 +67,27 @@ func Reopen(tty *os.File) (*Device, error) {
 }
 
 // Read waits for bytes from the other end.
-func (d *Device) Read(p []byte) (int, error) { return d.file.Read(p) }
+func (d *Device) Read(p []byte) (n int, err error) {
+	read := quietRead
+	if d.flooded {
+		read = unix.Read // the monitor must be awake to preempt a reader that never waits
+	}
+	waitErr := d.raw.Read(func(fd uintptr) bool {
+		n, err = persist(read, int(fd), p)
+		return !errors.Is(err, unix.EAGAIN)
+	})
+	d.flooded = n >= floodSize
+	if err = cmp.Or(waitErr, err); n == 0 && err == nil {
+		err = io.EOF
+	}
+	return n, err
+}
 
 // Write waits for as long as the other end leaves its bytes unread.
 func (d *Device) Write(p []byte) (int, error) { return d.file.Write(p) }
 
 // TryWrite writes as much as fits without waiting, and returns how much.
-func (d *Device) TryWrite(p []byte) int { return d.now(unix.Write, p) }
+func (d *Device) TryWrite(p []byte) int { return d.now(quietWrite, p) }
 
 // SetWriteDeadline makes Write give up at t.
 func (d *Device) SetWriteDeadline(t time.Time) error { return d.file.SetWriteDeadline(t) }
@@ -75,12 +95,19 @@ func (d *Device) SetWriteDeadline(t time.Time) error { return d.file.SetWriteDea
 // now makes one read or write that does not wait. A failure moves no bytes.
 func (d *Device) now(transfer func(fd int, p []byte) (int, error), p []byte) (n int) {
 	_ = d.Control(func(fd int) (err error) {
-		for n, err = transfer(fd, p); errors.Is(err, unix.EINTR); {
-			n, err = transfer(fd, p)
-		}
+		n, err = persist(transfer, fd, p)
 		return err
 	})
-	return max(n, 0)
+	return n
+}
+
+// persist makes a transfer again if a signal interrupts it.
+func persist(transfer func(fd int, p []byte) (int, error), fd int, p []byte) (int, error) {
+	for {
+		if n, err := transfer(fd, p); !errors.Is(err, unix.EINTR) {
+			return max(n, 0), err
+		}
+	}
 }
 
 // Control calls f with the descriptor, unless that is closed.

@@ -110,8 +110,18 @@ func pack(l line) packedLine {
 
 func appendPacked(dst []byte, cells []Cell) []byte {
 	var p pen
-	for i := range cells {
-		c := &cells[i]
+	for {
+		// Most of any line is ASCII in the pen of the cell before.
+		dst = slices.Grow(dst, len(cells))
+		plain, n := dst[len(dst):][:len(cells)], 0
+		for ; n < len(cells) && cells[n].char < 0x80 && cells[n].pen == p; n++ {
+			plain[n] = byte(cells[n].char)
+		}
+		if dst = dst[:len(dst)+n]; n == len(cells) {
+			return dst
+		}
+		c := &cells[n]
+		cells = cells[n+1:]
 		if c.pen.fg != p.fg {
 			p.fg = c.pen.fg
 			dst = binary.AppendUvarint(append(dst, tagFg), uint64(p.fg))
@@ -130,7 +140,6 @@ func appendPacked(dst []byte, cells []Cell) []byte {
 		}
 		dst = binary.AppendUvarint(dst, uint64(c.char))
 	}
-	return dst
 }
 
 // unpack overwrites l, reusing its memory.

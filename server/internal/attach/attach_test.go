@@ -309,6 +309,45 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+// Whatever follows a greeting, the server comes to the end of it and lets the client go.
+func FuzzFrames(f *testing.F) {
+	for _, seed := range []string{"", "s\x00\x14" + `{"cols":-1,"rows":9}`, "s\x00\x15" + `{"cols":999,"rows":9}`, "s\xff\xff", "?\x00\x01xs\x00", "s\x7f\xff" + strings.Repeat("[", 1<<15)} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, frames string) {
+		s := serve(t, agent)
+		conn, err := net.Dial("unix", s.socket)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = io.WriteString(conn, "h\x00\x10"+`{"pane":"agent"}`+frames) // it may hang up first
+		conn.Close()
+		s.awaitServed()
+		s.await("a size within the limit", func(s *screen.Screen) bool { cols, rows := s.Size(); return cols <= 200 && rows <= 50 })
+		if s.ExitCode() >= 0 {
+			t.Error("the pane has ended")
+		}
+	})
+}
+
+func TestADescriptorThatIsNoTerminalIsRefused(t *testing.T) {
+	s := serve(t, agent)
+	conn, err := net.Dial("unix", s.socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	file, err := os.Create(filepath.Join(s.dir, "file"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	_, _, _ = conn.(*net.UnixConn).WriteMsgUnix([]byte("h\x00\x10"+`{"pane":"agent"}`), syscall.UnixRights(int(file.Fd())), nil)
+	if _, err := newFrameReader(conn).ending(nil); err == nil || !strings.Contains(err.Error(), "not a terminal") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestABadGreetingIsRefused(t *testing.T) {
 	s := serve(t, agent)
 	for _, greeting := range []string{"Content-Length: 2\r\n\r\n{}", "h\x00\x01{", "d\x00\x02{}", "h\xff\xff"} {

@@ -236,3 +236,18 @@ func TestAProgramThatStopsReadingHoldsUpNothing(t *testing.T) {
 	must(t, syscall.Kill(p.Process().PID, syscall.SIGUSR1))
 	p.received(accepted.String())
 }
+
+func TestTextIsUndrawnUntilTheProgramWrites(t *testing.T) {
+	p := run(t, raw+`printf ready; head -c 2 >/dev/null; printf drawn; exec cat >input`)
+	p.awaitText("ready")
+	send := p.person()
+	send("a")
+	if in := p.typed(); !in.Undrawn {
+		t.Errorf("before the program wrote: %+v", in)
+	}
+	send("b")
+	p.awaitText("drawn")
+	if in := p.typed(); in.Undrawn {
+		t.Errorf("after it wrote: %+v", in)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -23,6 +24,8 @@ import (
 const (
 	defaultCols, defaultRows = 100, 30
 	readSize                 = 16 << 10
+	// echoFirst is how long the news of a key waits, so that whoever looks at the screen does not delay its echo.
+	echoFirst = 2 * time.Millisecond
 )
 
 // Spec says what to run, and on what screen. Argv[0] is looked up in the PATH of Env.
@@ -42,6 +45,8 @@ type Pane struct {
 	done    chan struct{}
 	tear    tear
 	writer  writer
+	// echoing is set while the news of a key waits.
+	echoing atomic.Bool
 
 	mu      sync.Mutex
 	screen  *screen.Screen
@@ -93,7 +98,9 @@ func (p *Pane) pump() {
 			break
 		}
 		p.locked(func() { p.draw(buf[:n]) })
-		signal(p.changed)
+		if !p.echoing.Load() {
+			signal(p.changed)
+		}
 	}
 	p.term.Wait()
 	p.term.Close()
@@ -103,6 +110,7 @@ func (p *Pane) pump() {
 }
 
 func (p *Pane) draw(output []byte) {
+	p.input.Undrawn = false
 	if len(p.viewers) == 0 {
 		_, _ = p.screen.Write(output) // never fails
 	} else {

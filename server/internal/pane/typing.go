@@ -17,7 +17,7 @@ func track(input classify.Input, kind keys.Kind, now time.Time) classify.Input {
 	input.Entered = kind == keys.Enter
 	switch kind {
 	case keys.Text, keys.Paste:
-		input.Unsent = true
+		input.Unsent, input.Undrawn = true, true
 	case keys.Enter, keys.Interrupt:
 		input.Unsent = false
 	}
@@ -84,8 +84,11 @@ func (v *Viewer) forward(next func() (keys.Token, bool)) {
 	if refused {
 		v.show([]byte("\a"))
 	}
-	if p.input.Keys != keysBefore {
-		signal(p.changed)
+	if p.input.Keys != keysBefore && !p.echoing.Swap(true) {
+		time.AfterFunc(echoFirst, func() {
+			p.echoing.Store(false)
+			signal(p.changed)
+		})
 	}
 }
 

@@ -197,6 +197,8 @@ func TestBadRequestsAreRefusedAndTheConnectionGoesOn(t *testing.T) {
 	refused(t, p.try(protocol.MessageSend.Name, protocol.SendParams{Body: strings.Repeat("x", 8<<20)}, nil), protocol.CodeLimit, "frame_bytes")
 	must(t, p.try(protocol.PaneList.Name, map[string]int{"fromANewerClient": 1}, nil))
 
+	deep := json.RawMessage(`{"body":` + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + "}")
+	refused(t, p.try(protocol.MessageSend.Name, deep, nil), protocol.CodeInvalidParams)
 	refused(t, p.try("test/panic", nil, nil), protocol.CodeInternal, "bug")
 	if logged := fmt.Sprint(f.logs.All()); !strings.Contains(logged, "rpc_test.go") || strings.Contains(logged, "secret") {
 		t.Errorf("the log should have the stack and not the value: %s", logged)

@@ -131,6 +131,7 @@ func (c *call) answer(ctx context.Context, req *jsonrpc2.Request, handle handler
 		defer c.contain(req.Method, &err)
 		return handle(ctx, c, req.Params)
 	}()
+	defer c.contain(req.Method, new(error))
 	c.reply(req, result, err)
 	if c.afterReply != nil {
 		c.afterReply()

@@ -20,7 +20,7 @@ import (
 	"wilco/protocol"
 )
 
-const testLimit = 1024
+const testLimit = 16 << 10
 
 // script is a connection that has all its input already.
 type script struct {
@@ -81,6 +81,7 @@ func TestFrames(t *testing.T) {
 		"at the limit":        {frame(request(testLimit)), "big", ""},
 		"past the limit":      {frame(request(testLimit+1)) + ok, "ok", "7 1005"},
 		"not JSON":            {frame(`{"id":"a","method"`) + ok, "ok", `"a" -32700`},
+		"nested too deep":     {frame(strings.Repeat("[", testLimit)) + ok, "ok", "null -32700"},
 		"a batch":             {frame("["+body+"]") + ok, "ok", "null -32600"},
 		"a fractional id":     {frame(`{"id":1.5,"method":"x"}`) + ok, "ok", "1.5 -32600"},
 		"cut short":           {ok[:len(ok)-1], "", ""},
@@ -98,7 +99,7 @@ func TestFrames(t *testing.T) {
 
 // Whatever a well-framed body holds, the request after it is still served.
 func FuzzFrameBody(f *testing.F) {
-	for _, seed := range []string{"", "null", "[]", `{"id":{},"method":"x"}`, `{"result":1}`, strings.Repeat("[", 1000), request(2000)} {
+	for _, seed := range []string{"", "null", "[]", `{"id":{},"method":"x"}`, `{"result":1}`, strings.Repeat("[", 1000), request(2 * testLimit)} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
@@ -111,7 +112,7 @@ func FuzzFrameBody(f *testing.F) {
 
 // Whatever the bytes, the server comes to their end and every refusal is a well-formed frame.
 func FuzzFrames(f *testing.F) {
-	f.Add(frame(request(100)) + "content-length: 2000\n\n{\"id\":")
+	f.Add(frame(request(100)) + "content-length: 20000\n\n{\"id\":")
 	f.Fuzz(func(t *testing.T, input string) { serve(t, input) })
 }
 
