@@ -1,0 +1,114 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"wilco/pty"
+)
+
+// A terminal is the person's. It reads as fast as it can, and draws nothing.
+type terminal struct {
+	*pty.Terminal
+	buf [32 << 10]byte
+}
+
+// terminal runs a program, and waits for it to print "ready".
+func (r *rig) terminal(argv, env []string) *terminal {
+	t := &terminal{Terminal: must(pty.Start(pty.Command{Argv: argv, Env: env, Cols: cols, Rows: rows}))}
+	context.AfterFunc(r.ctx, t.Close)
+	r.cleanup(t.Hangup)
+	t.exchange("", "ready")
+	return t
+}
+
+// exchange types input, and returns how long it took for answer to come.
+func (t *terminal) exchange(input, answer string) time.Duration {
+	began := time.Now()
+	must(t.Write([]byte(input)))
+	for kept := 0; ; {
+		seen := t.buf[:kept+must(t.Read(t.buf[kept:]))]
+		if bytes.Contains(seen, []byte(answer)) {
+			return time.Since(began)
+		}
+		kept = copy(t.buf[:], seen[max(len(seen)-len(answer), 0):])
+	}
+}
+
+// buildLog returns lines of uneven length, each with a little colour.
+func buildLog(size int) string {
+	var log strings.Builder
+	for i := 0; log.Len() < size; i++ {
+		fmt.Fprintf(&log, "\x1b[3%dm%6d\x1b[0m %s\n", i%8, i, strings.Repeat("compiling ", 1+i*7%18))
+	}
+	return log.String()
+}
+
+func measureEcho(r *rig) []row { return echo(r, "Key echo through `attach`", false) }
+
+func measureFlood(r *rig) []row { return echo(r, "Key echo while another pane floods", true) }
+
+func echo(r *rig, name string, flooded bool) []row {
+	const rounds, keysInARound, betweenKeys = 10, 100, 4 * time.Millisecond
+	flood := "while cat " + r.file("log", buildLog(5e6)) + "; do :; done"
+	hosts := []host{r.window("", nil), r.tmux()}
+	var terminals []*terminal
+	for _, h := range hosts {
+		h.start("echo", "stty raw -echo; printf ready; exec cat")
+		terminals = append(terminals, r.terminal(h.viewer("echo")))
+	}
+
+	echoes := make([]samples, len(hosts))
+	for range rounds {
+		for i, h := range hosts {
+			if flooded {
+				h.start("flood", flood)
+				r.awaitText(h, "flood", "compiling")
+			}
+			for n := range keysInARound {
+				r.rest(betweenKeys)
+				key := string("~^"[n%2]) // two in turn, so that a redraw is not taken for the echo
+				echoes[i] = append(echoes[i], terminals[i].exchange(key, key))
+			}
+			if flooded {
+				h.end("flood")
+			}
+		}
+	}
+	return []row{
+		atMost(1, name+", median", echoes[0].median(), "tmux", echoes[1].median()),
+		atMost(1, name+", p99", echoes[0].percentile(99), "tmux", echoes[1].percentile(99)),
+	}
+}
+
+func measureOutput(r *rig) []row {
+	const rounds, megabytes = 5, 20
+	script := `printf ready; while read mark; do cat ` + r.file("log", buildLog(megabytes*1e6)) + `; echo "end$mark"; done`
+	terminals := []*terminal{r.terminal([]string{"sh", "-c", script}, r.env())}
+	for _, h := range []host{r.window("", nil), r.tmux()} {
+		h.start("output", script)
+		terminals = append(terminals, r.terminal(h.viewer("output")))
+	}
+	var contenders []func() time.Duration
+	for _, t := range terminals {
+		mark := 'A'
+		contenders = append(contenders, func() time.Duration {
+			mark++
+			return t.exchange(string(mark)+"\r", "end"+string(mark))
+		})
+	}
+	var speeds []float64
+	for _, taken := range inTurns(rounds, contenders...) {
+		var total time.Duration
+		for _, took := range taken {
+			total += took
+		}
+		speeds = append(speeds, rounds*megabytes/total.Seconds())
+	}
+	result := atLeast(1.5, "100 MB of output through `attach`", speeds[1], "tmux", speeds[2])
+	result.Baseline += fmt.Sprintf("; a bare PTY: %.0f MB/s", speeds[0])
+	return []row{result}
+}
