@@ -72,7 +72,7 @@ func (w *Witness) take(now time.Time, fact Fact) {
 		// A short turn can be over on the screen before its own prompt is on record.
 		own := t.startedBy == protocol.SourceScreen && strings.Contains(fact.Text, t.id)
 		if t.inTurn && !t.restedAt.IsZero() && t.sawWork && !own {
-			t.endTurn(t.restedAt, t.outcome, w.reply)
+			t.endTurn(t.restedAt, t.outcome, w.replyTo(t))
 		}
 	}
 	w.inTurn, w.awaiting, w.reply = true, false, ""
@@ -97,7 +97,7 @@ func (w *Witness) endTurn(now time.Time, fact Fact) {
 	}
 	outcome := cmp.Or(fact.Outcome, protocol.OutcomeEnded)
 	for _, t := range w.trails {
-		if !t.inTurn {
+		if !t.inTurn || w.aheadOfRecords(t) {
 			continue
 		}
 		t.note(now, fact.Source, fact.Detail)
@@ -108,6 +108,18 @@ func (w *Witness) endTurn(now time.Time, fact Fact) {
 		}
 	}
 	w.inTurn, w.reply = false, ""
+}
+
+// aheadOfRecords reports a turn that the transcript has yet to reach. What that says is about earlier ones.
+func (w *Witness) aheadOfRecords(t *Trail) bool {
+	return w.recording && t.startedBy == protocol.SourceScreen
+}
+
+func (w *Witness) replyTo(t *Trail) string {
+	if w.aheadOfRecords(t) {
+		return ""
+	}
+	return w.reply
 }
 
 // named yields the unfinished messages that text names, each with the text from its header on.

@@ -74,7 +74,7 @@ func (w *Witness) Exited(now time.Time) {
 	w.backlog, w.awaiting = nil, false
 	for _, t := range w.trails {
 		if t.started() && t.turn == nil {
-			t.endTurn(now, cmp.Or(t.outcome, protocol.OutcomeInterrupted), w.reply)
+			t.endTurn(now, cmp.Or(t.outcome, protocol.OutcomeInterrupted), w.replyTo(t))
 		}
 	}
 }
@@ -93,7 +93,7 @@ func (w *Witness) Review(clock *Clock, patience time.Duration) {
 		switch {
 		case t.restedAt.IsZero() || clock.Before(t.restedAt.Add(patience)):
 		case w.resting() || !w.recording:
-			t.endTurn(t.restedAt, t.outcome, w.reply)
+			t.endTurn(t.restedAt, t.outcome, w.replyTo(t))
 		default: // At work again with no new prompt on record: it is the same turn.
 			t.restedAt, t.outcome = time.Time{}, ""
 		}

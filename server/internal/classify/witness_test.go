@@ -169,6 +169,10 @@ func TestAloneInTheComposer(t *testing.T) {
 
 func TestHowATurnEnds(t *testing.T) {
 	started := func() *story { return newStory().submitted(working).records(classify.Taken, text) }
+	lateRecords := func() *story {
+		return newStory().submitted(working).shows(working, "", classify.Mention{ID: id, Place: classify.Answered}).
+			records(classify.Taken, other).records(classify.Replied, "To the other.")
+	}
 	lateHook := started()
 	lateHook.witness.Hear(lateHook.now, classify.Fact{Kind: classify.TurnEnded, Source: protocol.SourceHook})
 
@@ -184,6 +188,8 @@ func TestHowATurnEnds(t *testing.T) {
 		{"with the agent", started().exits(), protocol.OutcomeInterrupted, ""},
 		{"not by a moment's rest", started().shows(idle, "").shows(working, "").waits(patience), "", ""},
 		{"not by a hook that may be the last turn's", lateHook, "", ""},
+		{"not by the late record of an earlier turn", lateRecords().records(classify.TurnEnded, ""), "", ""},
+		{"without an earlier turn's reply", lateRecords().shows(idle, "").waits(patience), protocol.OutcomeEnded, ""},
 	} {
 		var got protocol.Turn
 		if turn := test.story.verdict().Turn; turn != nil {
