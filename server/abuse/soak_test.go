@@ -125,8 +125,7 @@ func (s *soak) send(_ context.Context, dice *rand.Rand) error {
 	for _, id := range ids {
 		if result, err := ask(conn, protocol.MessageWait, protocol.WaitParams{ID: id, Until: protocol.UntilEnded}); !result.Reached {
 			msg, _ := ask(conn, protocol.MessageGet, protocol.IDParams{ID: id})
-			screen, _ := ask(conn, protocol.PaneRead, protocol.ReadParams{Pane: to})
-			return fmt.Errorf("%s did not get through a turn of %s (%w): %+v\n%s", id, to, err, msg.Timeline, screen.Text)
+			return fmt.Errorf("%s did not get through a turn of %s (%w): %+v", id, to, err, msg.Timeline)
 		}
 	}
 	return nil

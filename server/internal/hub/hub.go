@@ -48,7 +48,9 @@ type Hub struct {
 	busy     atomic.Bool
 	quiet    chan struct{}
 
-	calls   chan func()
+	// Looks at panes do not wait behind calls, and many share one step and one write.
+	calls, looks chan func()
+
 	stop    func()
 	stopped chan struct{}
 	tending sync.WaitGroup
@@ -78,7 +80,8 @@ func Open(options Options) (*Hub, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	h := &Hub{
 		options: options, log: options.Log, profiles: cmp.Or(options.Profiles, agent.Builtin()), watcher: watcher, store: db,
-		quiet: make(chan struct{}, 1), calls: make(chan func()), stop: stop, stopped: make(chan struct{}),
+		quiet: make(chan struct{}, 1), calls: make(chan func()), looks: make(chan func()),
+		stop: stop, stopped: make(chan struct{}),
 	}
 	h.settings.Store(&options.Settings)
 	if err := h.reopen(); err != nil {
@@ -122,13 +125,30 @@ func (h *Hub) loop(ctx context.Context) {
 			return
 		case call := <-h.calls:
 			call()
+		case look := <-h.looks:
+			look()
 		case <-alarm.C:
+		}
+		for _, look := range h.waitingLooks() {
+			look()
 		}
 		_ = h.guarded(h.advance) // A failure is on record as the window's problem.
 		if wake := h.wake(); wake.IsZero() {
 			alarm.Stop()
 		} else {
 			alarm.Reset(time.Until(wake))
+		}
+	}
+}
+
+// waitingLooks come before every step, so that on a busy loop no deadline passes with its answer unread.
+func (h *Hub) waitingLooks() (looks []func()) {
+	for {
+		select {
+		case look := <-h.looks:
+			looks = append(looks, look)
+		default:
+			return looks
 		}
 	}
 }

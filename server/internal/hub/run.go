@@ -17,11 +17,13 @@ import (
 )
 
 // After each look at a pane, the next waits for this many times as long as that
-// one took, within bounds. So a flood of output costs the loop little.
+// one took, within bounds. So a flood of output costs the loop little. A pane that
+// has been quiet may put off that much rest, so the steps of typing wait for none.
 const (
 	lookRestFactor = 10
 	minLookRest    = time.Millisecond
 	maxLookRest    = 15 * time.Millisecond
+	lookCredit     = 50 * time.Millisecond
 )
 
 // A run is one program in a pane, from its start to its end.
@@ -82,6 +84,8 @@ func (r *run) answer(err error) {
 
 // tend brings a run's changes to the loop, until its program has ended.
 func (h *Hub) tend(s *seat, r *run) {
+	var rested time.Time
+	took := make(chan time.Duration, 1)
 	for ended := false; !ended; {
 		select {
 		case <-r.term.Changed():
@@ -89,19 +93,33 @@ func (h *Hub) tend(s *seat, r *run) {
 		case <-r.term.Done():
 			ended = true
 		}
-		var took time.Duration
-		h.tell(func(now time.Time) {
-			if s.run != r || !s.running() {
-				return
-			}
-			h.look(now, s)
-			h.listen(now, s)
-			if ended {
-				h.exited(now, s)
-			}
-			took = time.Since(now)
-		})
-		time.Sleep(min(max(lookRestFactor*took, minLookRest), maxLookRest))
+		look := func() {
+			now := time.Now()
+			_ = h.guarded(func() error {
+				h.catchUp(now, s, r, ended)
+				return nil
+			})
+			took <- time.Since(now)
+		}
+		select {
+		case h.looks <- look:
+		case <-h.stopped:
+			return
+		}
+		rest := min(max(lookRestFactor*<-took, minLookRest), maxLookRest)
+		rested = time.Now().Add(max(time.Until(rested), -lookCredit) + rest)
+		time.Sleep(time.Until(rested))
+	}
+}
+
+func (h *Hub) catchUp(now time.Time, s *seat, r *run, ended bool) {
+	if s.run != r || !s.running() {
+		return
+	}
+	h.look(now, s)
+	h.listen(now, s)
+	if ended {
+		h.exited(now, s)
 	}
 }
 
