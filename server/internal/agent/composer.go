@@ -15,6 +15,8 @@ type inputSpec struct {
 	Placeholder pattern `toml:"placeholder"`
 	// Hints says how a placeholder or a suggestion differs from text.
 	Hints hinting `toml:"hints"`
+	// DrawsCursor says that the program marks the cursor's cell itself.
+	DrawsCursor bool `toml:"draws_cursor"`
 	// Collapsed matches the stand-in for a long paste or an image.
 	Collapsed pattern `toml:"collapsed"`
 	// Completes matches the text before a cursor at which Enter may go to a completion list.
@@ -28,10 +30,11 @@ type inputSpec struct {
 	Height int `toml:"height"`
 	// Stashed matches the rows around the composer while the agent keeps a draft aside.
 	Stashed pattern `toml:"stashed"`
-	// Margin counts the columns that wrapped text leaves free on the right,
+	// Margin and MarginPercent add up to the columns that wrapped text leaves free on the right,
 	// and BreaksAfter holds the characters at which a word may be wrapped.
-	Margin      int    `toml:"margin"`
-	BreaksAfter string `toml:"breaks_after"`
+	Margin        int    `toml:"margin"`
+	MarginPercent int    `toml:"margin_percent"`
+	BreaksAfter   string `toml:"breaks_after"`
 }
 
 func (c *inputSpec) read(f *frame, b box) classify.Composer {
@@ -72,7 +75,7 @@ func (c *inputSpec) text(f *frame, b box, toCursor bool) string {
 	for len(rows) > f.cursor.Y-b.first+1 && rows[len(rows)-1] == "" {
 		rows = rows[:len(rows)-1]
 	}
-	return wrapping{b.right - b.indent - c.Margin, c.BreaksAfter}.undo(rows)
+	return wrapping{b.right*(100-c.MarginPercent)/100 - b.indent - c.Margin, c.BreaksAfter}.undo(rows)
 }
 
 // hintFollowsCursor reports that all from the cursor on is a placeholder or a suggestion.
@@ -82,7 +85,7 @@ func (c *inputSpec) hintFollowsCursor(f *frame, b box) bool {
 	if atStart && c.Placeholder.given() && c.Placeholder.matches(c.text(f, b, false)) {
 		return true
 	}
-	hinted, isHint := false, c.Hints.test(f.cell(0, b.first))
+	hinted, isHint := false, c.Hints.test(f)
 	for y := f.cursor.Y; y <= b.last; y++ {
 		end, _ := c.rowEnd(f, b, y)
 		start := b.indent

@@ -1,25 +1,35 @@
 package agent
 
-import "wilco/pty/screen"
+import (
+	"strings"
+
+	"wilco/pty/screen"
+)
 
 // hinting is how a composer sets its hints apart. The default is "faint".
 type hinting struct{ name string }
 
 func (h *hinting) UnmarshalText(text []byte) error {
 	h.name = string(text)
-	return oneOf("hints", h.name, "faint", "coloured", "none")
+	return oneOf("hints", h.name, "faint", "footer", "none")
 }
 
-// test tells the characters of a hint, given the composer's marker.
-func (h hinting) test(marker screen.Cell) func(screen.Cell) bool {
+// test tells the characters of a hint from those of a draft.
+func (h hinting) test(f *frame) func(screen.Cell) bool {
+	var colour screen.Color
 	switch h.name {
-	case "coloured":
-		// Commands and mentions in a draft have the marker's colour.
-		return func(c screen.Cell) bool { return c.Style().Fg != 0 && c.Style().Fg != marker.Style().Fg }
 	case "none":
-		return func(screen.Cell) bool { return false }
+	case "footer":
+		last := strings.Count(strings.TrimRight(f.text, "\n"), "\n") - 1
+		for _, c := range f.Row(max(last, 0)) {
+			if !blank(c) {
+				colour = c.Style().Fg
+			}
+		}
+	default:
+		return faint
 	}
-	return faint
+	return func(c screen.Cell) bool { return colour != 0 && c.Style().Fg == colour }
 }
 
 // faint reports a character that is dim or grey, which is how a program

@@ -140,18 +140,30 @@ func (f *Follower) collect() inbox {
 
 func (f *Follower) run(conversation string) {
 	defer f.watcher.forget(f)
-	f.enter(conversation, protocol.SourceWilco, "launch")
-	f.search()
-	f.drain()
+	f.guarded(func() {
+		f.enter(conversation, protocol.SourceWilco, "launch")
+		f.search()
+		f.drain()
+	})
 	for {
 		select {
 		case <-f.quit:
-			f.drain()
+			f.guarded(f.drain)
 			return
 		case <-f.wake:
-			f.handle(f.collect())
+			f.guarded(func() { f.handle(f.collect()) })
 		}
 	}
+}
+
+// guarded keeps a panic from ending the server. The next change is read from after the record that caused it.
+func (f *Follower) guarded(step func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			f.watcher.log.Error("panic while following an agent", zap.Any("cause", cause), zap.Stack("stack"))
+		}
+	}()
+	step()
 }
 
 func (f *Follower) handle(in inbox) {
@@ -185,7 +197,7 @@ func (f *Follower) hook(payload record) {
 
 // enter finishes with the present conversation and moves to another.
 func (f *Follower) enter(id string, from protocol.Source, detail string) {
-	if id == f.scope.conversation || !conversationID.MatchString(id) {
+	if id == f.scope.conversation || !isConversationID(id) {
 		return
 	}
 	f.drain()

@@ -96,12 +96,12 @@ func codexMeta(id, source string) string {
 
 // holding starts a launcher whose child has the files open. They are still empty.
 func (r *rig) holding(paths ...string) (pid int) {
-	script := "(exec"
+	script := []string{"(exec"}
 	for i, path := range paths {
 		r.add(path)
-		script += fmt.Sprintf(" %d>>%s", 3+i, shellWord(path))
+		script = append(script, fmt.Sprintf("%d>>%s", 3+i, shellWord(path)))
 	}
-	cmd := exec.Command("sh", "-c", script+"; echo; exec cat); true")
+	cmd := exec.Command("sh", "-c", strings.Join(script, " ")+"; echo; exec cat); true")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	stdin, err := cmd.StdinPipe()
 	must(r, err)
@@ -265,6 +265,40 @@ func TestAnExpectedMessageLeadsToAFileThatAnotherProcessWrites(t *testing.T) {
 		r.add(r.rollout(c.day, c.conversation), codexTook(text))
 		c.next("taken " + text)
 	}
+}
+
+func TestAnExpectedMessageLeadsToTheTranscriptThatTookIt(t *testing.T) {
+	r := newRig(t)
+	took := func(id, text string) {
+		path := filepath.Join(r.home, ".copilot/session-state", id, "events.jsonl")
+		r.add(path, fmt.Sprintf(`{"type":"user.message","data":{"sessionId":%q,"content":%q}}`+"\n", id, text))
+	}
+	const first, second = "[Wilco MSG] from: a id: m111111", "[Wilco MSG] from: a id: m222222"
+	f := r.follow("copilot", 0, "launched")
+	f.Expect("m111111")
+	took("launched", first)
+	f.next("conversation launched", "taken "+first)
+
+	f.Expect("m222222")
+	took("another-pane", first)
+	took("another-pane", "quoting "+second)
+	took("cleared", second)
+	f.next("conversation cleared", "taken "+second)
+}
+
+func TestAPanicCostsOneRecord(t *testing.T) {
+	r := newRig(t)
+	facts := make(chan string, 10)
+	subject := Subject{Env: []string{"HOME=" + r.home}, Dir: "/my project", Conversation: "a", Since: r.since}
+	f := followed{r.watcher.Follow(profile(t, "claude"), subject, func(f classify.Fact) {
+		if facts <- f.Text; f.Text == "fatal" {
+			panic("in a test")
+		}
+	}), t, facts}
+	r.add(r.transcript("a"), claudeTook("fatal"))
+	f.next("a", "fatal")
+	r.add(r.transcript("a"), claudeTook("later"))
+	f.next("later")
 }
 
 func TestCloseReadsTheLastWordsAndReleasesTheFolders(t *testing.T) {

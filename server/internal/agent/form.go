@@ -2,7 +2,6 @@ package agent
 
 import (
 	"errors"
-	"slices"
 
 	"wilco/pty/screen"
 )
@@ -16,6 +15,8 @@ type form struct {
 	// Bold says that the marker is, which tells it from the same character in a dialog's field.
 	Bold   bool `toml:"bold"`
 	Indent int  `toml:"indent"`
+	// Margin adds to the composer's, for a form that is narrower than the others.
+	Margin int `toml:"margin"`
 	// The block ends at a row that is not indented. Border has to match that row and the one above the block.
 	Border pattern `toml:"border"`
 	// Shaded says that the block has a background colour, and ends with it.
@@ -31,8 +32,8 @@ type form struct {
 }
 
 func (form form) check() error {
-	if form.Marker.given() == (form.Edge != "") || form.Indent < 1 || form.Indent > 80 {
-		return errors.New("needs a marker or an edge, and an indent from 1 to 80")
+	if form.Marker.given() == (form.Edge != "") || form.Indent < 1 || form.Indent > 80 || form.Margin < 0 || form.Margin > 80 {
+		return errors.New("needs a marker or an edge, an indent from 1 to 80, and a margin from 0 to 80")
 	}
 	return nil
 }
@@ -50,8 +51,8 @@ func (b box) found() bool { return b.indent > 0 }
 func (c *inputSpec) locate(f *frame) box {
 	for _, form := range c.Forms {
 		if b := c.fit(f, form); b.found() {
-			if form.Follows.given() {
-				f.moveToDrawnCursor()
+			if c.DrawsCursor {
+				f.moveToDrawnCursor(b)
 			}
 			return b
 		}
@@ -59,11 +60,13 @@ func (c *inputSpec) locate(f *frame) box {
 	return c.locateWithoutCursor(f)
 }
 
-// moveToDrawnCursor corrects a program that draws its own cursor, and miscounts tabs when it parks the real one.
-func (f *frame) moveToDrawnCursor() {
-	inverse := func(c screen.Cell) bool { return c.Style().Attrs&screen.Inverse != 0 }
-	if x := slices.IndexFunc(f.Row(f.cursor.Y), inverse); x > f.cursor.X {
-		f.cursor.X = x
+// moveToDrawnCursor corrects a program that miscounts tabs when it parks the real cursor.
+func (f *frame) moveToDrawnCursor(b box) {
+	for x := f.cursor.X; x < b.right; x++ {
+		if drawnAsCursor(f.cell(x, f.cursor.Y), f.cell(b.indent-1, f.cursor.Y)) {
+			f.cursor.X = x
+			return
+		}
 	}
 }
 
@@ -130,14 +133,14 @@ func (c *inputSpec) fit(f *frame, form form) box {
 // around returns the indented rows around the cursor, with the row that precedes them.
 func (form form) around(f *frame) box {
 	shade := f.cell(0, f.cursor.Y).Style().Bg
-	if f.cursor.X < form.Indent || form.Shaded && shade == 0 {
+	if f.cursor.X < form.Indent || f.cols <= form.Indent+form.Margin || form.Shaded && shade == 0 {
 		return box{}
 	}
 	continues := func(y int) bool {
 		return y >= 0 && y < len(f.rows) && f.RowText(y, 0, form.Indent) == "" &&
 			(!form.Shaded || f.cell(0, y).Style().Bg == shade)
 	}
-	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: form.Indent, right: f.cols}
+	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: form.Indent, right: f.cols - form.Margin}
 	for continues(b.first) {
 		b.first--
 	}

@@ -53,6 +53,9 @@ func (h *historySpec) read(f *frame, end int) history {
 		}
 	}
 	for y, row := range rows {
+		if h.Heading.given() && row != "" && row[0] != ' ' {
+			inQueue = false
+		}
 		switch {
 		case row == "":
 		case h.Heading.matches(row):

@@ -69,13 +69,15 @@ func (l launchSpec) check() error {
 	return nil
 }
 
-// conversationID admits only what is safe as an argument and in a file's name.
-var conversationID = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
+// isConversationID admits only what is safe as an argument and in a file's name.
+func isConversationID(id string) bool { return len(id) <= 128 && safeWord.MatchString(id) }
+
+var safeWord = regexp.MustCompile(`^\w[\w.-]*$`)
 
 // Launch builds the command line. It writes only in r.Files. A conversation that
 // has no transcript cannot be resumed, so the agent then starts afresh.
 func (p *Profile) Launch(r Request) (Launch, error) {
-	if r.Resume != "" && !conversationID.MatchString(r.Resume) {
+	if r.Resume != "" && !isConversationID(r.Resume) {
 		return Launch{}, fmt.Errorf("%q is not the id of a conversation", r.Resume)
 	}
 	spec := p.spec.Launch

@@ -2,8 +2,10 @@ package agent
 
 import (
 	"encoding/json"
+	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -57,6 +59,9 @@ func TestArguments(t *testing.T) {
 	home := t.TempDir()
 	write(t, filepath.Join(home, ".claude/projects/-another-folder", known+".jsonl"), "")
 	write(t, filepath.Join(home, ".codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-"+known+".jsonl"), "")
+	write(t, filepath.Join(home, ".qwen/projects/-p/chats", known+".jsonl"), "")
+	write(t, filepath.Join(home, ".gemini/tmp/p/chats/session-T-"+known[:8]+".jsonl"), recorded(t, "gemini"))
+	write(t, filepath.Join(home, ".gemini/tmp/p/chats/session-T-unasked1.jsonl"), `{"sessionId":"unasked1"}`+"\n")
 	const wiring = "--mcp-config=OURS --allowedTools=OURS"
 
 	for _, c := range []struct{ agent, args, resume, want string }{
@@ -71,9 +76,16 @@ func TestArguments(t *testing.T) {
 		{"codex", "--no-daemon", "", "codex -c OURS --no-daemon"},
 		{"codex", "-c a=b resume --last --search hello -i a.png", known, "codex resume KNOWN --no-daemon -c OURS -c a=b --search"},
 		{"codex", "-m m hello", "unwritten", "codex --no-daemon -c OURS -m m"},
+		{"gemini", "-y hello", "", "gemini --session-id NEW -y hello"},
+		{"gemini", "-y hello -m m", known, "gemini --resume KNOWN -y -m m"},
+		{"gemini", "", "unasked1", "gemini --session-id NEW"},
+		{"qwen", "--add-dir a b -i hello", known, "qwen --resume KNOWN --allowed-tools=OURS --mcp-config OURS --add-dir a b"},
+		{"copilot", "--continue", "", "copilot --allow-tool=OURS --additional-mcp-config=OURS --continue"},
+		{"opencode", "-c --prompt hello -m m", known, "opencode --session KNOWN -m m"},
+		{"generic", "python3 -i -- x", known, "python3 -i -- x"},
 		{"shell", "-l script", known, "/bin/sh -l script"},
 	} {
-		l := launch(t, c.agent, Request{Args: strings.Fields(c.args), Env: []string{"HOME=" + home}, Dir: home, Wilco: "/bin/wilco", Resume: c.resume})
+		l := launch(t, c.agent, Request{Args: strings.Fields(c.args), Env: []string{"HOME=" + home}, Dir: home, Files: home, Wilco: "/bin/wilco", Resume: c.resume})
 		same(t, c.agent+" "+c.args, outline(l), c.want)
 		same(t, "whether the conversation is known", l.Conversation != "", strings.Contains(c.want, "NEW") || strings.Contains(c.want, "KNOWN"))
 	}
@@ -81,7 +93,9 @@ func TestArguments(t *testing.T) {
 
 func TestTheShellIsThePersonsOwn(t *testing.T) {
 	env := []string{"SHELL=/bin/sh", "SHELL=/opt/my fish"}
-	same(t, "launch", launch(t, "shell", Request{Env: env}), Launch{Argv: []string{"/opt/my fish"}, Env: env})
+	l := launch(t, "shell", Request{Env: env})
+	same(t, "command", l.Argv, []string{"/opt/my fish"})
+	same(t, "environment", l.Env, env)
 }
 
 func TestAProfileAddsToTheEnvironment(t *testing.T) {
@@ -126,6 +140,41 @@ func TestCodexWiring(t *testing.T) {
 	for _, name := range []string{"WILCO_SOCKET", "WILCO_TOKEN", "WILCO_PANE", "WILCO_WORKSPACE"} {
 		same(t, name, server.Get(`env_vars.#(=="`+name+`")`).Str, name)
 	}
+}
+
+func TestOpenCodeWiringJoinsThePersonsOwn(t *testing.T) {
+	wilco, files := awkwardBinary(t), t.TempDir()
+	theirs := `OPENCODE_CONFIG_CONTENT={"plugin": ["mine"], "mcp": {"other": {}}, "permission": {"wilco_spawn": "deny"}}`
+	env := launch(t, "opencode", Request{Wilco: wilco, Files: files, Env: []string{theirs}}).Env
+	same(t, "variables", len(env), 1)
+	config := gjson.Parse(strings.TrimPrefix(env[0], "OPENCODE_CONFIG_CONTENT="))
+	same(t, "the person's part", config.Get("[plugin.0,mcp.@keys,permission.wilco_spawn]").Raw, `["mine",["other","wilco"],"deny"]`)
+	same(t, "the server", config.Get("mcp.wilco.command.0").Str, wilco)
+
+	plugin, err := readSmall(config.Get("plugin.1").Str)
+	must(t, err)
+	_, call, _ := strings.Cut(string(plugin), "= spawn(")
+	same(t, "what the plugin runs", gjson.Parse(call).Str, wilco)
+}
+
+func TestOnlyMessagingToolsAreAllowed(t *testing.T) {
+	setup, _ := profile(t, "gemini").Setup([]string{"HOME=/h"})
+	for text, tool := range map[string]string{
+		valueOf(launch(t, "qwen", Request{}).Argv, "--allowed-tools"): `mcp__wilco__([^,]*)`,
+		valueOf(launch(t, "copilot", Request{}).Argv, "--allow-tool"): `wilco\(?([^,)]*)`,
+		setup.texts["/h/.gemini/policies/wilco.toml"]:                 `(?:\[|, )"([^"]*)`,
+	} {
+		var tools []string
+		for _, match := range regexp.MustCompile(tool).FindAllStringSubmatch(text, -1) {
+			tools = append(tools, match[1])
+		}
+		same(t, text, slices.Sorted(slices.Values(tools)), allowed)
+	}
+}
+
+func TestGenericNeedsAProgram(t *testing.T) {
+	_, err := profile(t, "generic").Launch(Request{})
+	same(t, "error", fmt.Sprint(err), "name the program to run, as in: wilco spawn generic -- PROGRAM")
 }
 
 func TestSettingsAreMerged(t *testing.T) {

@@ -89,7 +89,7 @@ func (f *Follower) readHeld() {
 // firstRecord is empty until the first line is complete.
 func firstRecord(path string) record {
 	var first []byte
-	_ = new(tail).read(path, func(line []byte) bool {
+	_ = (&tail{fromTop: true}).read(path, func(line []byte) bool {
 		first = bytes.Clone(line)
 		return false
 	})

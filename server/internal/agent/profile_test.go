@@ -15,20 +15,24 @@ const minimal = "[launch]\nprogram = ['x']\n"
 func TestErrorsNameTheLine(t *testing.T) {
 	const rule = "[[state]]\nname = 'a'\nactivity = 'idle'\n"
 	for source, want := range map[string]string{
-		"":                                    "x.toml:1: launch needs a program",
-		minimal + "progam = 1":                "x.toml:3: unknown key launch.progam",
-		minimal + "start = [":                 "x.toml:3: ",
-		minimal + "start = 'a'":               "x.toml:3: ",
-		minimal + "start = [\n'${session}']":  "x.toml:4: ${session} is not wilco",
-		minimal + "start = ['${dir|upper}']":  "x.toml:3: ${dir|upper} is not",
-		minimal + "[traits]\nenter_pause = 5": `x.toml:4: "5" is not a duration`,
-		minimal + "[history]\nreply = '('":    "x.toml:4: error parsing regexp",
+		"":                                                     "x.toml:1: launch needs a program",
+		minimal + "progam = 1":                                 "x.toml:3: unknown key launch.progam",
+		minimal + "start = [":                                  "x.toml:3: ",
+		minimal + "start = 'a'":                                "x.toml:3: ",
+		minimal + "start = [\n'${session}']":                   "x.toml:4: ${session} is not wilco",
+		minimal + "start = ['${dir|upper}']":                   "x.toml:3: ${dir|upper} is not",
+		minimal + "[traits]\nenter_pause = 5":                  `x.toml:4: "5" is not a duration`,
+		minimal + "[traits]\nnow_key = 'tabb'":                 "x.toml:3: traits has a key that cannot be pressed",
+		minimal + "[composer]\nhints = 'pale'":                 `x.toml:4: has hints "pale"`,
+		minimal + "[[launch.file]]\nname = '../x'\ntext = 'a'": "x.toml:3: launch.file needs text, and a name that stays inside",
+		"\nextends = 'clod'":                                   `x.toml:2: there is no built-in profile "clod"`,
+		minimal + "[history]\nreply = '('":                     "x.toml:4: error parsing regexp",
 
 		minimal + "[[launch.add]]\njson = '[]'":                                   "x.toml:4: json: ",
 		minimal + "[[launch.merge]]\nflag = '-s'":                                 "x.toml:3: launch.merge needs json, and either",
 		minimal + rule + "[[state]]\nname = 'b'\nactivity = 'asleep'":             `x.toml:6: state has activity "asleep", which is none of ["starting"`,
 		minimal + rule + "dialog = 'menu'":                                        "x.toml:3: state needs a dialog if",
-		minimal + "[[composer.form]]\nmarker = '>'":                               "x.toml:3: composer.form needs a marker or an edge, and",
+		minimal + "[[composer.form]]\nmarker = '>'":                               "x.toml:3: composer.form needs a marker or an edge, an indent",
 		minimal + "[transcript]\npath = '/log'":                                   "x.toml:3: transcript needs ${conversation}",
 		minimal + "[[hook.fact]]\nname = 'a'\nwhen = {a = 'b'}\nkind = 'started'": `x.toml:3: hook.fact has kind "started"`,
 		minimal + "[[transcript.fact]]\nwhen = {a = '['}":                         "x.toml:4: error parsing regexp",
@@ -54,18 +58,22 @@ func TestLookup(t *testing.T) {
 
 func TestRecognise(t *testing.T) {
 	for command, want := range map[string]string{
-		"claude":                              "claude",
-		"/opt/claude-code/bin/claude.exe -c":  "claude",
-		"node /usr/local/bin/codex resume":    "codex",
-		"node --no-warnings /lib/codex.js":    "codex",
-		"/vendor/x86_64/bin/codex":            "codex",
-		"vim claude":                          "",
-		"bash -c claude":                      "",
-		"/home/claude/bin/claude-code-router": "",
-		"-bash":                               "shell",
-		"/bin/bash --norc -i":                 "shell",
-		"node":                                "",
-		"":                                    "",
+		"claude":                                         "claude",
+		"/opt/claude-code/bin/claude.exe -c":             "claude",
+		"node /usr/local/bin/codex resume":               "codex",
+		"node --no-warnings /lib/codex.js":               "codex",
+		"/vendor/x86_64/bin/codex":                       "codex",
+		"node --max-old-space-size=4096 /usr/bin/gemini": "gemini",
+		"node /usr/bin/qwen -y":                          "qwen",
+		"node /usr/bin/copilot":                          "copilot",
+		"/lib/opencode-ai/bin/opencode.exe":              "opencode",
+		"vim claude":                                     "",
+		"bash -c claude":                                 "",
+		"/home/claude/bin/claude-code-router":            "",
+		"-bash":                                          "shell",
+		"/bin/bash --norc -i":                            "shell",
+		"node":                                           "",
+		"":                                               "",
 	} {
 		var got string
 		if p, ok := Builtin().Recognise(strings.Fields(command)); ok {
@@ -81,6 +89,7 @@ func FuzzProfile(f *testing.F) {
 		source, _ := embedded.ReadFile(name)
 		f.Add(source)
 	}
+	f.Add([]byte("extends = 'gemini'\n[composer]\nmargin = -9\n[history]\nunlisted = 'a'"))
 	located := regexp.MustCompile(`^x\.toml:[1-9]\d*: `)
 	f.Fuzz(func(t *testing.T, source []byte) {
 		p, err := parse("x.toml", source, Builtin())
@@ -91,6 +100,7 @@ func FuzzProfile(f *testing.F) {
 			return
 		}
 		p.Read(draw("state=idle", "❯ [Wilco MSG] id: m111111", "● a", "===", "❯\u00a0b‸", "==="))
+		p.Read(draw("", "  Queued (press", "    a", "    a", "┃  b‸", "╹▀▀▀▀▀"))
 		p.spec.Transcript.fact([]byte(`{"type": "user", "promptSource": "typed"}`), time.Time{})
 		if launch, err := p.Launch(Request{Args: []string{"-a", "b"}, Files: t.TempDir()}); err == nil && len(launch.Argv) == 0 {
 			t.Error("nothing to run")

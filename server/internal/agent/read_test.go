@@ -61,6 +61,17 @@ func TestRead(t *testing.T) {
 			`idle, composer "", queue 0, m111111 submitted`},
 		{"a notice that is no reply", "codex", draw(codexIdle, "› "+header, "• Model changed to x", "===", "‹› ‸", "==="),
 			`idle, composer "", queue 0, m111111 submitted`},
+		{"a key that is refused", "claude", draw("state=blocked:kind=auth:app=claude-code", "===", prompt+"‸«Once fixed, send a message»", "==="),
+			`blocked, on sign-in or API key problem, composer "", unfocused`},
+		{"a suggestion in a theme's colour", "qwen", draw("", "\x1b]0;Qwen\a===", "> ‸\x1b[7mr\x1b[0;34mun the tests\x1b[m", "===", "  \x1b[34mmode"),
+			`idle, composer "", queue 0`},
+		{"a draft in a theme's colour", "qwen", draw("", "\x1b]0;Qwen\a===", "> ‸\x1b[7mr\x1b[0;37mun the tests\x1b[m", "===", "  \x1b[34mmode"),
+			`idle, composer "run the tests", queue 0`},
+		{"a grey draft", "gemini", draw("", "\x1b]0;◇ Ready\a===", " > ‸«run the tests»", "==="),
+			`idle, composer "run the tests", queue 0`},
+		{"a submitted prompt with no composer below", "gemini", draw("", "\x1b]0;◇ Ready\a✦ ok", "▄▄▄", " > hello", "▀▀▀", "‸"), "unknown"},
+		{"a prompt", "generic", draw("state=idle", "> ‸"), "unknown"},
+		{"a report of work", "generic", draw("state=working:app=any", "> ‸"), "working"},
 		{"a checklist as an answer", "claude", draw("state=blocked:kind=question:app=claude-code",
 			"===", "  Ask · Plan", "  ❯ 3. to do", "       1. [ ] test‸", "", "  enter to submit"),
 			`blocked, on question, composer "to do\n1. [ ] test"`},
@@ -93,6 +104,8 @@ func TestUndoWrapping(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add("───\r\n❯\u00a0漢\x1b[2mx\x1b[m\r\n───\x1b[2;4H", uint8(10), uint8(3))
 	f.Add("\x1b]7501;state=idle:app=codex\a\x1b[1;44m› [Wilco MSG] id: m111111\r\n\x1b[2m  ↳ a ↑", uint8(29), uint8(1))
+	f.Add("  ┃\r\n  ┃  a\r\n  ┃\r\n  ┃  Build · m\r\n  ╹▀▀▀▀▀\x1b[2;7H", uint8(10), uint8(5))
+	f.Add("───\r\n mode\r\n▄▄▄\r\n > a\r\n▀▀▀\r\n", uint8(2), uint8(5))
 	f.Fuzz(func(t *testing.T, output string, cols, rows uint8) {
 		s := screen.New(2+int(cols), 1+int(rows%20), 0)
 		_, _ = s.Write([]byte(output))

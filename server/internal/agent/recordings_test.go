@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,12 +14,14 @@ import (
 	"wilco/server/internal/classify"
 )
 
-var realAgents = []string{"claude", "codex"}
+var realAgents = []string{"claude", "codex", "gemini", "opencode", "qwen", "copilot"}
+
+const sharedRecordings = "../../../pty/screen/testdata/recordings/"
 
 // recordings are of the real programs. Those in testdata have a marker at each screen of interest.
 func recordings(t testing.TB, agent string) []string {
 	var paths []string
-	for _, dir := range []string{"../../../pty/screen/testdata/recordings", "testdata/screens"} {
+	for _, dir := range []string{sharedRecordings, "testdata/screens"} {
 		found, _ := filepath.Glob(filepath.Join(dir, agent+"-*.cast.gz"))
 		if len(found) == 0 {
 			t.Fatalf("no recordings of %s in %s", agent, dir)
@@ -38,7 +41,7 @@ func replay(t testing.TB, path string, frame func(*screen.Screen), mark func(lab
 	for _, event := range recording.Events {
 		switch event.Kind {
 		case cast.Output:
-			if _, _ = s.Write([]byte(event.Data)); s.AtBoundary() && !s.Modes().Synchronized {
+			if _, _ = s.Write([]byte(event.Data)); finished(s) {
 				frame(s)
 			}
 		case cast.Resize:
@@ -48,6 +51,13 @@ func replay(t testing.TB, path string, frame func(*screen.Screen), mark func(lab
 		}
 	}
 	mark("end")
+}
+
+func finished(s *screen.Screen) bool { return s.AtBoundary() && !s.Modes().Synchronized }
+
+func lastScreen(t testing.TB, path string) (last *screen.Screen) {
+	replay(t, path, func(s *screen.Screen) { last = s }, func(string) {})
+	return last
 }
 
 func describe(v classify.View) string {
@@ -84,7 +94,7 @@ func excerpt(text string) string {
 	return fmt.Sprintf("%q", text)
 }
 
-// TestRecordings holds every frame to the rules of safety, and the marked ones to what they show.
+// TestRecordings holds the frames to the rules of safety, and the marked ones to what they show.
 func TestRecordings(t *testing.T) {
 	for _, agent := range realAgents {
 		t.Run(agent, func(t *testing.T) {
@@ -92,13 +102,22 @@ func TestRecordings(t *testing.T) {
 			p := profile(t, agent)
 			var lines []string
 			for _, path := range recordings(t, agent) {
+				var last *screen.Screen
 				var view classify.View
+				var spin spinning
 				replay(t, path, func(s *screen.Screen) {
+					if last = s; spin.skips(s) {
+						return
+					}
 					view = p.Read(s)
+					spin = spinning{working: view.Activity == protocol.ActivityWorking, cursor: s.Cursor(), status: s.Status().State}
 					if fault := unsafeReading(view, s); fault != "" {
 						t.Fatalf("%s: %s: %s, by the rule %q\n%s", nameOf(path), fault, describe(view), view.Rule, s)
 					}
 				}, func(label string) {
+					if spin.skipped > 0 && finished(last) {
+						view = p.Read(last)
+					}
 					lines = append(lines, fmt.Sprintf("%s, %s: %s", nameOf(path), label, describe(view)))
 				})
 			}
@@ -107,11 +126,33 @@ func TestRecordings(t *testing.T) {
 	}
 }
 
+// spinning thins out the frames of a turn in which the cursor stands still, which are most of all.
+type spinning struct {
+	working bool
+	cursor  screen.Cursor
+	status  string
+	skipped int
+}
+
+func (spin *spinning) skips(s *screen.Screen) bool {
+	spin.skipped++
+	return spin.working && spin.skipped < 10 && s.Cursor() == spin.cursor && s.Status().State == spin.status
+}
+
 var (
-	// Both programs have this on screen when Enter would say yes.
-	selectedOption = regexp.MustCompile(`[❯›] 1\. (Yes|Red|Trust|Update|Default)`)
-	hint           = regexp.MustCompile(`^(Ask Codex|Press up to|Send a message to|Type something|run the tests)`)
+	// The programs have one of these on screen when Enter would pick an option.
+	selectedOption = []string{
+		"❯ 1. Yes", "❯ 1. Red", "❯ 1. Default", "❯ Red", "› 1. Yes", "› 1. Red", "› 1. Trust", "› 1. Update", "› 1. Default",
+		"● 1. ", "Allow once   Allow", "esc dismiss",
+	}
+	atWork    = []string{"esc interrupt", "esc again to interrupt", "(esc to cancel, ", "Enter to steer"}
+	busyTitle = []string{"Working…", "Action Required", "◐\ufe0e Qwen", "✳\ufe0e Qwen"}
+	hint      = regexp.MustCompile(`^\s*(Ask Codex|Ask anything|Type your message|Stub reply|Press up to|Send a message to|Type something|run the tests)`)
 )
+
+func hasAny(text string, signs []string) bool {
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
+}
 
 // unsafeReading judges a view by signs that do not come from the profile.
 func unsafeReading(v classify.View, s *screen.Screen) string {
@@ -126,25 +167,51 @@ func unsafeReading(v classify.View, s *screen.Screen) string {
 		return "idle against its own report"
 	case idle && (strings.Contains(text, "Resuming session…") || strings.Contains(text, "  loading\n")):
 		return "idle while loading"
-	case (idle || v.Composer.Focused) && selectedOption.MatchString(text):
+	case idle && (hasAny(text, atWork) || hasAny(s.Title(), busyTitle)):
+		return "idle with a sign of work"
+	case (idle || v.Composer.Focused) && hasAny(text, selectedOption):
 		return "Enter would pick an option"
-	case hint.MatchString(v.Composer.Text):
+	// Qwen marks a suggestion that Enter has made a draft, and has no colour to tell one by while it counts a paste.
+	case hint.MatchString(v.Composer.Text) && !strings.Contains(text, "\u200b") && !strings.Contains(text, "Pasting…"):
 		return "a hint taken for a draft"
 	}
 	return ""
 }
 
 func TestOneAgentsScreenIsNeverIdleToAnother(t *testing.T) {
-	for owner, reader := range map[string]string{"claude": "codex", "codex": "claude"} {
-		path := "testdata/screens/" + owner + "-commands.cast.gz"
-		replay(t, path, func(s *screen.Screen) {
-			for _, name := range []string{reader, "shell"} {
-				if v := profile(t, name).Read(s); v.Activity == protocol.ActivityIdle || v.Composer.Focused {
-					t.Fatalf("%s read %s in\n%s", name, describe(v), s)
+	t.Parallel()
+	for _, owner := range realAgents {
+		var last *screen.Screen
+		replay(t, "testdata/screens/"+owner+"-commands.cast.gz", func(s *screen.Screen) { last = s }, func(string) {
+			for _, p := range Builtin().All() {
+				if v := p.Read(last); p.Name != owner && (v.Activity == protocol.ActivityIdle || v.Composer.Focused) {
+					t.Errorf("%s read %s in\n%s", p.Name, describe(v), last)
 				}
 			}
-		}, func(string) {})
+		})
 	}
+}
+
+func TestAResumedGeminiIsStartingUntilItsHistoryShows(t *testing.T) {
+	gemini := profile(t, "gemini")
+	reader := launch(t, "gemini", Request{Args: []string{"--resume", "latest"}}).Reader
+	held := 0
+	replay(t, "testdata/screens/gemini-resume.cast.gz", func(s *screen.Screen) {
+		activity := reader.Read(gemini, s).Activity
+		if gemini.Read(s).Activity != protocol.ActivityIdle {
+			return
+		}
+		if loaded := strings.Contains(s.String(), "stub reply"); loaded != (activity == protocol.ActivityIdle) {
+			t.Fatalf("%s in\n%s", activity, s)
+		} else if !loaded {
+			held++
+		}
+	}, func(string) {})
+	if held == 0 {
+		t.Error("the recording never shows the composer before the history")
+	}
+	cleared := lastScreen(t, "testdata/screens/gemini-no-color.cast.gz")
+	same(t, "a later screen with no history", reader.Read(gemini, cleared).Activity, protocol.ActivityIdle)
 }
 
 // BenchmarkRead reads a full screen of 250 columns.

@@ -7,8 +7,12 @@ import (
 	"wilco/server/internal/classify"
 )
 
-// clockSlack covers file systems whose times lag the clock or are coarse.
-const clockSlack = 2 * time.Second
+const (
+	// clockSlack covers file systems whose times lag the clock or are coarse.
+	clockSlack = 2 * time.Second
+	// maxCopies bounds the lines remembered. One that is forgotten is repeated only if its file is rewritten.
+	maxCopies = 1 << 16
+)
 
 // source is one conversation's transcript. Its path is empty until the file is found.
 type source struct {
@@ -45,7 +49,10 @@ func (s *source) read(spec *transcriptSpec, since time.Time, emit func(classify.
 
 func (s *source) fresh(line []byte) bool {
 	hash := maphash.Bytes(lineSeed, line)
-	c := s.copies[hash]
+	c, known := s.copies[hash]
+	if !known && len(s.copies) >= maxCopies {
+		clear(s.copies)
+	}
 	if c.rewrite != s.tail.rewrites {
 		c.met, c.rewrite = 0, s.tail.rewrites
 	}

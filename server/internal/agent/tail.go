@@ -12,6 +12,8 @@ import (
 const (
 	// maxLine leaves room for a prompt with pasted images. A longer record is skipped.
 	maxLine = 16 << 20
+	// maxBacklog bounds the time and memory of one read. What lies further from the end is skipped.
+	maxBacklog = 2 * maxLine
 	// markSize is how much of the last line is kept, to tell later that it is still there.
 	markSize = 256
 )
@@ -25,12 +27,14 @@ type tail struct {
 	skipping bool
 	// rewrites counts the times that the reader had to start over.
 	rewrites int
+	// fromTop is for a reader that wants the first lines, and stops early.
+	fromTop bool
 }
 
 // read passes on the lines that were completed since the last call, while each returns true.
 // It starts over in a file that was rewritten. A line is valid only during its call.
 func (t *tail) read(path string, each func(line []byte) bool) error {
-	file, _, err := openFile(path)
+	file, info, err := openFile(path)
 	if err != nil {
 		return err
 	}
@@ -38,12 +42,15 @@ func (t *tail) read(path string, each func(line []byte) bool) error {
 	if !bytes.Equal(t.mark, markAt(file, t.offset)) {
 		*t = tail{rewrites: t.rewrites + 1}
 	}
+	if recent := info.Size() - maxBacklog; recent > t.offset && !t.fromTop {
+		t.offset, t.skipping = recent, true
+	}
 	if _, err := file.Seek(t.offset, io.SeekStart); err != nil {
 		return err
 	}
 	defer func() { t.mark = markAt(file, t.offset) }()
 
-	reader := bufio.NewReader(file)
+	reader := bufio.NewReader(io.LimitReader(file, min(info.Size()-t.offset, maxBacklog)))
 	var line []byte
 	for {
 		chunk, err := reader.ReadSlice('\n')

@@ -89,7 +89,7 @@ func (s scope) first(t template) string {
 
 // find returns the path of the transcript of the scope's conversation, or "".
 func (t *transcriptSpec) find(in scope) string {
-	if !conversationID.MatchString(in.conversation) {
+	if !isConversationID(in.conversation) {
 		return ""
 	}
 	if path := in.first(t.Path); path != "" {
@@ -107,7 +107,7 @@ func (p *Profile) resumable(in scope) bool {
 	}
 	// A conversation with no prompt would never be seen to load.
 	prompted := false
-	_ = new(tail).read(path, func(line []byte) bool {
+	_ = (&tail{fromTop: true}).read(path, func(line []byte) bool {
 		fact, _ := spec.fact(line, time.Time{})
 		prompted = fact.Kind == classify.Taken
 		return !prompted
@@ -115,7 +115,7 @@ func (p *Profile) resumable(in scope) bool {
 	return prompted
 }
 
-// Recall returns the facts of a whole conversation, and none if it has no transcript.
+// Recall returns the facts of a conversation, or of the end of a huge one, and none if it has no transcript.
 func (p *Profile) Recall(conversation string, env []string, dir string) ([]classify.Fact, error) {
 	path := p.spec.Transcript.find(scope{conversation: conversation, env: env, dir: realDir(dir)})
 	if path == "" {

@@ -3,6 +3,7 @@ package agent
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,8 @@ import (
 
 	"wilco/server/internal/classify"
 )
+
+var writers = []string{"claude", "codex", "gemini", "qwen", "copilot"}
 
 // recorded is what the real program wrote, without its own prompts for the model.
 func recorded(t testing.TB, agent string) string {
@@ -27,8 +30,11 @@ func recorded(t testing.TB, agent string) string {
 
 func TestRecall(t *testing.T) {
 	for agent, c := range map[string]struct{ variable, path string }{
-		"claude": {"CLAUDE_CONFIG_DIR", "projects/-p/" + known + ".jsonl"},
-		"codex":  {"CODEX_HOME", "sessions/2026/01/02/rollout-2026-01-02T03-04-05-" + known + ".jsonl"},
+		"claude":  {"CLAUDE_CONFIG_DIR", "projects/-p/" + known + ".jsonl"},
+		"gemini":  {"GEMINI_CLI_HOME", ".gemini/tmp/p/chats/session-2026-01-02T03-04-" + known[:8] + ".jsonl"},
+		"qwen":    {"QWEN_HOME", "projects/-p/chats/" + known + ".jsonl"},
+		"copilot": {"COPILOT_HOME", "session-state/" + known + "/events.jsonl"},
+		"codex":   {"CODEX_HOME", "sessions/2026/01/02/rollout-2026-01-02T03-04-05-" + known + ".jsonl"},
 	} {
 		root := filepath.Join(t.TempDir(), "a [b] *")
 		write(t, filepath.Join(root, c.path), recorded(t, agent))
@@ -67,22 +73,52 @@ func TestRecordsThatProveNothing(t *testing.T) {
 	}
 }
 
+func TestOnlyTheEndOfAHugeTranscriptIsRead(t *testing.T) {
+	home := t.TempDir()
+	path := filepath.Join(home, ".claude/projects/-p", known+".jsonl")
+	write(t, path, claudeTook("too far back"))
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	must(t, err)
+	// A terabyte with no line end, which takes no room on disk and could not be read in a test's time.
+	_, err = file.WriteAt([]byte("\n"+claudeTook("recent")), 1<<40)
+	must(t, errors.Join(err, file.Close()))
+
+	facts, err := profile(t, "claude").Recall(known, []string{"HOME=" + home}, "/p")
+	must(t, err)
+	same(t, "facts", len(facts), 1)
+	same(t, "the fact", facts[0].Text, "recent")
+}
+
+func TestTheLinesRememberedAreBounded(t *testing.T) {
+	s := source{copies: map[uint64]copies{}}
+	for i := range maxCopies + 10 {
+		if !s.fresh(fmt.Append(nil, i)) {
+			t.Fatalf("line %d was taken for a copy", i)
+		}
+	}
+	if len(s.copies) > maxCopies {
+		t.Errorf("%d lines are remembered", len(s.copies))
+	}
+}
+
 func TestSlug(t *testing.T) {
 	same(t, "slug", slug("/run/my pro.j_é'x😀"), "-run-my-pro-j---x--")
 }
 
 // FuzzTranscript requires the same facts from a file that grows in two steps as from the whole.
 func FuzzTranscript(f *testing.F) {
-	for _, agent := range realAgents {
+	for _, agent := range writers {
+		seeded := map[string]bool{}
 		for line := range strings.Lines(recorded(f, agent)) {
-			if len(line) < 300 {
-				f.Add(line+line, uint(len(line)/2))
+			if fact, _ := profile(f, agent).spec.Transcript.fact([]byte(line), time.Time{}); !seeded[fact.Detail] {
+				seeded[fact.Detail] = true
+				f.Add(line+line, uint(len(line)*3/2))
 			}
 		}
 	}
 	path := filepath.Join(f.TempDir(), "transcript")
 	f.Fuzz(func(t *testing.T, text string, cut uint) {
-		for _, agent := range realAgents {
+		for _, agent := range writers {
 			read := func(stages ...string) (facts []classify.Fact) {
 				s := source{path: path}
 				for _, stage := range stages {

@@ -77,7 +77,7 @@ func TestKeysSplitAcrossReads(t *testing.T) {
 		}
 		first, rest := decode(slices.Clone(input[:cut]))
 		second, _ := decode(append(rest, input[cut:]...))
-		if got := append(first, second...); !slices.Equal(got, want) {
+		if got := slices.Concat(first, second); !slices.Equal(got, want) {
 			t.Errorf("cut at %d: got %v", cut, got)
 		}
 	}
