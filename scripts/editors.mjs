@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 import { Failure, output } from "./setup.mjs";
 import { codeServer, toolsDir, which } from "./tools.mjs";
 
-const DESKTOP_EDITORS = ["code", "code-insiders", "codium", "code-oss", "cursor", "windsurf"];
+export const DESKTOP_EDITORS = ["code", "code-insiders", "codium", "code-oss", "cursor", "windsurf"];
 
 /** A new profile would otherwise cover the tour with welcome pages. */
 const SETTINGS = {

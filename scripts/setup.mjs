@@ -1,7 +1,7 @@
-// What `npm start` and `npm test` need first. It imports no package, since none may be installed yet.
+// What every script needs first. It imports no package, since none may be installed yet.
 import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { which } from "./tools.mjs";
 
@@ -9,6 +9,9 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
 
 /** A failure whose message says all that a person needs. */
 export class Failure extends Error {}
+
+/** Resolves a path as its author meant it: npm runs scripts in the repository, and keeps their folder in INIT_CWD. */
+export const callersPath = (path) => resolve(process.env.INIT_CWD ?? ".", path);
 
 /** Runs a program in the repository, on this terminal, and returns its exit status. */
 export function run(program, args, options = {}) {

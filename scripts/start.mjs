@@ -1,16 +1,14 @@
 // `npm start [FOLDER]`: builds Wilco and opens it in an editor, on that folder or on a tour.
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import { findEditor } from "./editors.mjs";
-import { Failure, main, prepare } from "./setup.mjs";
+import { callersPath, Failure, main, prepare } from "./setup.mjs";
 import { Unavailable } from "./tools.mjs";
 import { Tour } from "./tour.mjs";
 
 function folderOf(args) {
   if (args.length > 1) throw new Failure("usage: npm start [FOLDER]");
   if (args.length === 0) return undefined;
-  // npm runs scripts in the repository, and keeps the caller's folder in INIT_CWD.
-  const folder = resolve(process.env.INIT_CWD ?? ".", args[0]);
+  const folder = callersPath(args[0]);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Failure(`${folder} is not a folder`);
   return folder;
 }
@@ -36,7 +34,7 @@ await main(async (args) => {
   const env = ownEnvironment();
   prepare();
   console.log("Building Wilco. The first time takes a few minutes.");
-  const { binary, pack } = await import("./package.mjs");
+  const { binary, pack } = await import("./build.mjs");
   const vsix = await pack();
 
   let editor;

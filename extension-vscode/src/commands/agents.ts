@@ -3,7 +3,7 @@ import type { Context } from "../context";
 import { manifestOf } from "../manifest";
 import { isRunning } from "../model/layout";
 import { describeError, inert } from "../model/text";
-import type { Pane } from "../protocol.gen";
+import type { Pane, SpawnParams } from "../protocol.gen";
 import { surroundings } from "../terminals/environment";
 import type { AgentRow } from "../views/agents";
 import { greet } from "../views/toasts";
@@ -12,6 +12,13 @@ import { chooseFolder } from "./folders";
 import { ask, choose, confirm, paneFor } from "./prompts";
 import type { Commands } from "./register";
 
+/** The profile that runs whatever command it is given. */
+const GENERIC = "generic";
+/** The terminal profile that asks which agent to start. A manifest cannot list the person's own. */
+const OTHER = "other";
+
+type Launch = Pick<SpawnParams, "agent" | "args">;
+
 export function agentCommands(context: Context): Commands {
   const { session, binary, tabs } = context;
   return {
@@ -19,8 +26,8 @@ export function agentCommands(context: Context): Commands {
       tabs.show(await spawn(context, await chooseAgent(context), binary.workspace));
     },
     "wilco.newAgentInWorktree": async () => {
-      const agent = await chooseAgent(context);
-      tabs.show(await spawn(context, agent, await chooseFolder(binary.workspace)));
+      const launch = await chooseAgent(context);
+      tabs.show(await spawn(context, launch, await chooseFolder(binary.workspace)));
     },
     "wilco.showAgent": async (row?: AgentRow) => {
       await showPane(context, await paneFor(context, row, { title: "Show which agent?" }));
@@ -51,10 +58,12 @@ export function agentCommands(context: Context): Commands {
 export function terminalProfiles(context: Context): vscode.Disposable {
   const provide = async (agent: string) => {
     try {
-      return context.tabs.profile(await spawn(context, agent, context.binary.workspace));
+      const launch = agent === OTHER ? await chooseAgent(context) : { agent };
+      return context.tabs.profile(await spawn(context, launch, context.binary.workspace));
     } catch (error) {
-      // VS Code shows this in a toast of its own.
-      throw new Error(inert(describeError(error)), { cause: error });
+      // VS Code raises a toast of its own whenever it gets no terminal.
+      const reason = error instanceof vscode.CancellationError ? "No agent was started." : describeError(error);
+      throw new Error(inert(reason), { cause: error });
     }
   };
   return vscode.Disposable.from(
@@ -66,15 +75,27 @@ export function terminalProfiles(context: Context): vscode.Disposable {
   );
 }
 
-async function chooseAgent({ session, store }: Context): Promise<string> {
+async function chooseAgent({ session, store }: Context): Promise<Launch> {
   await session.connect();
-  const choices = store.window.agents.map(({ name, title }) => ({ value: name, label: title, description: name }));
-  return choose("Start which agent?", choices);
+  const agent = await choose("Start which agent?", [
+    ...store.window.agents
+      .filter(({ name }) => name !== GENERIC)
+      .map(({ name, title }) => ({ value: name, label: title, description: name })),
+    { value: GENERIC, label: "Another Program…", description: GENERIC },
+  ]);
+  if (agent !== GENERIC) return { agent };
+
+  const prompt = "Its command line. Wilco cannot read its screen, so you let each message in yourself";
+  return ask({ title: "Start Another Program", prompt }, (command) =>
+    command
+      ? Promise.resolve({ agent, args: ["/bin/sh", "-c", command] })
+      : Promise.reject(new Error("Type the command that starts it.")),
+  );
 }
 
-async function spawn(context: Context, agent: string, cwd: string): Promise<Pane> {
+async function spawn(context: Context, launch: Launch, cwd: string): Promise<Pane> {
   const pane = await vscode.window.withProgress({ location: { viewId: "wilco.agents" } }, async () =>
-    context.session.call("pane/spawn", { agent, cwd, ...(await surroundings(cwd)) }),
+    context.session.call("pane/spawn", { ...launch, cwd, ...(await surroundings(cwd)) }),
   );
   greet(context);
   return pane;

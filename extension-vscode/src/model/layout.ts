@@ -1,14 +1,5 @@
 import type { Pane } from "../protocol.gen";
 
-/** A terminal tab that the person has open, or had when its agent or the window went away. */
-export interface Place {
-  pane: string;
-  /** The editor group that holds it; absent for the panel. */
-  column?: number;
-  /** It was the active terminal. */
-  active?: boolean;
-}
-
 /** How many of the agents that were started elsewhere get a tab, in a window that has no layout yet. */
 const FIRST_TABS = 8;
 
@@ -16,7 +7,7 @@ export function isRunning(pane: Pane): boolean {
   return !pane.lost && pane.activity !== "exited";
 }
 
-export function firstLayout(panes: Iterable<Pane>): Place[] {
+export function firstLayout(panes: Iterable<Pane>): { pane: string; active: boolean }[] {
   const shown = [...panes].filter(isRunning).slice(0, FIRST_TABS);
   return shown.map((pane, index) => ({ pane: pane.id, active: index === 0 }));
 }

@@ -11,8 +11,10 @@ export interface Needs {
 
 export function needsOf(store: Store): Needs {
   if (!store.connected) return { messages: [], blocked: [], count: 0 };
-  const messages = [...store.attention.values()].sort((a, b) => a.seq - b.seq);
   const blocked = [...store.panes.values()].filter((pane) => pane.activity === "blocked");
+  // A dialog is one thing to do, however many messages it holds.
+  const heldByDialog = ({ hold, to }: Message) => hold === "busy" && blocked.some(({ name }) => name === to);
+  const messages = [...store.attention.values()].filter((each) => !heldByDialog(each)).sort((a, b) => a.seq - b.seq);
   return { messages, blocked, count: messages.length + blocked.length };
 }
 

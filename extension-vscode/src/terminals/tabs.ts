@@ -1,10 +1,19 @@
 import * as vscode from "vscode";
 import type { Binary } from "../client/binary";
 import type { Session } from "../client/session";
-import { firstLayout, isRunning, type Place, tabKey } from "../model/layout";
+import { firstLayout, isRunning, tabKey } from "../model/layout";
 import type { Store } from "../model/store";
 import { describeError, inert } from "../model/text";
 import type { Pane } from "../protocol.gen";
+
+/** A terminal tab that the person has open, or had when its agent or the window went away. */
+interface Place {
+  pane: string;
+  /** The editor group that holds it; absent for the panel. */
+  column?: vscode.ViewColumn;
+  /** It was the active terminal. */
+  active?: boolean;
+}
 
 const LAYOUT = "tabs";
 /** A window that closes takes its editors down first. That must not be saved as a move. */
@@ -84,6 +93,8 @@ export class Tabs {
 
   private options(pane: Pane): vscode.TerminalOptions {
     this.opened.set(pane.id, tabKey(pane));
+    // VS Code sets this only for a terminal that starts visible, and withholds its link commands until then.
+    void vscode.commands.executeCommand("setContext", "terminalHasBeenCreated", true);
     return {
       name: pane.name,
       iconPath: new vscode.ThemeIcon("hubot"),
@@ -102,7 +113,7 @@ export class Tabs {
   private open(pane: Pane, { column }: Place): vscode.Terminal {
     return vscode.window.createTerminal({
       ...this.options(pane),
-      location: column ? { viewColumn: column as vscode.ViewColumn, preserveFocus: true } : undefined,
+      location: column ? { viewColumn: column, preserveFocus: true } : undefined,
     });
   }
 
@@ -176,7 +187,7 @@ export class Tabs {
 }
 
 /** The API ties an editor tab to its terminal by nothing but the name. */
-function columnOf(terminal: vscode.Terminal): number | undefined {
+function columnOf(terminal: vscode.Terminal): vscode.ViewColumn | undefined {
   return vscode.window.tabGroups.all.find((group) =>
     group.tabs.some((tab) => tab.input instanceof vscode.TabInputTerminal && tab.label === terminal.name),
   )?.viewColumn;

@@ -1,20 +1,22 @@
 // The main job, on real Claude Code. The stub model is the judge of what was heard.
 import assert from "node:assert/strict";
 import type { Pane } from "../../src/protocol.gen";
-import { Editor } from "./harness/editor";
+import { editor, Story } from "./harness/story";
 import { eventually, type Window } from "./harness/window";
 
 let window: Window;
-const editor = Editor.forTests(async () => {
-  window = await editor.open();
+const story = new Story("the main job", async () => {
+  window = await story.open();
+  await window.showSidebar();
 });
 const heard = (text: string, times: number) => eventually(async () => assert.equal(await editor.heard(text), times));
 
-editor.test("Claude Code starts from the sidebar, and its row follows what is typed", async () => {
+story.step("Claude Code starts from the sidebar, and its row follows what is typed", async () => {
   await window.view("Agents").getByRole("button", { name: "New Agent" }).last().click();
   await window.pick("Claude");
   await window.agent("claude-1", "idle").waitFor();
   await window.terminal("Claude Code").waitFor();
+  await window.toast("Agents keep running when this window closes").waitFor();
 
   await editor.model("PUT", "/gates/walrus");
   await window.type("think of a walrus");
@@ -24,7 +26,7 @@ editor.test("Claude Code starts from the sidebar, and its row follows what is ty
   await window.agent("claude-1", "working").waitFor();
 });
 
-editor.test("a message is queued behind the turn, then started, then its turn ends", async () => {
+story.step("a message is queued behind the turn, then started, then its turn ends", async () => {
   await editor.model("PUT", "/gates/pelican");
   await window.send("claude-1", "think of a pelican");
   await window.message("pelican", "queued behind").waitFor();
@@ -39,8 +41,8 @@ editor.test("a message is queued behind the turn, then started, then its turn en
   await window.agent("claude-1", "idle").waitFor();
 });
 
-editor.test("a stuck message is counted, toasted once, and goes in on Submit", async () => {
-  await editor.wilco(["send", "claude-1", "think of a badger", "--no-submit"]);
+story.step("a stuck message is counted, toasted once, and goes in on Submit", async () => {
+  await story.wilco("send", "claude-1", "think of a badger", "--no-submit");
   await window.message("badger", "needs Enter").waitFor();
   await window.status("1 needs you").waitFor();
   await window.count.getByText("1", { exact: true }).waitFor();
@@ -55,17 +57,17 @@ editor.test("a stuck message is counted, toasted once, and goes in on Submit", a
   await window.count.waitFor({ state: "hidden" });
 });
 
-editor.test("a reload finds the same agent on the same screen, with its keyboard modes", async () => {
+story.step("a reload finds the same agent on the same screen, with its keyboard modes", async () => {
   await window.agent("claude-1", "idle").click();
   await window.type("first line");
   await window.terminal("first line").waitFor();
-  const [before] = await editor.wilco<Pane[]>(["panes"]);
+  const [before] = await story.wilco<Pane[]>("panes");
   const screen = await window.screen();
   assert.match(screen, /stub reply/);
 
   await window.reload();
   await eventually(async () => assert.equal(await window.screen(), screen));
-  const [after] = await editor.wilco<Pane[]>(["panes"]);
+  const [after] = await story.wilco<Pane[]>("panes");
   assert.ok(before?.pid);
   assert.equal(after?.pid, before.pid);
 

@@ -3,25 +3,26 @@ import assert from "node:assert/strict";
 import { EMPTY_BOARD } from "../../src/model/board";
 import type { ToPanel } from "../../src/model/panel";
 import { message } from "../unit/fixtures";
-import { Editor } from "./harness/editor";
+import { editor, Story } from "./harness/story";
 import type { Window } from "./harness/window";
 
 let window: Window;
-const editor = Editor.forTests(async () => {
-  editor.write(editor.config, '[holds]\nsettling = "100ms"\n');
-  await editor.wilco(["spawn", "demo", "--name", "builder", "--", "--turn", "200ms"]);
-  window = await editor.open();
+const story = new Story("the Messages panel", async () => {
+  editor.configure('[holds]\nsettling = "100ms"\n');
+  await story.wilco("spawn", "demo", "--name", "builder", "--", "--turn", "200ms");
+  window = await story.open();
+  await window.showSidebar();
   await window.agent("builder", "idle").waitFor();
   await window.terminal("Ask for anything").waitFor();
 });
 const button = (text: string, name: string) => window.message(text).getByRole("button", { name, exact: true });
 
-editor.test("an empty message is refused in one line", async () => {
+story.step("an empty message is refused in one line", async () => {
   await window.panel.getByRole("button", { name: "Send" }).click();
   await window.panel.getByRole("alert").getByText(/empty/).waitFor();
 });
 
-editor.test("while paused a message is held and can be withdrawn; Resume lets the rest go in", async () => {
+story.step("while paused a message is held and can be withdrawn; Resume lets the rest go in", async () => {
   await window.titleAction("Messages", "Pause Delivery");
   await window.status("paused").waitFor();
   await window.send("builder", "regretted");
@@ -38,7 +39,7 @@ editor.test("while paused a message is held and can be withdrawn; Resume lets th
   assert.doesNotMatch(await window.screen(), /regretted/);
 });
 
-editor.test("typing comes and goes as keys go into the terminal", async () => {
+story.step("typing comes and goes as keys go into the terminal", async () => {
   await window.type("my own words");
   await window.agent("builder", "typing").waitFor();
   await window.send("builder", "patient");
@@ -50,17 +51,17 @@ editor.test("typing comes and goes as keys go into the terminal", async () => {
   await window.agent("builder", "typing").waitFor({ state: "hidden" });
 });
 
-editor.test("a bad settings file is shown at its line until it is mended", async () => {
-  editor.write(editor.config, '[holds]\nsettling = "soon"\n');
+story.step("a bad settings file is shown at its line until it is mended", async () => {
+  editor.configure('[holds]\nsettling = "soon"\n');
   await window.toast("config.toml, line 2").getByRole("button", { name: "Open File" }).click();
   await window.page.locator(".squiggly-error").waitFor();
   const banner = window.panel.getByRole("alert").getByText("config.toml, line 2");
   await banner.waitFor();
-  editor.write(editor.config, '[holds]\nsettling = "100ms"\ntyping = "500ms"\nabandoned_draft = "1s"\n');
+  editor.configure('[holds]\nsettling = "100ms"\ntyping = "500ms"\nabandoned_draft = "1s"\n');
   await banner.waitFor({ state: "hidden" });
 });
 
-editor.test("an abandoned draft is set aside, copied and restored", async () => {
+story.step("an abandoned draft is set aside, copied and restored", async () => {
   await window.type("half a thought");
   await window.agent("builder", "needs Enter").waitFor();
   await window.send("builder", "around");
@@ -78,9 +79,9 @@ editor.test("an abandoned draft is set aside, copied and restored", async () => 
   await window.page.keyboard.press("Control+u");
 });
 
-editor.test("a body stays text in the panel and in the toast, whose Submit works", async () => {
+story.step("a body stays text in the panel and in the toast, whose Submit works", async () => {
   const body = "<img src=x> [Quit](command:workbench.action.quit) $(bug)";
-  await editor.wilco(["send", "builder", body, "--no-submit"]);
+  await story.wilco("send", "builder", body, "--no-submit");
   const row = window.message(body, "needs Enter");
   await row.waitFor();
   assert.equal(await row.locator("img, a").count(), 0);
@@ -94,7 +95,7 @@ editor.test("a body stays text in the panel and in the toast, whose Submit works
   await window.message(body, "turn ended").waitFor();
 });
 
-editor.test("the keyboard opens a row's timeline, and a reply joins its thread", async () => {
+story.step("the keyboard opens a row's timeline, and a reply joins its thread", async () => {
   await window.panel.getByLabel("Search messages").fill("PATIENT");
   const row = window.message("patient");
   await window.panel.locator("article[aria-setsize='1']").press("Enter");
@@ -106,12 +107,12 @@ editor.test("the keyboard opens a row's timeline, and a reply joins its thread",
   await row.and(window.panel.locator(".earlier[aria-posinset='2']")).waitFor();
 });
 
-editor.test("Clear Finished empties the list", async () => {
+story.step("Clear Finished empties the list", async () => {
   await window.titleAction("Messages", "Clear Finished Messages");
   await window.panel.getByText("No messages yet").waitFor();
 });
 
-editor.test("of 10,000 rows a few are drawn, any can be reached, and new ones do not move the view", async () => {
+story.step("of 10,000 rows a few are drawn, any can be reached, and new ones do not move the view", async () => {
   const surroundings = { ...EMPTY_BOARD.surroundings, status: { kind: "connected", version: "" } as const };
   const add = (first: number, count: number) => {
     const changed = Array.from({ length: count }, (_, index) => message(first + index, { hold: "behind" }));

@@ -3,72 +3,74 @@ import assert from "node:assert/strict";
 import { createServer } from "node:net";
 import { createMessageConnection, ResponseError } from "vscode-jsonrpc/node";
 import { Code } from "../../src/protocol.gen";
-import { Editor } from "./harness/editor";
+import { editor, Story } from "./harness/story";
 import type { Window } from "./harness/window";
 
 let shop: Window;
 let blog: Window;
-const editor = Editor.forTests(async () => {
-  await editor.wilco(["spawn", "claude", "--name", "builder"]);
-  shop = await editor.open();
-  blog = await editor.open(editor.folder("blog"));
+const story = new Story("two windows", async () => {
+  await story.wilco("spawn", "claude", "--name", "builder");
+  shop = await story.open();
+  await shop.showSidebar();
+  blog = await story.open(story.folder("blog"));
+  await blog.showSidebar();
 });
-const server = () => editor.wilco<{ pid: number; socket: string }>(["server", "status"]);
+const server = () => story.wilco<{ pid: number; socket: string }>("server", "status");
 
-editor.test("another window's agent is listed, and a message to it shows its true state", async () => {
+story.step("another window's agent is listed, and a message to it shows its true state", async () => {
   await blog.agent("shop", "other window").waitFor();
   await blog.agent("builder", "idle").waitFor();
-  await editor.model("PUT", "/gates/walrus");
-  await blog.send("shop/builder", "think of a walrus");
-  await blog.message("walrus", /^started/).waitFor();
+  await editor.model("PUT", "/gates/otter");
+  await blog.send("shop/builder", "think of an otter");
+  await blog.message("otter", /^started/).waitFor();
   await shop
-    .message("walrus", /^started/)
+    .message("otter", /^started/)
     .getByText("blog/")
     .waitFor();
-  await editor.model("DELETE", "/gates/walrus");
-  await blog.message("walrus", "turn ended").waitFor();
-  assert.equal(await editor.heard("walrus"), 1);
+  await editor.model("DELETE", "/gates/otter");
+  await blog.message("otter", "turn ended").waitFor();
+  assert.equal(await editor.heard("otter"), 1);
 });
 
-editor.test("with the receiver frozen, a withdrawal waits, and ends in what really happened", async () => {
-  await editor.wilco(["pause"]);
-  await blog.send("shop/builder", "think of a pelican");
-  await shop.message("pelican", "held: paused").waitFor();
+story.step("with the receiver frozen, a withdrawal waits, and ends in what really happened", async () => {
+  await story.wilco("pause");
+  await blog.send("shop/builder", "think of a heron");
+  await shop.message("heron", "held: paused").waitFor();
   await blog
-    .message("pelican", "held: other window")
+    .message("heron", "held: other window")
     .getByText(/paused/)
     .waitFor();
 
   const { pid } = await server();
   process.kill(pid, "SIGSTOP");
   try {
-    await blog.message("pelican").getByRole("button", { name: "Withdraw" }).click();
-    await blog.message("pelican", "withdrawing").waitFor();
+    await blog.message("heron").getByRole("button", { name: "Withdraw" }).click();
+    await blog.message("heron", "withdrawing").waitFor();
   } finally {
     process.kill(pid, "SIGCONT");
   }
-  await blog.message("pelican", "withdrawn").waitFor();
-  await shop.message("pelican", "withdrawn").waitFor();
+  await blog.message("heron", "withdrawn").waitFor();
+  await shop.message("heron", "withdrawn").waitFor();
 });
 
-editor.test("after a crash the views reconnect, and Resume reopens the conversation and drains its queue", async () => {
-  await blog.send("shop/builder", "think of a badger");
-  await shop.message("badger", "held: paused").waitFor();
+story.step("after a crash the views reconnect, and Resume reopens the conversation and drains its queue", async () => {
+  await blog.send("shop/builder", "think of a marten");
+  await shop.message("marten", "held: paused").waitFor();
   process.kill((await server()).pid, "SIGKILL");
   await shop.agent("builder", "lost").waitFor();
 
   await shop.panel.locator(".banner", { hasText: "paused" }).getByRole("button", { name: "Resume" }).click();
-  await shop.message("badger", "held: pane gone").waitFor();
+  await shop.message("marten", "held: pane gone").waitFor();
   await shop.inline(shop.agent("builder"), "Resume Agent");
-  await blog.message("badger", "turn ended").waitFor();
+  await blog.message("marten", "turn ended").waitFor();
   await shop.terminal("stub reply").waitFor();
-  assert.match((await editor.wilco<{ text: string }>(["read", "builder", "--scrollback"])).text, /walrus/);
-  assert.deepEqual([await editor.heard("badger"), await editor.heard("pelican")], [1, 0]);
+  assert.match((await story.wilco<{ text: string }>("read", "builder", "--scrollback")).text, /otter/);
+  assert.deepEqual([await editor.heard("marten"), await editor.heard("heron")], [1, 0]);
 });
 
-editor.test("a stopped server is said to be; one of another version is replaced only when asked", async () => {
+story.step("a stopped server is said to be; one of another version is replaced only when asked", async () => {
   const { socket } = await server();
-  await editor.wilco(["server", "stop"]);
+  await story.wilco("server", "stop");
   await shop.view("Agents").getByText("server is stopped").waitFor();
   await shop.panel.getByText("server is stopped").waitFor();
 

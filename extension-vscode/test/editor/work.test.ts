@@ -1,34 +1,53 @@
-// Terminals, tasks and sending from the editor, on the demo agent.
+// A day in one window, on the demo agent: trust, starting agents, sharing, tasks and tabs.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Message, Pane } from "../../src/protocol.gen";
-import { Editor } from "./harness/editor";
+import { write } from "./harness/editor";
+import { editor, Story } from "./harness/story";
 import { eventually, type Window } from "./harness/window";
 
 let window: Window;
-const editor = Editor.forTests(async () => {
-  const git = (...args: string[]) => execFileSync("git", args, { cwd: editor.project });
+const story = new Story("a working day", async () => {
+  const git = (...args: string[]) => execFileSync("git", args, { cwd: story.project });
   git("init", "--quiet", "--initial-branch=main");
   git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "Begin");
-  editor.write(editor.config, '[holds]\nsettling = "100ms"\ntyping = "500ms"\n');
-  editor.write(join(editor.project, "cart.json"), '{\n  "größe": 1\n  "tax": 2\n}\n');
-  const env = { PATH: editor.folder("no-programs"), GREETING: "from ${workspaceFolderBasename}" };
-  editor.write(join(editor.project, ".vscode/settings.json"), JSON.stringify({ "terminal.integrated.env.linux": env }));
-  window = await editor.open();
+  editor.configure('[holds]\nsettling = "100ms"\ntyping = "500ms"\n');
+  editor.configure(
+    'title = "Parrot"\n[launch]\nprogram = ["/bin/sh", "-c", "echo polly; read _"]\n',
+    "profiles/parrot.toml",
+  );
+  write(join(story.project, "cart.json"), '{\n  "größe": 1\n  "tax": 2\n}\n');
+  const env = { PATH: story.folder("no-programs"), GREETING: "from ${workspaceFolderBasename}" };
+  const settings = { "terminal.integrated.env.linux": env, "wilco.path": join(story.project, "not-wilco") };
+  write(join(story.project, ".vscode/settings.json"), JSON.stringify(settings));
+  editor.setSettings({ "security.workspace.trust.enabled": true, "security.workspace.trust.startupPrompt": "never" });
+  window = await story.open();
 });
-const paneNamed = async (name: string) => (await editor.wilco<Pane[]>(["panes"])).find((pane) => pane.name === name);
-const lastBody = async () => (await editor.wilco<Message[]>(["messages"]))[0]?.body ?? "";
+const paneNamed = async (name: string) => (await story.wilco<Pane[]>("panes")).find((pane) => pane.name === name);
+const lastBody = async () => (await story.wilco<Message[]>("messages"))[0]?.body ?? "";
 
-editor.test("a missing program is named in one line", async () => {
+story.step("Wilco waits until the folder is trusted, and ignores the program that the folder names", async () => {
+  await window.status("Restricted Mode").click();
+  const trust = window.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust/ });
+  await trust.first().waitFor();
+  assert.equal(await window.icon.count(), 0);
+  await assert.rejects(story.wilco("server", "status"));
+
+  await trust.first().click();
+  await window.page.getByRole("button", { name: /^Close Modal/ }).click();
+  await window.showSidebar();
+});
+
+story.step("a missing program is named in one line", async () => {
   await window.titleAction("Agents", "New Agent");
   await window.pick("Codex");
   await window.toast(/codex.*PATH/i).waitFor();
   await window.command("Notifications: Clear All Notifications");
 });
 
-editor.test("a terminal profile starts an agent with a new terminal's environment", async () => {
+story.step("a terminal profile starts an agent with a new terminal's environment", async () => {
   await window.command("Create New Terminal (With Profile)");
   await window.pick("Demo Agent (Wilco)");
   await window.terminal("Ask for anything").waitFor();
@@ -38,7 +57,7 @@ editor.test("a terminal profile starts an agent with a new terminal's environmen
   await window.command("Notifications: Clear All Notifications");
 });
 
-editor.test("the selection, a file reference and the problems go to an agent", async () => {
+story.step("the selection, a file reference and the problems go to an agent", async () => {
   await window.openFile("cart.json");
   await window.page.locator(".squiggly-error").waitFor();
   await window.page.keyboard.press("ArrowDown");
@@ -56,7 +75,7 @@ editor.test("the selection, a file reference and the problems go to an agent", a
   await eventually(async () => assert.match(await lastBody(), /^take 1s\n\ncart\.json:3:3: error: Expected comma/));
 });
 
-editor.test("a task stays open when its turn ends, until it is updated", async () => {
+story.step("a task stays open when its turn ends, until it is updated", async () => {
   await window.titleAction("Tasks", "New Task…");
   await window.pick("demo-1");
   await window.answer("New Task for demo-1", "take 1s");
@@ -70,20 +89,20 @@ editor.test("a task stays open when its turn ends, until it is updated", async (
   assert.equal(await window.task("turn ended, task still open").count(), 0);
 });
 
-editor.test("an agent starts in a new worktree, and its tab follows a rename", async () => {
+story.step("an agent starts in a new worktree, and its tab follows a rename", async () => {
   await window.titleAction("Agents", "New Agent in Worktree…");
   await window.pick("Demo");
   await window.pick("New Worktree…");
   await window.answer("New Worktree", "tax");
   await window.agent("demo-2", "idle · shop-tax").waitFor();
-  assert.equal((await paneNamed("demo-2"))?.cwd, `${editor.project}-tax`);
+  assert.equal((await paneNamed("demo-2"))?.cwd, `${story.project}-tax`);
 
-  await editor.wilco(["rename", "demo-2", "taxer"]);
+  await story.wilco("rename", "demo-2", "taxer");
   await window.tab("taxer").waitFor();
   await window.tab("demo-2").waitFor({ state: "hidden" });
 });
 
-editor.test("a reload puts a tab back in the editor area, and closes nothing", async () => {
+story.step("a reload puts a tab back in the editor area, and closes nothing", async () => {
   await window.agent("demo-1").click();
   await window.terminal("pretended").waitFor();
   await window.command("Terminal: Move Terminal into Editor Area");
@@ -98,7 +117,7 @@ editor.test("a reload puts a tab back in the editor area, and closes nothing", a
   await window.terminal("take 600s").waitFor();
 });
 
-editor.test("killing a tab closes an idle agent, and only detaches a working one", async () => {
+story.step("killing a tab closes an idle agent, and only detaches a working one", async () => {
   await window.agent("taxer", "working").click();
   await window.command("Terminal: Kill the Active Terminal Instance");
   await window.status("taxer goes on").waitFor();
@@ -111,4 +130,17 @@ editor.test("killing a tab closes an idle agent, and only detaches a working one
     .click({ button: "middle" });
   await window.agent("demo-1").waitFor({ state: "hidden" });
   assert.equal(await paneNamed("demo-1"), undefined);
+});
+
+story.step("a person's own profile and any other program start from the editor", async () => {
+  await window.command("Create New Terminal (With Profile)");
+  await window.pick("Other Agent… (Wilco)");
+  await window.pick("Parrot");
+  await window.terminal("polly").waitFor();
+
+  await window.titleAction("Agents", "New Agent");
+  await window.pick("Another Program…");
+  await window.answer("Start Another Program", "echo $((6 * 7)) ways; read _");
+  await window.terminal("42 ways").waitFor();
+  await window.agent("generic-1", "unknown").waitFor();
 });

@@ -30,6 +30,13 @@ test("what needs the person is what the server says, plus blocked agents", () =>
   assert.equal(needsOf(store).count, 0);
 });
 
+test("a dialog counts once, however many messages it holds", () => {
+  const held = (seq: number, to: string) => message(seq, { to, hold: "busy", attention: true });
+  const messages = [held(1, "asker"), held(2, "asker"), held(3, "blog/asker")];
+  const needs = needsOf(connectedStore([pane("asker", { activity: "blocked" })], messages));
+  assert.deepEqual([needs.count, needs.messages], [2, [held(3, "blog/asker")]]);
+});
+
 test("going to the next need visits each in turn", () => {
   const needs = needsOf(connectedStore([pane("asker", { activity: "blocked" })], [stuck(2), stuck(1)]));
   const after = (id: string | undefined) => nextNeed(needs, id)?.id;

@@ -160,6 +160,7 @@ func TestOpenCodeWiringJoinsThePersonsOwn(t *testing.T) {
 func TestOnlyMessagingToolsAreAllowed(t *testing.T) {
 	setup, _ := profile(t, "gemini").Setup([]string{"HOME=/h"})
 	for text, tool := range map[string]string{
+		launch(t, "opencode", Request{Files: t.TempDir()}).Env[0]:     `"wilco_([^"]*)":"allow"`,
 		valueOf(launch(t, "qwen", Request{}).Argv, "--allowed-tools"): `mcp__wilco__([^,]*)`,
 		valueOf(launch(t, "copilot", Request{}).Argv, "--allow-tool"): `wilco\(?([^,)]*)`,
 		setup.texts["/h/.gemini/policies/wilco.toml"]:                 `(?:\[|, )"([^"]*)`,

@@ -1,13 +1,11 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import type { Readable } from "node:stream";
-import { after, before, test } from "node:test";
 import { promisify } from "node:util";
-import { type Browser, chromium } from "playwright-core";
+import { type BrowserContext, chromium } from "playwright-core";
 import { PATIENCE_MS, Window } from "./window";
 
 /** What run.ts has prepared. */
@@ -17,15 +15,20 @@ export interface Setup {
   codeServer: string;
   /** A folder with the VSIX installed in it. */
   extensions: string;
+  /** A folder with the wilco command installed in it. */
+  programs: string;
   shots: string | undefined;
 }
 
 const SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "extensions.autoCheckUpdates": false,
+  "security.workspace.trust.enabled": false,
   "chat.disableAIFeatures": true,
+  "git.enabled": false,
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
+  "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   // Terminals are then drawn as elements that a test can read.
@@ -33,105 +36,78 @@ const SETTINGS = {
   "terminal.integrated.localEchoEnabled": "off",
 };
 
+interface Stub {
+  url: string;
+  env: Record<string, string>;
+}
+
 /** A code-server with a home of its own, a stub model for the real agents, and a browser to see it with. */
 export class Editor {
-  readonly home = realpathSync(mkdtempSync(join(tmpdir(), "h")));
-  /** The first project. The real agents trust it already. */
-  readonly project = this.folder("shop");
-  readonly config = join(this.home, ".config/wilco/config.toml");
-  private readonly setup = JSON.parse(process.env.WILCO_EDITOR ?? "null") as Setup | null;
   private readonly children: ChildProcess[] = [];
-  private readonly windows: Window[] = [];
-  private running: { browser: Browser; address: string; model: string; env: NodeJS.ProcessEnv } | undefined;
+  private readonly home = realpathSync(mkdtempSync(join(tmpdir(), "h")));
+  /** The real agents trust this folder already. */
+  readonly projects = join(this.home, "projects");
+  private stub!: Stub;
+  private address!: string;
+  private browser: BrowserContext | undefined;
 
-  /** Starts before the file's first test and ends after its last. `prepare` opens the windows. */
-  static forTests(prepare: () => Promise<void>): Editor {
-    const editor = new Editor();
-    before(() => editor.watched("start", () => editor.start().then(prepare)));
-    after(() => editor.stop());
-    return editor;
-  }
+  constructor(readonly setup: Setup) {}
 
-  /** Declares a test that leaves a screenshot if it fails. */
-  test(name: string, run: () => Promise<void>): void {
-    test(name, () => this.watched(name, run));
-  }
+  async start(): Promise<void> {
+    const { setup, home } = this;
+    mkdirSync(this.projects, { recursive: true });
+    const served = await this.launch(setup.lab, ["serve", home, this.projects], process.env, /^\{.*/);
+    this.stub = JSON.parse(served) as Stub;
 
-  folder(name: string): string {
-    const path = join(this.home, name);
-    mkdirSync(path, { recursive: true });
-    return path;
-  }
-
-  write(path: string, text: string): void {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text);
-  }
-
-  async start(settings: object = {}): Promise<void> {
-    const setup = this.prepared;
-    const lab = this.launch(setup.lab, ["serve", this.home, this.project], process.env);
-    const stub = JSON.parse(await lineOf(lab, /^\{.*/)) as { url: string; env: Record<string, string> };
-    const env = { ...stub.env, PATH: [dirname(setup.codeServer), stub.env.PATH].join(delimiter) };
-
-    // VS Code takes PATH from a login shell, which would put this machine's own agents in place of the pinned ones.
-    const pinned = { "terminal.integrated.env.linux": { PATH: stub.env.PATH } };
-    const data = join(this.home, "data");
-    this.write(join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...pinned, ...settings }));
-    const disabled = ["telemetry", "update-check", "workspace-trust", "getting-started-override", "proxy"];
     const args = [
-      ...[
-        "--user-data-dir",
-        data,
-        "--extensions-dir",
-        setup.extensions,
-        "--auth",
-        "none",
-        "--bind-addr",
-        "127.0.0.1:0",
-      ],
-      ...disabled.map((feature) => `--disable-${feature}`),
+      ...["--user-data-dir", join(home, "data"), "--extensions-dir", setup.extensions],
+      ...["--auth", "none", "--bind-addr", "127.0.0.1:0"],
+      ...["telemetry", "update-check", "getting-started-override", "proxy"].map((feature) => `--disable-${feature}`),
     ];
-    const server = this.launch(setup.codeServer, args, { ...env, EXTENSIONS_GALLERY: "{}" });
-    const [address, browser] = await Promise.all([
-      lineOf(server, /http:\/\/127\.0\.0\.1:\d+/),
-      chromium.launch({ executablePath: setup.chromium, args: ["--disable-gpu", "--disable-quic"] }),
-    ]);
-    this.running = { browser, address, model: stub.url, env };
-  }
-
-  async open(folder = this.project, deviceScaleFactor = 1): Promise<Window> {
-    const { browser, address } = this.started;
-    const context = await browser.newContext({
+    const PATH = [dirname(setup.codeServer), this.stub.env.PATH].join(delimiter);
+    const env = { ...this.stub.env, PATH, EXTENSIONS_GALLERY: "{}" };
+    // code-server gives up if its start takes 10 s, so the browser must not compete with it.
+    this.address = await this.launch(setup.codeServer, args, env, /http:\/\/127\.0\.0\.1:\d+/);
+    // With a profile on disk, only the first window has to fetch and compile the workbench.
+    this.browser = await chromium.launchPersistentContext(join(home, "browser"), {
+      executablePath: setup.chromium,
+      args: ["--disable-gpu", "--disable-quic"],
       viewport: { width: 1280, height: 860 },
-      deviceScaleFactor,
       permissions: ["clipboard-read", "clipboard-write"],
     });
-    context.setDefaultTimeout(PATIENCE_MS);
-    const window = new Window(await context.newPage());
-    this.windows.push(window);
-    await window.page.goto(`${address}/?folder=${encodeURIComponent(folder)}`);
-    await window.showSidebar();
+    this.browser.setDefaultTimeout(PATIENCE_MS);
+  }
+
+  /** Replaces the user's settings with the tests' own and these. */
+  setSettings(settings: object = {}): void {
+    // VS Code takes PATH from a login shell, which would put this machine's own agents in place of the pinned ones.
+    const pinned = { "terminal.integrated.env.linux": { PATH: this.stub.env.PATH } };
+    write(join(this.home, "data/User/settings.json"), JSON.stringify({ ...SETTINGS, ...pinned, ...settings }));
+  }
+
+  /** Writes a file in Wilco's configuration folder. */
+  configure(text: string, file = "config.toml"): void {
+    write(join(this.home, ".config/wilco", file), text);
+  }
+
+  async open(folder: string): Promise<Window> {
+    if (!this.browser) throw new Error("The editor has not started.");
+    const window = new Window(await this.browser.newPage());
+    await window.page.goto(`${this.address}/?folder=${encodeURIComponent(folder)}`);
     return window;
   }
 
-  /** The program inside the installed VSIX. */
-  get binary(): string {
-    const { extensions } = this.prepared;
-    const installed = readdirSync(extensions).find((name) => name.startsWith("wilco."));
-    return join(extensions, installed ?? "", "bin/wilco");
-  }
-
-  /** Runs the command line in a project, and returns its JSON. */
-  async wilco<T>(args: string[], workspace = this.project): Promise<T> {
-    const options = { env: this.started.env, cwd: workspace };
-    const { stdout } = await promisify(execFile)(this.binary, ["--json", "--workspace", workspace, ...args], options);
+  /** Runs the command line in a workspace, and returns its JSON. */
+  async wilco<T>(workspace: string, args: string[]): Promise<T> {
+    const program = join(this.setup.programs, "wilco");
+    const options = { env: this.stub.env, cwd: workspace };
+    const { stdout } = await promisify(execFile)(program, ["--json", "--workspace", workspace, ...args], options);
     return JSON.parse(stdout) as T;
   }
 
   /** Calls the stub model's controls. */
   async model(method: "GET" | "PUT" | "DELETE", path: string): Promise<string> {
-    const response = await fetch(this.started.model + path, { method });
+    const response = await fetch(this.stub.url + path, { method });
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status}`);
     return (await response.text()).trim();
   }
@@ -141,50 +117,33 @@ export class Editor {
     return Number(await this.model("GET", `/heard?text=${encodeURIComponent(text)}`));
   }
 
-  /** Ends what it started. The sandbox ends their descendants, when the last file has run. */
+  /** Ends what it started. The sandbox ends their descendants. */
   async stop(): Promise<void> {
-    await this.running?.browser.close();
+    await this.browser?.close();
     await Promise.all(this.children.map((child) => (child.kill() ? once(child, "exit") : Promise.resolve())));
   }
 
-  private async watched(name: string, run: () => Promise<void>): Promise<void> {
-    try {
-      await run();
-    } catch (error) {
-      const shots = this.setup?.shots;
-      for (const [index, { page }] of shots ? this.windows.entries() : []) {
-        await page.screenshot({ path: join(shots ?? "", `${name.replace(/\W+/g, "-")}-${index}.png`) });
-      }
-      throw error;
-    }
-  }
-
-  private get prepared(): Setup {
-    if (!this.setup) throw new Error("Run the editor tests with `npm run test:editor`.");
-    return this.setup;
-  }
-
-  private get started(): NonNullable<Editor["running"]> {
-    if (!this.running) throw new Error("The editor has not started.");
-    return this.running;
-  }
-
-  private launch(program: string, args: string[], env: NodeJS.ProcessEnv): Readable {
+  /** Starts a program, and returns the first match in its output. */
+  private launch(program: string, args: string[], env: NodeJS.ProcessEnv, ready: RegExp): Promise<string> {
     const child = spawn(program, args, { env, stdio: "pipe" });
     this.children.push(child);
-    child.stderr.resume();
-    child.on("exit", () => [child.stdout, child.stderr].map((stream) => stream.destroy()));
-    return child.stdout;
+    let lastWords = "";
+    child.stderr.on("data", (text: Buffer) => (lastWords = text.toString()));
+    return new Promise((resolve, reject) => {
+      createInterface(child.stdout).on("line", (line) => {
+        const match = ready.exec(line);
+        if (match) resolve(match[0]);
+      });
+      child.on("exit", () => {
+        reject(new Error(`${program} ended as it started: ${lastWords}`));
+        // Its descendants would hold them open.
+        for (const stream of [child.stdout, child.stderr]) stream.destroy();
+      });
+    });
   }
 }
 
-/** The first match in a program's output, the rest of which is thrown away. */
-function lineOf(output: Readable, pattern: RegExp): Promise<string> {
-  return new Promise((resolve, reject) => {
-    createInterface(output).on("line", (line) => {
-      const match = pattern.exec(line);
-      if (match) resolve(match[0]);
-    });
-    output.on("close", () => reject(new Error(`The program ended without printing ${String(pattern)}`)));
-  });
+export function write(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
 }

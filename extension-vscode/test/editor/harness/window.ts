@@ -128,7 +128,8 @@ export class Window {
     await this.page.getByRole("dialog").getByRole("button", { name: verb }).click();
   }
 
-  private get icon(): Locator {
+  /** Wilco's icon in the activity bar. */
+  get icon(): Locator {
     return this.page.locator(".activitybar").getByRole("tab", { name: /^Wilco/ });
   }
 
@@ -145,7 +146,7 @@ export class Window {
 }
 
 /** Waits until a check passes, for what the page cannot be asked to wait for. */
-export async function eventually(check: () => Promise<void>): Promise<void> {
+export async function eventually<T>(check: () => Promise<T>): Promise<T> {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     try {

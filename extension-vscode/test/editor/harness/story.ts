@@ -1,0 +1,82 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { after, test, type TestContext } from "node:test";
+import { Editor, type Setup } from "./editor";
+import type { Window } from "./window";
+
+const setup = process.env.WILCO_EDITOR;
+if (!setup) throw new Error("Run the editor tests with `npm run test:editor`.");
+
+/** An editor is slow to start, so every story uses this one. */
+export const editor = new Editor(JSON.parse(setup) as Setup);
+let started: Promise<void> | undefined;
+after(() => editor.stop());
+
+/** Steps that build on each other, with folders, windows and servers of their own. The first failure ends them. */
+export class Story {
+  readonly project: string;
+  private readonly steps: [name: string, run: () => Promise<void>][] = [];
+  private readonly windows = new Map<string, Window>();
+
+  /** `prepare` opens the windows. */
+  constructor(
+    private readonly name: string,
+    prepare: () => Promise<void>,
+  ) {
+    this.project = this.folder("shop");
+    test(name, (context) => this.tell(context, prepare));
+  }
+
+  step(name: string, run: () => Promise<void>): void {
+    this.steps.push([name, run]);
+  }
+
+  folder(name: string): string {
+    const path = join(editor.projects, slug(this.name), name);
+    mkdirSync(path, { recursive: true });
+    return path;
+  }
+
+  async open(folder = this.project): Promise<Window> {
+    const window = await editor.open(folder);
+    this.windows.set(folder, window);
+    return window;
+  }
+
+  wilco<T>(...args: string[]): Promise<T> {
+    return editor.wilco<T>(this.project, args);
+  }
+
+  private async tell(context: TestContext, prepare: () => Promise<void>): Promise<void> {
+    await (started ??= editor.start());
+    editor.setSettings();
+    editor.configure("");
+    try {
+      for (const [name, run] of [["the window opens", prepare] as const, ...this.steps]) {
+        const step = { passed: false };
+        await context.test(name, async () => {
+          await run();
+          step.passed = true;
+        });
+        if (!step.passed) return await this.photograph(name);
+      }
+    } finally {
+      for (const [folder, { page }] of this.windows) {
+        await page.close();
+        await editor.wilco(folder, ["server", "stop"]);
+      }
+    }
+  }
+
+  private async photograph(step: string): Promise<void> {
+    const { shots } = editor.setup;
+    if (!shots) return;
+    for (const [index, { page }] of [...this.windows.values()].entries()) {
+      await page.screenshot({ path: join(shots, `${slug(`${this.name} ${step}`)}-${index}.png`) });
+    }
+  }
+}
+
+function slug(words: string): string {
+  return words.replace(/\W+/g, "-");
+}
