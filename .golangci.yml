@@ -24,6 +24,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
+    rules:
+      - { linters: [revive], text: "^error-strings:" } # The same check as ST1005.
 formatters:
   enable: [gofmt]
 issues:

@@ -72,7 +72,8 @@ func (t tmux) send(mark, body string, _ bool) error {
 // echoes reports that the pane shows a body from its mark to its end.
 func (t tmux) echoes(mark, body string) bool {
 	shown, _ := t.output("", "tmux", t.args("capture-pane", "-p")...)
-	return strings.Contains(bare(string(shown)), bare(body[strings.Index(body, mark):]))
+	_, rest, _ := strings.Cut(body, mark)
+	return strings.Contains(bare(string(shown)), bare(mark+rest))
 }
 
 func (tmux) claimed(string) time.Time { return time.Time{} }

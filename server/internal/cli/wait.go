@@ -134,20 +134,21 @@ func (a *app) showProgress(ctx context.Context, messages []protocol.Message, unt
 		return func() {}
 	}
 	watched := map[string]bool{}
-	draw := func(m protocol.Message) error {
+	draw := func(m protocol.Message) {
 		if watched[m.ID] {
 			a.err.overwrite(fmt.Sprintf("Waiting until %s: %s %s. %s", until, m.ID, badge(m).text, m.Summary))
 		}
-		return nil
 	}
 	for _, message := range messages {
 		watched[message.ID] = true
-		_ = draw(message)
+		draw(message)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var following sync.WaitGroup
 	// The wait itself reports a lost server, so an error here only stills the line.
-	following.Go(func() { _ = a.follow(ctx, screenful, draw) })
+	following.Go(func() {
+		_ = a.follow(ctx, screenful, func(m protocol.Message) error { draw(m); return nil })
+	})
 	return func() {
 		cancel()
 		following.Wait()

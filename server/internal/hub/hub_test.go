@@ -13,9 +13,11 @@ import (
 
 func TestNamesMatchAsPeopleTypeThem(t *testing.T) {
 	w := newWindow(t, "Réviseur", "straße")
-	for typed, want := range map[string]string{" réviseur ": "Réviseur", "RE\u0301VISEUR": "Réviseur", "STRASSE": "straße"} {
-		if msg := must(w.sendAs(person, typed, "for "+typed)); msg.To != want {
-			t.Errorf("%q went to %s", typed, msg.To)
+	for _, name := range []struct{ typed, want string }{
+		{" réviseur ", "Réviseur"}, {"RE\u0301VISEUR", "Réviseur"}, {"STRASSE", "straße"},
+	} {
+		if msg := must(w.sendAs(person, name.typed, "for "+name.typed)); msg.To != name.want {
+			t.Errorf("%q went to %s", name.typed, msg.To)
 		}
 	}
 	_, err := w.sendAs(person, "reviser", "hello")

@@ -161,7 +161,7 @@ func (j *job) confirm() {
 // intact reports that the composer holds just the text that the job is about.
 func (j *job) intact() bool {
 	if j.msg != nil {
-		return j.msg.trail.Alone() && !(j.entered && j.msg.trail.Moved())
+		return j.msg.trail.Alone() && (!j.entered || !j.msg.trail.Moved())
 	}
 	return j.t.View.Composer.Text == j.text
 }

@@ -126,9 +126,8 @@ func (msg *Message) log(now time.Time) {
 		return
 	}
 	// Published copies share the old slice, so it is never written to.
-	timeline := slices.Clip(msg.Timeline)
-	if len(timeline) >= maxTimeline {
-		timeline = slices.Delete(slices.Clone(timeline), maxTimeline/4, maxTimeline/4+1)
+	if len(msg.Timeline) >= maxTimeline {
+		msg.Timeline = slices.Delete(slices.Clone(msg.Timeline), maxTimeline/4, maxTimeline/4+1)
 	}
-	msg.Timeline = append(timeline, protocol.Change{At: now, State: state, Detail: msg.summary()})
+	msg.Timeline = append(slices.Clip(msg.Timeline), protocol.Change{At: now, State: state, Detail: msg.summary()})
 }

@@ -277,10 +277,11 @@ func (s *scenario) check(subject, property string, want []string) error {
 	} else {
 		got = s.paneProperty(subject, property)
 	}
-	if text := strings.Trim(fmt.Sprint(got), "[]"); text != strings.Join(want, " ") && !(property == "says" && strings.Contains(text, want[0])) {
-		return errors.New(text)
+	text := strings.Trim(fmt.Sprint(got), "[]")
+	if text == strings.Join(want, " ") || property == "says" && strings.Contains(text, want[0]) {
+		return nil
 	}
-	return nil
+	return errors.New(text)
 }
 
 func (s *scenario) messageProperty(msg protocol.Message, property string) any {
