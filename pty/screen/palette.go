@@ -2,7 +2,7 @@ package screen
 
 import (
 	"bytes"
-	"fmt"
+	"encoding/hex"
 	"strconv"
 	"strings"
 )
@@ -61,12 +61,15 @@ func (s *Screen) color(slot int) Color {
 // answer to a query about it.
 func (s *Screen) appendColor(dst []byte, slot int) []byte {
 	if slot < slotForeground {
-		dst = fmt.Appendf(dst, "\x1b]4;%d", slot)
+		dst = appendNumbers(dst, "\x1b]4;%d", slot)
 	} else {
-		dst = fmt.Appendf(dst, "\x1b]%d", 10+slot-slotForeground)
+		dst = appendNumbers(dst, "\x1b]%d", 10+slot-slotForeground)
 	}
 	r, g, b, _ := s.color(slot).RGB()
-	return fmt.Appendf(dst, ";rgb:%02x%02[1]x/%02x%02[2]x/%02x%02[3]x"+st, r, g, b)
+	dst = hex.AppendEncode(append(dst, ";rgb:"...), []byte{r, r})
+	dst = hex.AppendEncode(append(dst, '/'), []byte{g, g})
+	dst = hex.AppendEncode(append(dst, '/'), []byte{b, b})
+	return append(dst, st...)
 }
 
 // setColors handles OSC 4, which takes pairs of a slot and a colour, and OSC 10

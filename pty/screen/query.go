@@ -1,6 +1,9 @@
 package screen
 
-import "fmt"
+import (
+	"strconv"
+	"strings"
+)
 
 const (
 	st = "\x1b\\" // ends a string
@@ -22,10 +25,19 @@ func (s *Screen) Replies() []byte {
 	return replies
 }
 
-func (s *Screen) reply(format string, args ...any) {
+func (s *Screen) reply(format string, numbers ...int) {
 	if len(s.replies) < maxReplies {
-		s.replies = fmt.Appendf(s.replies, format, args...)
+		s.replies = appendNumbers(s.replies, format, numbers...)
 	}
+}
+
+// appendNumbers is [fmt.Appendf] for %d alone. Unlike fmt, it never allocates.
+func appendNumbers(dst []byte, format string, numbers ...int) []byte {
+	for _, n := range numbers {
+		before, after, _ := strings.Cut(format, "%d")
+		dst, format = strconv.AppendInt(append(dst, before...), int64(n), 10), after
+	}
+	return append(dst, format...)
 }
 
 // answer replies to a control sequence if VS Code's terminal would. Silence is
