@@ -22,6 +22,7 @@ func TestRead(t *testing.T) {
 		claudeIdle    = "state=idle:app=claude-code"
 		claudeWorking = "state=working:app=claude-code"
 		codexIdle     = "state=idle:app=codex"
+		spinner       = "\x1b]0;⠋ project\a"
 		prompt        = "❯\u00a0"
 		header        = "[Wilco MSG] from: a id: m111111"
 	)
@@ -54,6 +55,10 @@ func TestRead(t *testing.T) {
 		{"another program's status", "codex", draw(claudeIdle, "‹› ‸«Ask Codex»", "", "  footer"), `unknown, composer "", unfocused`},
 		{"blocked before the dialog is drawn", "codex", draw("state=blocked:kind=permission:app=codex", "‹› hello ‸", "", "  footer"),
 			`blocked, on permission prompt, composer "hello", unfocused`},
+		{"a spinner in the title at start-up", "codex", draw("", spinner+"  >_ OpenAI Codex", "", "‹› ‸«Ask Codex»", "", "  footer"),
+			`starting, composer "", unfocused`},
+		{"a spinner in the title after a prompt", "codex", draw("", spinner+"  >_ OpenAI Codex", "› hello", "", "‹› ‸«Ask Codex»", "", "  footer"),
+			`working, composer "", queue 0`},
 		{"work with no hint of it on screen", "claude", draw(claudeWorking, "===", prompt+"‸", "==="), `working, composer ""`},
 		{"a header in a body and in a reply", "claude", draw(claudeIdle, "❯ see", "  "+header, "● "+header, "● ok", "===", prompt+"‸", "==="),
 			`idle, composer "", queue 0`},
