@@ -46,7 +46,7 @@ export class Tabs {
       }),
       vscode.window.onDidCloseTerminal((terminal) => this.onClosed(terminal)),
       vscode.window.onDidChangeActiveTerminal(() => this.saveSoon()),
-      vscode.window.tabGroups.onDidChangeTabs(() => this.saveSoon()),
+      vscode.window.tabGroups.onDidChangeTabs(({ opened }) => (opened.length > 0 ? this.save() : this.saveSoon())),
     );
   }
 
@@ -126,6 +126,7 @@ export class Tabs {
     if (this.places.length !== before?.length) this.saveSoon();
 
     let front = vscode.window.activeTerminal;
+    let lastInPanel: vscode.Terminal | undefined;
     const tabs: vscode.Terminal[] = [];
     for (const place of this.places) {
       const pane = this.store.panes.get(place.pane);
@@ -134,11 +135,12 @@ export class Tabs {
       tab.show(true);
       tabs.push(tab);
       if (place.active) front = tab;
+      if (!place.column) lastInPanel = tab;
     }
     if (tabs.length === 0) return;
-    // Each tab comes to the front as it opens.
+    // Each tab comes to the front as it opens, and so does the shell that VS Code puts in an empty panel.
     void Promise.all(tabs.map((tab) => tab.processId)).then(() => {
-      if (front && !front.exitStatus && !this.replaced.has(front)) front.show(true);
+      for (const tab of [lastInPanel, front]) if (tab && !tab.exitStatus && !this.replaced.has(tab)) tab.show(true);
     });
   }
 
@@ -175,14 +177,18 @@ export class Tabs {
   private saveSoon(): void {
     this.saving ??= setTimeout(() => {
       this.saving = undefined;
-      for (const place of this.places ?? []) {
-        const tab = this.tabOf(place.pane);
-        if (!tab) continue;
-        place.column = columnOf(tab);
-        place.active = tab === vscode.window.activeTerminal;
-      }
-      void this.memory.update(LAYOUT, this.places);
+      this.save();
     }, SAVE_DELAY_MS);
+  }
+
+  private save(): void {
+    for (const place of this.places ?? []) {
+      const tab = this.tabOf(place.pane);
+      if (!tab) continue;
+      place.column = columnOf(tab);
+      place.active = tab === vscode.window.activeTerminal;
+    }
+    void this.memory.update(LAYOUT, this.places);
   }
 }
 

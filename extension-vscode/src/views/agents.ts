@@ -58,7 +58,8 @@ function itemOf(row: AgentRow, { window }: Store): vscode.TreeItem {
     case "pane":
       return {
         ...paneItem(row.pane, window),
-        id: row.pane.id,
+        // VS Code keeps a row that it knows collapsed, which would hide the draft.
+        id: row.pane.savedDraft ? `${row.pane.id} open` : row.pane.id,
         contextValue: paneTraits(row.pane),
         collapsibleState: row.pane.savedDraft ? Expanded : None,
         command: { command: "wilco.showAgent", title: "Show Terminal", arguments: [row] },

@@ -10,6 +10,8 @@ const story = new Story("the main job", async () => {
   await window.showSidebar();
 });
 const heard = (text: string, times: number) => eventually(async () => assert.equal(await editor.heard(text), times));
+/** Claude's rules follow the tab's width, and its hint about effort fades by itself. */
+const lasting = (screen: string) => screen.replace(/─+/g, "─").replace(/^ .*\/effort$/m, "");
 
 story.step("Claude Code starts from the sidebar, and its row follows what is typed", async () => {
   await window.view("Agents").getByRole("button", { name: "New Agent" }).last().click();
@@ -66,7 +68,11 @@ story.step("a reload finds the same agent on the same screen, with its keyboard 
   assert.match(screen, /stub reply/);
 
   await window.reload();
-  await eventually(async () => assert.equal(await window.screen(), screen));
+  await eventually(async () => {
+    const shown = await window.screen();
+    assert.equal(shown, (await story.wilco<{ text: string }>("read", "claude-1")).text.trimEnd());
+    assert.equal(lasting(shown), lasting(screen));
+  });
   const [after] = await story.wilco<Pane[]>("panes");
   assert.ok(before?.pid);
   assert.equal(after?.pid, before.pid);

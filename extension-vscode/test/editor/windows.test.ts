@@ -6,6 +6,13 @@ import { Code } from "../../src/protocol.gen";
 import { editor, Story } from "./harness/story";
 import type { Window } from "./harness/window";
 
+/** An entry in the stub model's log. */
+interface Request {
+  turn: boolean;
+  prompts: string[] | null;
+  resumes: boolean;
+}
+
 let shop: Window;
 let blog: Window;
 const story = new Story("two windows", async () => {
@@ -64,7 +71,9 @@ story.step("after a crash the views reconnect, and Resume reopens the conversati
   await shop.inline(shop.agent("builder"), "Resume Agent");
   await blog.message("marten", "turn ended").waitFor();
   await shop.terminal("stub reply").waitFor();
-  assert.match((await story.wilco<{ text: string }>("read", "builder", "--scrollback")).text, /otter/);
+  const requests = JSON.parse(await editor.model("GET", "/requests")) as Request[];
+  const turn = requests.find(({ turn, prompts }) => turn && prompts?.some((text) => text.includes("marten")));
+  assert.equal(turn?.resumes, true, "the model got the earlier conversation with it");
   assert.deepEqual([await editor.heard("marten"), await editor.heard("heron")], [1, 0]);
 });
 
