@@ -100,7 +100,8 @@ story.step("the keyboard opens a row's timeline, and a reply joins its thread", 
   const row = window.message("patient");
   await window.panel.locator("article[aria-setsize='1']").press("Enter");
   await row.getByRole("listitem").getByText("typing", { exact: true }).waitFor();
-  await row.getByRole("button", { name: "Reply" }).press("Enter");
+  for (const key of ["Tab", "Tab", "Enter"]) await window.page.keyboard.press(key);
+  await window.panel.getByPlaceholder("Reply to builder").waitFor();
   await window.panel.getByLabel("Search messages").fill("");
   await window.send("builder", "and another thing");
   await window.message("another thing", "turn ended").waitFor();
