@@ -8,6 +8,7 @@ package pane
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +25,7 @@ import (
 const (
 	defaultCols, defaultRows = 100, 30
 	readSize                 = 16 << 10
+	yieldAfter               = 16 << 10
 	// echoFirst is how long the news of a key waits, so that whoever looks at the screen does not delay its echo.
 	echoFirst = 2 * time.Millisecond
 )
@@ -92,12 +94,23 @@ func environment(spec Spec) []string {
 // pump reads the program's output until it has exited.
 func (p *Pane) pump() {
 	buf := make([]byte, readSize)
-	for {
+	for unshown := 0; ; {
 		n, err := p.term.Read(buf)
 		if err != nil {
 			break
 		}
-		p.locked(func() { p.draw(buf[:n]) })
+		p.locked(func() {
+			p.draw(buf[:n])
+			if !slices.ContainsFunc(p.viewers, func(v *Viewer) bool { return !v.stale }) {
+				unshown += n
+			}
+		})
+		// A flood keeps this thread from the runtime's poller, where other panes' keys then wait
+		// 10 ms. Waking a viewer sends another thread there; with none to wake, a yield does.
+		if unshown >= yieldAfter {
+			unshown = 0
+			runtime.Gosched()
+		}
 		if !p.echoing.Load() {
 			signal(p.changed)
 		}
