@@ -28,8 +28,7 @@ func buildLog(lines int) []byte {
 }
 
 // BenchmarkRelay plays the same bytes, in writes of 4 KB, on a screen and on
-// @xterm/headless, and reports the CPU time of both. What the recordings
-// allocate is for their queries and status reports; drawing allocates nothing.
+// @xterm/headless, and reports the CPU time of both.
 func BenchmarkRelay(b *testing.B) {
 	b.Run("scrolling", func(b *testing.B) { benchmarkRelay(b, 200, 50, buildLog(20_000)) })
 

@@ -68,7 +68,8 @@ func TestTextOutlivesItsLinkWhenEveryIDIsInUse(t *testing.T) {
 func TestDrawingAllocatesNothing(t *testing.T) {
 	output := append(buildLog(200), "\x1b[?2026h\x1b]0;✳ title\a\x1b[2;9r\x1b[L\x1b[r\x1b[38;2;1;2;3m世e\u0301─"+
 		"\x1b]8;;http://a\alink\x1b]8;;\a\x1b[?1049h\x1b[2Jalt\x1b[?1049l\x1b[3J\x1b[?2026l"+
-		"\x1b[c\x1b[6n\x1b]11;?\a\x1b]4;1;?\a\x1b]7501;state=working:msg=aGk\a\x1b]7501;state=idle\a"...)
+		"\x1b[c\x1b[6n\x1b]11;?\a\x1b]4;1;?\a\x1b]7501;state=working:msg=aGk\a\x1b]7501;state=idle\a"+
+		"\x1b[22t\x1b[22t\x1b[23t\x1b]12;#ff8800\a"...)
 	s := New(200, 50, 100)
 	var relayed []byte
 	draw := func() {
@@ -77,7 +78,7 @@ func TestDrawingAllocatesNothing(t *testing.T) {
 			s.Replies()
 		}
 	}
-	for range 5 {
+	for range maxTitles + 5 {
 		draw()
 	}
 	equal(t, "allocations", testing.AllocsPerRun(10, draw), 0)

@@ -57,8 +57,12 @@ func (s *Screen) stackTitle(p *params) {
 	const push, pop, iconOnly = 22, 23, 1
 	switch n := len(s.titles); {
 	case p.get(1, 0) == iconOnly:
+	case p.values[0] == push && n == maxTitles:
+		newest := append(s.titles[0][:0], s.title...)
+		s.titles = append(slices.Delete(s.titles, 0, 1), newest)
 	case p.values[0] == push:
-		s.titles = append(slices.Delete(s.titles, 0, max(n+1-maxTitles, 0)), s.Title())
+		s.titles = slices.Grow(s.titles, 1)[:n+1]
+		s.titles[n] = append(s.titles[n][:0], s.title...)
 	case p.values[0] == pop && n > 0:
 		s.title, s.titles = append(s.title[:0], s.titles[n-1]...), s.titles[:n-1]
 		s.instead = s.appendTitle(s.instead)

@@ -130,12 +130,13 @@ func (s *Screen) resetColors(code, arg string) {
 
 // parseColor reads rgb:R/G/B or #RGB, with one to four hex digits a component.
 func parseColor(spec string) (Color, bool) {
-	var parts []string
-	if hex, ok := strings.CutPrefix(spec, "rgb:"); ok {
-		parts = strings.SplitN(hex, "/", 3)
-	} else if hex, ok := strings.CutPrefix(spec, "#"); ok && len(hex)%3 == 0 {
-		n := len(hex) / 3
-		parts = []string{hex[:n], hex[n : 2*n], hex[2*n:]}
+	var parts [3]string
+	if digits, ok := strings.CutPrefix(spec, "rgb:"); ok {
+		parts[0], digits, _ = strings.Cut(digits, "/")
+		parts[1], parts[2], _ = strings.Cut(digits, "/")
+	} else if digits, ok := strings.CutPrefix(spec, "#"); ok && len(digits)%3 == 0 {
+		n := len(digits) / 3
+		parts = [3]string{digits[:n], digits[n : 2*n], digits[2*n:]}
 	}
 	var v [3]int
 	for i, part := range parts {
@@ -146,5 +147,5 @@ func parseColor(spec string) (Color, bool) {
 		full := 1<<(4*len(part)) - 1
 		v[i] = (int(n)*0xff + full/2) / full
 	}
-	return rgb(v[0], v[1], v[2]), len(parts) == 3
+	return rgb(v[0], v[1], v[2]), true
 }

@@ -25,7 +25,7 @@ type Screen struct {
 
 	marks, links table
 	title        []byte
-	titles       []string          // pushed by the program
+	titles       [][]byte          // pushed by the program
 	statuses     []Status          // oldest first
 	reports      map[string]Status // those that were parsed lately, since programs repeat a few
 	palette      map[int]Color
