@@ -8,9 +8,11 @@ import (
 
 // history is the scrollback: a ring of packed lines whose memory is reused.
 type history struct {
-	lines   []packedLine
-	oldest  int // where the ring starts, once it is full
-	limit   int
+	lines  []packedLine
+	oldest int // where the ring starts, once it is full
+	limit  int
+	// arena holds the lines' data in order, after that of lines which have left the ring.
+	arena   []byte
 	scratch []byte
 	// Every line that is added takes a number, and so does every clearing.
 	last, cleared Mark
@@ -34,28 +36,48 @@ func (h *history) push(l *line) {
 		return
 	}
 	h.last++
-	var slot *packedLine
-	if len(h.lines) < h.limit {
-		h.lines = slices.Grow(h.lines, 1)[:len(h.lines)+1]
-		slot = &h.lines[len(h.lines)-1]
-	} else {
-		slot = &h.lines[h.oldest]
-		h.oldest = (h.oldest + 1) % h.limit
-	}
-	// Packing elsewhere first lets the slot grow once, to just the size needed.
 	h.scratch = appendPacked(h.scratch[:0], l.cells)
-	if cap(slot.data) < len(h.scratch) {
-		slot.data = nil
+	if len(h.arena)+len(h.scratch) > cap(h.arena) {
+		h.makeRoom(len(h.scratch))
 	}
-	*slot = packedLine{append(slot.data[:0], h.scratch...), l.wrapped}
+	packed := packedLine{h.keep(h.scratch), l.wrapped}
+	if len(h.lines) < h.limit {
+		h.lines = append(h.lines, packed)
+	} else {
+		h.lines[h.oldest], h.oldest = packed, (h.oldest+1)%h.limit
+	}
 }
+
+// keep copies data to the end of the arena, which has room for it.
+func (h *history) keep(data []byte) []byte {
+	start := len(h.arena)
+	h.arena = append(h.arena, data...)
+	return h.arena[start:]
+}
+
+// makeRoom moves the lines to the start of the arena, or to a larger one if that would free too little.
+func (h *history) makeRoom(needed int) {
+	for _, l := range h.lines {
+		needed += len(l.data) + 1 // blank lines take time to move, too
+	}
+	if h.arena = h.arena[:0]; cap(h.arena) < needed+needed/8 {
+		h.arena = make([]byte, 0, needed+needed/4)
+	}
+	for i := range h.lines {
+		l := h.at(i)
+		l.data = h.keep(l.data)
+	}
+}
+
+// at returns a line by its age, from the oldest.
+func (h *history) at(i int) *packedLine { return &h.lines[(h.oldest+i)%len(h.lines)] }
 
 // since yields the lines that came after a mark, oldest first. Each is valid until the next.
 func (h *history) since(mark Mark) iter.Seq[*line] {
 	return func(yield func(*line) bool) {
 		var l line
 		for i := h.len() - int(min(h.last-mark, Mark(h.len()))); i < h.len(); i++ {
-			h.lines[(h.oldest+i)%len(h.lines)].unpack(&l)
+			h.at(i).unpack(&l)
 			if !yield(&l) {
 				return
 			}
@@ -66,7 +88,7 @@ func (h *history) since(mark Mark) iter.Seq[*line] {
 // take empties the history and returns its lines, oldest first.
 func (h *history) take() []packedLine {
 	lines := slices.Concat(h.lines[h.oldest:], h.lines[:h.oldest])
-	h.lines, h.oldest = nil, 0
+	h.lines, h.oldest, h.arena = nil, 0, nil
 	return lines
 }
 
