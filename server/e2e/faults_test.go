@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -13,6 +14,9 @@ import (
 
 	"wilco/protocol"
 )
+
+// halted matches a thread that is stopped, or that waits in vfork for a child that is.
+var halted = regexp.MustCompile(`\) [TD] `)
 
 // suspend stops a process group, as Ctrl-Z or a debugger would, until resume is called or the test ends.
 func suspend(t *testing.T, leader int) (resume func()) {
@@ -24,7 +28,7 @@ func suspend(t *testing.T, leader int) (resume func()) {
 	eventually(t, "the process to stop", func() bool {
 		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", leader))
 		for _, thread := range threads {
-			if stat, err := os.ReadFile(thread); err == nil && !bytes.Contains(stat, []byte(") T ")) {
+			if stat, err := os.ReadFile(thread); err == nil && !halted.Match(stat) {
 				return false
 			}
 		}

@@ -38,6 +38,12 @@ func (a *agent) typist() (stop func() string) {
 	}
 }
 
+// warmUp has the agent take a turn. Until then, the answers to its start-up queries may lie unread, and pass for a paste.
+func (a *agent) warmUp() {
+	a.t.Helper()
+	a.finishes(a.send("Hello."))
+}
+
 // showsDraft waits until the composer holds just this text, however it is wrapped.
 func (a *agent) showsDraft(draft string) {
 	a.t.Helper()
@@ -52,6 +58,7 @@ func TestTypingThroughAnInjection(t *testing.T) {
 		w := open(t, unhurried, settings{"injection.key_hold": "5m"})
 		a := w.spawn(profile, "a")
 		a.attach()
+		a.warmUp()
 		pid := a.pane().PID
 		m, resume := a.pasteUnseen("Goes in alone.")
 		pasted := unreadInput(t, pid)
@@ -76,6 +83,7 @@ func TestTypingThatOutlastsTheKeyHold(t *testing.T) {
 		w := open(t, unhurried)
 		a := w.spawn(profile, "a")
 		a.attach()
+		a.warmUp()
 		pid := a.pane().PID
 		m, resume := a.pasteUnseen("Gets no Enter.")
 		pasted := unreadInput(t, pid)
