@@ -96,6 +96,13 @@ func (s *Screen) Row(y int) []Cell {
 	return s.buf.lines[y].cells
 }
 
+// Erase blanks columns [fromCol, toCol) of row y, keeping their background. Viewers are not told.
+func (s *Screen) Erase(y, fromCol, toCol int) {
+	if row := s.Row(y); 0 <= fromCol && fromCol < len(row) {
+		s.buf.lines[y].erase(fromCol, min(toCol, len(row)), s.cols, row[fromCol].pen.blank())
+	}
+}
+
 // Wrapped reports whether row y continues the row above, which ran out of room.
 func (s *Screen) Wrapped(y int) bool {
 	return y >= 0 && y < s.rows && s.buf.lines[y].wrapped

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -56,18 +57,25 @@ var loading = stateRule{Name: "has not shown the resumed conversation yet", Acti
 
 // Reader reads the screens of one run, and remembers what a single screen cannot tell.
 // The zero Reader is for a run that began with a new conversation.
-type Reader struct{ resuming bool }
+type Reader struct {
+	resuming bool
+	// lastText is what the composer held when it last held anything.
+	lastText string
+}
 
 // Read says what a screen shows, with nothing known of those before it.
 func (p *Profile) Read(s *screen.Screen) classify.View { return new(Reader).Read(p, s) }
 
-// Read says what the run's screen shows now.
+// Read says what the run's screen shows now. It may erase stray characters from it.
 func (r *Reader) Read(p *Profile, s *screen.Screen) classify.View {
 	if len(p.spec.States) == 0 {
 		return unrecognised.view()
 	}
 	f := newFrame(s, p.spec.StatusApp)
 	box := p.spec.Composer.locate(f)
+	if box.found() && p.spec.Composer.sweep(f, box, r.lastText) {
+		f = newFrame(s, p.spec.StatusApp)
+	}
 	rule := p.ruleFor(f, box)
 	if r.resuming && box.found() && rule.leavesFocus() {
 		r.resuming = rule.Activity == protocol.ActivityIdle && !p.spec.Launch.ResumeShows.admits(f.between(0, box.first))
@@ -81,6 +89,7 @@ func (r *Reader) Read(p *Profile, s *screen.Screen) classify.View {
 	if box.found() {
 		historyEnd = box.first
 		view.Composer = p.spec.Composer.read(f, box)
+		r.lastText = cmp.Or(view.Composer.Text, r.lastText)
 		view.Composer.Focused = view.Composer.Focused && rule.leavesFocus()
 	} else if rule.Dialog == classify.Question && p.spec.Traits.AnswersQuestions {
 		// The field for the answer takes the focus only once something is pasted.

@@ -87,6 +87,24 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestStrayCharactersAreNoDraft(t *testing.T) {
+	codex := func(row string) *screen.Screen { return draw("state=idle:app=codex", "‹› "+row, "", "  footer") }
+	for _, c := range []struct{ name, before, after, want string }{
+		{"after a placeholder", "a family 👨‍👩‍👧‸", "‸«Ask»      👩‍👧", ""},
+		{"in an empty row", "कृपया ok‸", "‸     k", ""},
+		{"plain text leaves none", "please ok‸", "‸     k", "     k"},
+		{"an indented draft, with the cursor moved", "   é‸", "‸   é", "   é"},
+		{"a draft with a gap", "é a  b‸", "‸a  b", "a  b"},
+		{"a draft that is being typed", "é‸", "    k‸", "    k"},
+	} {
+		var reader Reader
+		reader.Read(profile(t, "codex"), codex(c.before))
+		s := codex(c.after)
+		same(t, c.name, reader.Read(profile(t, "codex"), s).Composer.Text, c.want)
+		same(t, c.name+", read anew", profile(t, "codex").Read(s).Composer.Text, c.want)
+	}
+}
+
 func TestUndoWrapping(t *testing.T) {
 	for rows, want := range map[string]string{
 		"one two|three":       "one two three",

@@ -47,9 +47,10 @@ func headers(text string) iter.Seq2[string, string] {
 
 // squash reduces text to what survives a composer. Agents wrap lines, expand
 // tabs and drop invisible characters, and a screen may not keep every accent.
+// An agent draws over part of an emoji that it takes for narrower than the terminal does.
 func squash(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.M) {
+		if unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.M, unicode.So, unicode.Sk) {
 			return -1
 		}
 		return r

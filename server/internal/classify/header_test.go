@@ -51,6 +51,7 @@ func TestSquashIgnoresOnlyWhatAComposerChanges(t *testing.T) {
 		{"one\ttwo three", "one    two\n  three", true},
 		{"caf\u00e9", "cafe\u0301", true},
 		{"zero\u200bwidth", "zerowidth", true},
+		{"ok 👍🏽 👩‍💻done", "ok 👍 👩done", true},
 		{"rm -r a", "rm -r b", false},
 		{"Stop", "stop", false},
 		{"日本語", "日本", false},

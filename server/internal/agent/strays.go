@@ -1,0 +1,37 @@
+package agent
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// maxStray is the most columns by which an agent is taken to misjudge a row.
+const maxStray = 16
+
+// sweep erases what the agent has left behind of the text that its composer held last.
+//
+// An agent that takes an emoji or a script for narrower than the terminal does stops
+// erasing too early. It will never draw there again, so the rest would be a draft for good.
+func (c *inputSpec) sweep(f *frame, b box, last string) (swept bool) {
+	atStart := f.cursor.X == b.indent && f.cursor.Y == b.first
+	if !atStart || utf8.RuneCountInString(last) == len(last) {
+		return false
+	}
+	end, _ := c.rowEnd(f, b, b.first)
+	start := end
+	for start > b.indent && (!blank(f.cell(start-1, b.first)) || !blank(f.cell(start-2, b.first))) {
+		start--
+	}
+	stray := f.RowText(b.first, start, end)
+	// The same text with the cursor moved to its start is a draft.
+	if start == b.indent || end-start > maxStray || stray == strings.TrimSpace(last) {
+		return false
+	}
+	rest := b
+	rest.right = start
+	if c.read(f, b).Empty() || !c.read(f, rest).Empty() {
+		return false
+	}
+	f.Erase(b.first, start, end)
+	return true
+}
