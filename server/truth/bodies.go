@@ -26,7 +26,7 @@ var (
 	longBodies = []body{
 		lines(25, " sentence %d goes on and on;"),
 		lines(150, " sentence %d goes on and on."),
-		lines(500, "\nrow %d of a long log, with some words to fill it out"),
+		lines(380, "\nrow %d of a long log, with some words to fill it out"),
 	}
 	manyLinedBodies = []body{
 		lines(2, "\n- point %d"),
@@ -38,7 +38,7 @@ var (
 		"Проверь § и ответь. Ελέγξτε την αλλαγή. Grüße aus Köln, ça va?",
 		"راجع التغيير § من فضلك. בדוק את השינוי בבקשה.",
 		"कृपया § बदलाव देखें। โปรดตรวจสอบการเปลี่ยนแปลง",
-		"Ship § 🚀 when ✅, cafe\u0301 👍🏽 🇯🇵",
+		"Ship § 🚀 when ✅, cafe\u0301 👍🏽 🇯🇵 ❤️ 1️⃣ 👩‍💻done 👨‍👩‍👧",
 		body("長い行 § " + strings.Repeat("全角の文字が折り返される。", 12)),
 	}
 	awkwardBodies = []body{

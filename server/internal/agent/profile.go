@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -47,6 +48,8 @@ type spec struct {
 type traitsSpec struct {
 	Shell            bool     `toml:"shell"`
 	EnterPause       duration `toml:"enter_pause"`
+	MaxPaste         int      `toml:"max_paste"`
+	PutsBack         bool     `toml:"puts_back"`
 	QueuesInput      bool     `toml:"queues_input"`
 	NowKey           string   `toml:"now_key"`
 	RecordsQueue     bool     `toml:"records_queue"`
@@ -57,6 +60,9 @@ type traitsSpec struct {
 }
 
 func (t traitsSpec) check() error {
+	if t.MaxPaste < 0 {
+		return errors.New("has a negative max_paste")
+	}
 	for _, key := range append([]string{t.NowKey, t.StashKey}, t.ClearKeys...) {
 		if _, err := keys.Spell(key, screen.Modes{}); key != "" && err != nil {
 			return fmt.Errorf("has a key that cannot be pressed: %w", err)
@@ -72,6 +78,8 @@ func (p *Profile) Traits() classify.Traits {
 		Title:            p.Title,
 		Shell:            t.Shell,
 		EnterPause:       t.EnterPause.Duration,
+		MaxPaste:         t.MaxPaste,
+		PutsBack:         t.PutsBack,
 		QueuesInput:      t.QueuesInput,
 		NowKey:           t.NowKey,
 		RecordsQueue:     t.RecordsQueue,

@@ -71,7 +71,7 @@ func (w *Witness) take(now time.Time, fact Fact) {
 	for _, t := range w.trails {
 		// A short turn can be over on the screen before its own prompt is on record.
 		own := t.startedBy == protocol.SourceScreen && strings.Contains(fact.Text, t.id)
-		if t.inTurn && !t.restedAt.IsZero() && t.sawWork && !own {
+		if t.ending != nil || t.inTurn && !t.restedAt.IsZero() && t.sawWork && !own {
 			t.endTurn(t.restedAt, t.outcome, w.replyTo(t))
 		}
 	}
@@ -105,6 +105,9 @@ func (w *Witness) endTurn(now time.Time, fact Fact) {
 			t.endTurn(now, t.outcome, "")
 		} else {
 			t.endTurn(now, outcome, cmp.Or(fact.Text, w.reply))
+		}
+		if w.traits.PutsBack {
+			t.ending, t.turn = t.turn, nil
 		}
 	}
 	w.inTurn, w.reply = false, ""

@@ -147,6 +147,10 @@ type Traits struct {
 	Shell bool
 	// EnterPause is the wait between the echo of a paste and its Enter.
 	EnterPause time.Duration
+	// MaxPaste is the most bytes of a paste that reach the model as text; zero if there is no such limit.
+	MaxPaste int
+	// PutsBack reports that an interrupt puts the prompt back in the composer after the turn's end is on record.
+	PutsBack bool
 	// QueuesInput reports that Enter during a turn safely queues the prompt.
 	QueuesInput bool
 	// NowKey safely submits during a turn for an agent that does not; empty if none does.

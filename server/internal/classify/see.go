@@ -88,8 +88,9 @@ func (w *Witness) find(t *Trail, box composer) presence {
 // place moves a message into or out of the composer.
 func (w *Witness) place(now time.Time, t *Trail, p presence) {
 	arrived := t.presence == absent && p != absent
+	cutShort := w.resting() && (!t.replied || w.traits.PutsBack && w.view.Outcome == protocol.OutcomeInterrupted)
 	switch {
-	case arrived && t.started() && (t.replied || !w.resting()), arrived && slices.Contains(w.backlog, t.id):
+	case arrived && t.started() && !cutShort, arrived && slices.Contains(w.backlog, t.id):
 		return // A copy that the person recalled from history.
 	case arrived && (t.echoed || t.started()):
 		*t = Trail{

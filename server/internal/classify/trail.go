@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -52,6 +53,7 @@ type Trail struct {
 	replied   bool
 	restedAt  time.Time // when the agent was first seen at rest after the start
 	outcome   protocol.Outcome
+	ending    *protocol.Turn // on record, but the prompt may yet be put back
 	turn      *protocol.Turn
 }
 
@@ -85,7 +87,8 @@ func (t *Trail) note(now time.Time, source protocol.Source, detail string) {
 	t.evidence = append(slices.Clip(kept), protocol.Evidence{Source: source, At: now, Detail: detail})
 }
 
+// endTurn keeps to the agent's own record of the end, if there is one.
 func (t *Trail) endTurn(at time.Time, outcome protocol.Outcome, reply string) {
-	t.turn = &protocol.Turn{EndedAt: at, Outcome: outcome, Reply: reply}
+	t.turn = cmp.Or(t.ending, &protocol.Turn{EndedAt: at, Outcome: outcome, Reply: reply})
 	t.inTurn = false
 }

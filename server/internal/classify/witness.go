@@ -89,6 +89,10 @@ func (w *Witness) Review(clock *Clock, patience time.Duration) {
 		if !t.started() || t.turn != nil {
 			continue
 		}
+		if t.ending != nil {
+			w.confirmEnding(clock, patience, t)
+			continue
+		}
 		w.noteRest(clock.Now, t)
 		switch {
 		case t.restedAt.IsZero() || clock.Before(t.restedAt.Add(patience)):
@@ -97,6 +101,16 @@ func (w *Witness) Review(clock *Clock, patience time.Duration) {
 		default: // At work again with no new prompt on record: it is the same turn.
 			t.restedAt, t.outcome = time.Time{}, ""
 		}
+	}
+}
+
+// confirmEnding ends a turn once it is clear that no key of the person's has had its prompt put back.
+func (w *Witness) confirmEnding(clock *Clock, patience time.Duration, t *Trail) {
+	if (t.touched || !w.resting()) && clock.Before(t.ending.EndedAt.Add(patience)) {
+		return
+	}
+	if t.turn = t.ending; t.touched && w.view.Outcome == protocol.OutcomeInterrupted {
+		t.turn.Outcome = protocol.OutcomeInterrupted // The record may not tell a cut-off answer from a whole one.
 	}
 }
 

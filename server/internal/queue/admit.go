@@ -99,6 +99,19 @@ func (m *Machine) checkSize(now time.Time, msg *Message) error {
 	case t.window == "" && !t.running() && !t.lost && now.Sub(t.goneAt) >= m.settings.Holds.Gone.Duration:
 		return wrongState("%s has exited. Resume it first, with `wilco restart %s`.", t.name, t.name)
 	}
+	return t.checkPaste(msg)
+}
+
+// checkPaste refuses a message that the agent would not pass on as text.
+func (t *target) checkPaste(msg *Message) error {
+	limit := t.traits.MaxPaste
+	if limit == 0 {
+		return nil
+	}
+	// An agent may turn tabs into spaces before it counts.
+	if size := len(strings.ReplaceAll(msg.envelope(), "\t", "    ")); size > limit {
+		return protocol.Errorf(protocol.CodeLimit, "With its header the message is %d bytes, over the %d that %s takes as text. Put the text in a file and send its path.", size, limit, t.traits.Title)
+	}
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 var kinds = map[string]classify.Traits{
 	"claude": {Title: "Claude", QueuesInput: true, RecordsQueue: true, AnswersQuestions: true, StashKey: "ctrl+s", ClearKeys: []string{"ctrl+u"}},
 	"codex":  {Title: "Codex", NowKey: "tab", ClearKeys: []string{"ctrl+u"}},
+	"fussy":  {Title: "Fussy", MaxPaste: 60, PutsBack: true},
 	"plain":  {Title: "Plain"},
 	"shell":  {Title: "Shell", Shell: true},
 }
@@ -307,7 +308,11 @@ func (a *fakeAgent) endTurn(outcome protocol.Outcome, reply string) {
 }
 
 // takeBack is Esc before any output: the prompt returns to the composer, and nothing is recorded.
+// It follows the record of the turn's end in an agent that puts back.
 func (a *fakeAgent) takeBack() {
+	if a.traits.PutsBack {
+		a.outcome, a.composer, a.turn = protocol.OutcomeInterrupted, a.turn, nil
+	}
 	if a.working && len(a.backlog) == 0 && a.dialog == "" {
 		a.working, a.inHook, a.composer, a.turn = false, false, append(a.turn, a.composer...), nil
 	}

@@ -76,7 +76,13 @@ func (m *Machine) startJob(t *target) {
 	case owed != nil && m.mayPayEnter(t, owed):
 		m.newJob(t, owed).submit()
 	case next != nil && m.hold(t, next, 0).Hold == "":
-		m.newJob(t, next).deliver()
+		// The agent in front may be another than when the message was accepted.
+		if err := t.checkPaste(next); err != nil {
+			m.fail(t, next, protocol.ReasonRefused, err.Error())
+			t.stale = true
+		} else {
+			m.newJob(t, next).deliver()
+		}
 	case t.stashed && t.View.Composer.Empty() && t.View.Composer.Focused && !t.blocked():
 		m.newJob(t, nil).unstash()
 	}
