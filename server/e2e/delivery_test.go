@@ -48,6 +48,7 @@ func TestDeliveryKeepsTextAsText(t *testing.T) {
 		"ends with a mention @READ",
 		"ends with an emoji's name :smile",
 		"ends with a skill's name $sk",
+		"Emoji that agents measure their own way: 👍🏽 👩‍💻 👨‍👩‍👧",
 		"Grüße, привет, 日本語, مرحبا 🎉",
 	}
 	eachReal(t, func(t *testing.T, profile string) {
