@@ -83,7 +83,7 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
           />
         </span>
         <span class="age">
-          {waiting && "waiting "}
+          {waiting && <span class="roomy">waiting </span>}
           <Since at={message.createdAt} />
         </span>
       </header>
