@@ -129,8 +129,14 @@ func (t *transcriptSpec) fact(line []byte, since time.Time) (classify.Fact, bool
 		return classify.Fact{}, false
 	}
 	// Agents write whole milliseconds.
-	if at, err := time.Parse(time.RFC3339, r.get(t.Time)); err == nil && at.Before(since.Truncate(time.Millisecond)) {
+	if at := t.written(r); !at.IsZero() && at.Before(since.Truncate(time.Millisecond)) {
 		return classify.Fact{}, false
 	}
 	return fact, true
+}
+
+// written returns a record's time, or zero if it has none.
+func (t *transcriptSpec) written(r record) time.Time {
+	at, _ := time.Parse(time.RFC3339, r.get(t.Time))
+	return at
 }

@@ -89,16 +89,22 @@ func TestOnlyTheEndOfAHugeTranscriptIsRead(t *testing.T) {
 	same(t, "the fact", facts[0].Text, "recent")
 }
 
-func TestTheLinesRememberedAreBounded(t *testing.T) {
-	s := source{copies: map[uint64]copies{}}
-	for i := range maxCopies + 10 {
-		if !s.fresh(fmt.Append(nil, i)) {
-			t.Fatalf("line %d was taken for a copy", i)
+func TestALongTranscriptIsRewrittenWithFewLinesRemembered(t *testing.T) {
+	const lines = 3 * maxEmitted
+	var e emitted
+	read := func(pass, length int) (fresh int) {
+		for i := range length {
+			// Several lines share each time.
+			if e.add(fmt.Append(nil, i), time.UnixMilli(int64(i/5)), pass) {
+				fresh++
+			}
 		}
+		return fresh
 	}
-	if len(s.copies) > maxCopies {
-		t.Errorf("%d lines are remembered", len(s.copies))
-	}
+	same(t, "new at first", read(0, lines), lines)
+	same(t, "new once the end is cut off", read(1, lines-10), 0)
+	same(t, "new once it is longer", read(2, lines+3), 3)
+	same(t, "remembered", len(e.latest), maxEmitted)
 }
 
 func TestSlug(t *testing.T) {
