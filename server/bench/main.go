@@ -31,6 +31,7 @@ var measures = []measure{
 	{"evidence", measureEvidence},
 	{"echo", measureEcho},
 	{"flood", measureFlood},
+	{"unwatched", measureUnwatched},
 	{"output", measureOutput},
 	{"screen", measureScreen},
 	{"idle", measureIdle},

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -84,6 +86,27 @@ func echo(r *rig, name string, flooded bool) []row {
 	}
 }
 
+// measureUnwatched keeps the flood honest: a host could win that by holding the program back.
+func measureUnwatched(r *rig) []row {
+	const rounds, megabytes = 3, 30
+	log := r.file("log", buildLog(megabytes*1e6))
+	var contenders []func() time.Duration
+	for _, h := range []host{r.window("", nil), r.tmux()} {
+		contenders = append(contenders, func() time.Duration {
+			done, began := filepath.Join(r.folder(), "done"), time.Now()
+			h.start("unwatched", "cat "+log+"; : >"+done+"; exec cat")
+			defer h.end("unwatched")
+			r.until(func() bool {
+				_, err := os.Stat(done)
+				return err == nil
+			})
+			return time.Since(began)
+		})
+	}
+	speeds := speedsInTurns(rounds, megabytes, contenders...)
+	return []row{atLeast(1, "Output of a pane with no viewer", speeds[0], "tmux", speeds[1])}
+}
+
 func measureOutput(r *rig) []row {
 	const rounds, megabytes = 5, 20
 	script := `printf ready; while read mark; do cat ` + r.file("log", buildLog(megabytes*1e6)) + `; echo "end$mark"; done`
@@ -100,15 +123,20 @@ func measureOutput(r *rig) []row {
 			return t.exchange(string(mark)+"\r", "end"+string(mark))
 		})
 	}
-	var speeds []float64
+	speeds := speedsInTurns(rounds, megabytes, contenders...)
+	result := atLeast(1.5, "100 MB of output through `attach`", speeds[1], "tmux", speeds[2])
+	result.Baseline += fmt.Sprintf("; a bare PTY: %.0f MB/s", speeds[0])
+	return []row{result}
+}
+
+// speedsInTurns returns the MB/s of contenders that each move megabytes in a round.
+func speedsInTurns(rounds, megabytes int, contenders ...func() time.Duration) (speeds []float64) {
 	for _, taken := range inTurns(rounds, contenders...) {
 		var total time.Duration
 		for _, took := range taken {
 			total += took
 		}
-		speeds = append(speeds, rounds*megabytes/total.Seconds())
+		speeds = append(speeds, float64(rounds*megabytes)/total.Seconds())
 	}
-	result := atLeast(1.5, "100 MB of output through `attach`", speeds[1], "tmux", speeds[2])
-	result.Baseline += fmt.Sprintf("; a bare PTY: %.0f MB/s", speeds[0])
-	return []row{result}
+	return speeds
 }

@@ -8,7 +8,6 @@ package pane
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -25,7 +24,6 @@ import (
 const (
 	defaultCols, defaultRows = 100, 30
 	readSize                 = 16 << 10
-	yieldAfter               = 16 << 10
 	// echoFirst is how long the news of a key waits, so that whoever looks at the screen does not delay its echo.
 	echoFirst = 2 * time.Millisecond
 )
@@ -99,17 +97,17 @@ func (p *Pane) pump() {
 		if err != nil {
 			break
 		}
+		var watched bool
 		p.locked(func() {
 			p.draw(buf[:n])
+			watched = len(p.viewers) > 0
 			if !slices.ContainsFunc(p.viewers, func(v *Viewer) bool { return !v.stale }) {
 				unshown += n
 			}
 		})
-		// A flood keeps this thread from the runtime's poller, where other panes' keys then wait
-		// 10 ms. Waking a viewer sends another thread there; with none to wake, a yield does.
 		if unshown >= yieldAfter {
 			unshown = 0
-			runtime.Gosched()
+			yield(watched)
 		}
 		if !p.echoing.Load() {
 			signal(p.changed)
