@@ -108,8 +108,10 @@ func measureUnwatched(r *rig) []row {
 }
 
 func measureOutput(r *rig) []row {
-	const rounds, megabytes = 5, 20
-	script := `printf ready; while read mark; do cat ` + r.file("log", buildLog(megabytes*1e6)) + `; echo "end$mark"; done`
+	// Each round ends with a byte of its own, since a redraw can split a longer mark.
+	const marks = "~^&|_"
+	const rounds, megabytes = len(marks), 20
+	script := `stty -echo; printf ready; while read mark; do cat ` + r.file("log", buildLog(megabytes*1e6)) + `; echo "$mark"; done`
 	terminals := []*terminal{r.terminal([]string{"sh", "-c", script}, r.env())}
 	for _, h := range []host{r.window("", nil), r.tmux()} {
 		h.start("output", script)
@@ -117,10 +119,11 @@ func measureOutput(r *rig) []row {
 	}
 	var contenders []func() time.Duration
 	for _, t := range terminals {
-		mark := 'A'
+		round := 0
 		contenders = append(contenders, func() time.Duration {
-			mark++
-			return t.exchange(string(mark)+"\r", "end"+string(mark))
+			mark := string(marks[round])
+			round++
+			return t.exchange(mark+"\r", mark)
 		})
 	}
 	speeds := speedsInTurns(rounds, megabytes, contenders...)
