@@ -58,8 +58,8 @@ func (s *Screen) stackTitle(p *params) {
 	switch n := len(s.titles); {
 	case p.get(1, 0) == iconOnly:
 	case p.values[0] == push && n == maxTitles:
-		newest := append(s.titles[0][:0], s.title...)
-		s.titles = append(slices.Delete(s.titles, 0, 1), newest)
+		dropped := s.titles[0]
+		s.titles = append(slices.Delete(s.titles, 0, 1), append(dropped[:0], s.title...))
 	case p.values[0] == push:
 		s.titles = slices.Grow(s.titles, 1)[:n+1]
 		s.titles[n] = append(s.titles[n][:0], s.title...)
