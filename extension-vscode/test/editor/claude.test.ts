@@ -60,7 +60,7 @@ story.step("a stuck message is counted, toasted once, and goes in on Submit", as
 });
 
 story.step("a reload finds the same agent on the same screen, with its keyboard modes", async () => {
-  await window.agent("claude-1", "idle").click();
+  await window.goTo(window.agent("claude-1", "idle"));
   await window.type("first line");
   await window.terminal("first line").waitFor();
   const [before] = await story.wilco<Pane[]>("panes");

@@ -49,7 +49,7 @@ story.step("a new tab has the scrollback, and reports the mouse as the program a
 });
 
 story.step("a paste of several lines stays one unsent draft", async () => {
-  await window.agent("builder", "idle").click();
+  await window.goTo(window.agent("builder", "idle"));
   await window.terminal("Ask for anything").waitFor();
   await window.page.evaluate(() => navigator.clipboard.writeText("größe\n寿司"));
   await window.type("");
@@ -63,7 +63,7 @@ story.step("the key for who needs you works in a terminal, and goes to a blocked
   await window.type("ask permission and take 100ms\n");
   await window.agent("builder", "blocked").waitFor();
   await window.status("1 needs you").waitFor();
-  await window.agent("renamed").click();
+  await window.goTo(window.agent("renamed"));
   await window.terminal("line ").waitFor();
   await window.type("");
   await window.page.keyboard.press("Control+Alt+j");

@@ -103,12 +103,12 @@ story.step("an agent starts in a new worktree, and its tab follows a rename", as
 });
 
 story.step("a reload puts a tab back in the editor area, and closes nothing", async () => {
-  await window.agent("demo-1").click();
+  await window.goTo(window.agent("demo-1"));
   await window.terminal("pretended").waitFor();
   await window.command("Terminal: Move Terminal into Editor Area");
   const inEditor = window.page.locator(".part.editor .xterm-rows", { hasText: "pretended" });
   await inEditor.waitFor();
-  await window.agent("taxer").click();
+  await window.goTo(window.agent("taxer"));
   await window.type("take 600s\n");
   await window.agent("taxer", "working").waitFor();
 
@@ -118,10 +118,10 @@ story.step("a reload puts a tab back in the editor area, and closes nothing", as
 });
 
 story.step("killing a tab closes an idle agent, and only detaches a working one", async () => {
-  await window.agent("taxer", "working").click();
+  await window.goTo(window.agent("taxer", "working"));
   await window.command("Terminal: Kill the Active Terminal Instance");
   await window.status("taxer goes on").waitFor();
-  await window.agent("taxer", "working").click();
+  await window.goTo(window.agent("taxer", "working"));
   await window.terminal("take 600s").waitFor();
 
   await window.page

@@ -89,7 +89,16 @@ export class Window {
   async openFile(name: string): Promise<void> {
     await this.page.locator(".command-center-center").click();
     await this.prompt.fill(name);
-    await this.pick(name);
+    // Results come in batches, and a click is lost if its row is drawn anew under the mouse.
+    await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: name }).waitFor();
+    await this.prompt.press("Enter");
+    await this.page.locator(`.part.editor .monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+  }
+
+  /** Clicks an agent's row, and waits for its terminal to take the focus, which would close an open palette. */
+  async goTo(row: Locator): Promise<void> {
+    await row.click();
+    await this.page.locator(".xterm textarea:focus").waitFor({ state: "attached" });
   }
 
   /** Focuses the terminal in front, and types into it. */
