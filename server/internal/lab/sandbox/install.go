@@ -61,12 +61,30 @@ func (a Agent) install() error {
 		if err := os.RemoveAll(partial); err != nil {
 			return err
 		}
-		npm := exec.Command("npm", "install", "--prefix", partial, "--no-audit", "--no-fund", "--no-save", a.Package+"@"+a.Version)
+		npm := exec.Command("npm", "install", "--prefix", partial, "--ignore-scripts", "--no-audit", "--no-fund", "--no-save", a.Package+"@"+a.Version)
 		if out, err := npm.CombinedOutput(); err != nil {
 			return fmt.Errorf("installing %s@%s: %w\n%s", a.Package, a.Version, err, out)
 		}
+		if err := a.runInstallScript(npm.Path, partial); err != nil {
+			return fmt.Errorf("running the install script of %s@%s: %w", a.Package, a.Version, err)
+		}
 		return os.Rename(partial, a.prefix())
 	})
+}
+
+// runInstallScript does so in the sandbox, because the script may start the agent. OpenCode's does.
+func (a Agent) runInstallScript(npm, prefix string) error {
+	home, err := os.MkdirTemp("", "home")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(home)
+	status, err := Run([]string{"HOME=" + home, "TMPDIR=" + home},
+		[]string{npm, "rebuild", "--prefix", prefix, "--offline", "--loglevel=error", a.Package})
+	if err == nil && status != 0 {
+		err = fmt.Errorf("npm exited with status %d", status)
+	}
+	return err
 }
 
 // The Node for agents that need a later one than the machine's.

@@ -19,9 +19,11 @@ func fakeNpm(t *testing.T, script string) {
 }
 
 func TestTheNewestIsInstalledBesideThePinned(t *testing.T) {
+	needSandbox(t)
 	fakeNpm(t, `case "$*" in
 		"view @openai/codex version") echo 9.9.9 ;;
 		"install --prefix "*" @openai/codex@9.9.9") mkdir -p "$3/node_modules/.bin" ;;
+		rebuild*) ;;
 		*) exit 1 ;;
 	esac`)
 	newest, err := Codex.Newest()
@@ -36,6 +38,23 @@ func TestTheNewestIsInstalledBesideThePinned(t *testing.T) {
 	}
 	if _, err := os.Stat(Codex.prefix()); err == nil {
 		t.Error("it took the pinned copy's place")
+	}
+}
+
+func TestInstallScriptsRunOnlyInTheSandbox(t *testing.T) {
+	needSandbox(t)
+	fakeNpm(t, `case "$*" in
+		*--ignore-scripts*) mkdir -p "$3/node_modules/.bin" ;;
+		*) echo "$HOME" >>"$3/home"; cat /proc/1/cmdline >>"$3/first" ;;
+	esac`)
+	if err := Install(OpenCode); err != nil {
+		t.Fatal(err)
+	}
+	if first, _ := os.ReadFile(filepath.Join(OpenCode.prefix(), "first")); !strings.HasPrefix(string(first), initName) {
+		t.Errorf("the script ran under %q", first)
+	}
+	if home, _ := os.ReadFile(filepath.Join(OpenCode.prefix(), "home")); strings.Contains(string(home), os.Getenv("HOME")+"\n") {
+		t.Errorf("the script had the home %q", home)
 	}
 }
 

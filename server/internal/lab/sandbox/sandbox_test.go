@@ -17,13 +17,18 @@ func TestNoAgentEnvironmentOutside(t *testing.T) {
 	}
 }
 
-func TestRun(t *testing.T) {
+func needSandbox(t *testing.T) {
+	t.Helper()
 	if err := Possible(); err != nil {
 		if os.Getenv("CI") == "true" {
 			t.Fatal(err)
 		}
 		t.Skip(err)
 	}
+}
+
+func TestRun(t *testing.T) {
+	needSandbox(t)
 	t.Setenv("OUTSIDE", "1")
 	for script, want := range map[string]int{
 		`exit 7`:                                 7,
