@@ -90,6 +90,15 @@ export class Editor {
     write(join(this.home, ".config/wilco", file), text);
   }
 
+  /** Drops what VS Code keeps in the browser for all windows, such as the panel's size. */
+  async forgetLayout(): Promise<void> {
+    if (!this.browser) throw new Error("The editor has not started.");
+    const page = await this.browser.newPage();
+    const devTools = await this.browser.newCDPSession(page);
+    await devTools.send("Storage.clearDataForOrigin", { origin: this.address, storageTypes: "indexeddb" });
+    await page.close();
+  }
+
   async open(folder: string): Promise<Window> {
     if (!this.browser) throw new Error("The editor has not started.");
     const window = new Window(await this.browser.newPage());

@@ -49,6 +49,7 @@ export class Story {
 
   private async tell(context: TestContext, prepare: () => Promise<void>): Promise<void> {
     await (started ??= editor.start());
+    await editor.forgetLayout();
     editor.setSettings();
     editor.configure("");
     try {

@@ -89,9 +89,7 @@ export class Window {
   async openFile(name: string): Promise<void> {
     await this.page.locator(".command-center-center").click();
     await this.prompt.fill(name);
-    // Results come in batches, and a click is lost if its row is drawn anew under the mouse.
-    await this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: name }).waitFor();
-    await this.prompt.press("Enter");
+    await this.pick(name);
     await this.page.locator(`.part.editor .monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
   }
 
