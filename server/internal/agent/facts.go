@@ -121,9 +121,8 @@ type hookSpec struct {
 	Facts        factRules `toml:"fact"`
 }
 
-// fact returns what a line of the transcript means, unless it was written before since.
-func (t *transcriptSpec) fact(line []byte, since time.Time) (classify.Fact, bool) {
-	r := newRecord(line)
+// fact returns what a record of the transcript means, unless it was written before since.
+func (t *transcriptSpec) fact(r record, since time.Time) (classify.Fact, bool) {
 	fact, ok := t.Facts.apply(r, protocol.SourceTranscript, t.Wrapper)
 	if !ok || t.Ignore.any(r) {
 		return classify.Fact{}, false

@@ -142,7 +142,7 @@ func (f *Follower) seek() {
 		found := false
 		_ = f.others[path].read(path, func(line []byte) bool {
 			if bytes.Contains(line, []byte(classify.Tag)) {
-				fact, _ := spec.fact(line, f.since)
+				fact, _ := spec.fact(newRecord(line), f.since)
 				found = fact.Kind == classify.Taken && f.claim(fact.Text)
 			}
 			return !found

@@ -101,7 +101,7 @@ func FuzzProfile(f *testing.F) {
 		}
 		p.Read(draw("state=idle", "❯ [Wilco MSG] id: m111111", "● a", "===", "❯\u00a0b‸", "==="))
 		p.Read(draw("", "  Queued (press", "    a", "    a", "┃  b‸", "╹▀▀▀▀▀"))
-		p.spec.Transcript.fact([]byte(`{"type": "user", "promptSource": "typed"}`), time.Time{})
+		p.spec.Transcript.fact(newRecord([]byte(`{"type": "user", "promptSource": "typed"}`)), time.Time{})
 		if launch, err := p.Launch(Request{Args: []string{"-a", "b"}, Files: t.TempDir()}); err == nil && len(launch.Argv) == 0 {
 			t.Error("nothing to run")
 		}

@@ -29,7 +29,8 @@ func (s *source) read(spec *transcriptSpec, since time.Time, emit func(classify.
 		}
 	}
 	return s.tail.read(s.path, func(line []byte) bool {
-		if fact, ok := spec.fact(line, since); ok && s.emitted.add(line, spec.written(newRecord(line)), s.tail.rewrites) {
+		r := newRecord(line)
+		if fact, ok := spec.fact(r, since); ok && s.emitted.add(line, spec.written(r), s.tail.rewrites) {
 			emit(fact)
 		}
 		return true

@@ -108,7 +108,7 @@ func (p *Profile) resumable(in scope) bool {
 	// A conversation with no prompt would never be seen to load.
 	prompted := false
 	_ = (&tail{fromTop: true}).read(path, func(line []byte) bool {
-		fact, _ := spec.fact(line, time.Time{})
+		fact, _ := spec.fact(newRecord(line), time.Time{})
 		prompted = fact.Kind == classify.Taken
 		return !prompted
 	})
@@ -123,7 +123,7 @@ func (p *Profile) Recall(conversation string, env []string, dir string) ([]class
 	}
 	var facts []classify.Fact
 	err := new(tail).read(path, func(line []byte) bool {
-		if fact, ok := p.spec.Transcript.fact(line, time.Time{}); ok {
+		if fact, ok := p.spec.Transcript.fact(newRecord(line), time.Time{}); ok {
 			facts = append(facts, fact)
 		}
 		return true

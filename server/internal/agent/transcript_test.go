@@ -68,7 +68,7 @@ func TestRecordsThatProveNothing(t *testing.T) {
 		`{` + prompt + `, "cut`:                                     false,
 		`{` + prompt + `, "deep": ` + strings.Repeat("[", 1<<20):    false,
 	} {
-		_, got := spec.fact([]byte(line), since)
+		_, got := spec.fact(newRecord([]byte(line)), since)
 		same(t, excerpt(line), got, want)
 	}
 }
@@ -116,7 +116,7 @@ func FuzzTranscript(f *testing.F) {
 	for _, agent := range writers {
 		seeded := map[string]bool{}
 		for line := range strings.Lines(recorded(f, agent)) {
-			if fact, _ := profile(f, agent).spec.Transcript.fact([]byte(line), time.Time{}); !seeded[fact.Detail] {
+			if fact, _ := profile(f, agent).spec.Transcript.fact(newRecord([]byte(line)), time.Time{}); !seeded[fact.Detail] {
 				seeded[fact.Detail] = true
 				f.Add(line+line, uint(len(line)*3/2))
 			}
