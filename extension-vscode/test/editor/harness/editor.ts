@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { type BrowserContext, chromium } from "playwright-core";
+import { type BrowserContext, chromium, type Page } from "playwright-core";
 import { PATIENCE_MS, Window } from "./window";
 
 /** What run.ts has prepared. */
@@ -92,16 +92,14 @@ export class Editor {
 
   /** Drops what VS Code keeps in the browser for all windows, such as the panel's size. */
   async forgetLayout(): Promise<void> {
-    if (!this.browser) throw new Error("The editor has not started.");
-    const page = await this.browser.newPage();
-    const devTools = await this.browser.newCDPSession(page);
+    const page = await this.newPage();
+    const devTools = await page.context().newCDPSession(page);
     await devTools.send("Storage.clearDataForOrigin", { origin: this.address, storageTypes: "indexeddb" });
     await page.close();
   }
 
   async open(folder: string): Promise<Window> {
-    if (!this.browser) throw new Error("The editor has not started.");
-    const window = new Window(await this.browser.newPage());
+    const window = new Window(await this.newPage());
     await window.page.goto(`${this.address}/?folder=${encodeURIComponent(folder)}`);
     return window;
   }
@@ -130,6 +128,11 @@ export class Editor {
   async stop(): Promise<void> {
     await this.browser?.close();
     await Promise.all(this.children.map((child) => (child.kill() ? once(child, "exit") : Promise.resolve())));
+  }
+
+  private newPage(): Promise<Page> {
+    if (!this.browser) throw new Error("The editor has not started.");
+    return this.browser.newPage();
   }
 
   /** Starts a program, and returns the first match in its output. */
