@@ -5,6 +5,7 @@ import { firstLayout, isRunning, tabKey } from "../model/layout";
 import type { Store } from "../model/store";
 import { describeError, inert } from "../model/text";
 import type { Pane } from "../protocol.gen";
+import { Handover } from "./handover";
 
 /** A terminal tab that the person has open, or had when its agent or the window went away. */
 interface Place {
@@ -24,6 +25,7 @@ const SAVE_DELAY_MS = 300;
  * restore would lose the agent's keyboard and mouse modes, so tabs are made anew from a saved layout.
  */
 export class Tabs {
+  readonly handover = new Handover();
   /** Undefined until this workspace has had a layout. */
   private places: Place[] | undefined;
   /** The key that each pane last got a tab for. One that ended by itself, or was evicted, gets no second. */
@@ -52,6 +54,7 @@ export class Tabs {
 
   /** Brings a running pane's tab to the front, opening one if need be. */
   show(pane: Pane): void {
+    this.handover.begin();
     (this.tabOf(pane.id) ?? this.open(pane, this.placeOf(pane))).show();
   }
 
@@ -61,6 +64,7 @@ export class Tabs {
     const opening = vscode.window.onDidOpenTerminal((terminal) => {
       if (this.paneOf(terminal) !== pane.id) return;
       opening.dispose();
+      this.handover.begin();
       terminal.show();
     });
     return new vscode.TerminalProfile(this.options(pane));

@@ -8,6 +8,7 @@ import { peerAddress } from "../model/targets";
 import { joined, plural } from "../model/text";
 import type { Pane, Peer, Window } from "../protocol.gen";
 import { colourOf, iconOf } from "./look";
+import { createTree } from "./tree";
 
 /** A row of the Agents view, which is also what its commands are given. */
 export type AgentRow =
@@ -19,25 +20,24 @@ export type AgentRow =
 const { None, Expanded } = vscode.TreeItemCollapsibleState;
 const scheme = "wilco-badge";
 
-export function showAgents({ store }: Context): vscode.Disposable {
-  const changed = new vscode.EventEmitter<undefined>();
-  const view = vscode.window.createTreeView<AgentRow>("wilco.agents", {
-    treeDataProvider: {
-      onDidChangeTreeData: changed.event,
-      getChildren: (row) => (row ? childrenOf(row) : rootsOf(store)),
-      getTreeItem: (row) => itemOf(row, store),
-    },
-  });
+export function showAgents({ store, tabs }: Context): vscode.Disposable {
+  const tree = createTree<AgentRow>(
+    "wilco.agents",
+    tabs.handover,
+    (row) => (row ? childrenOf(row) : rootsOf(store)),
+    (row) => itemOf(row, store),
+  );
+  const { view } = tree;
   const listener = store.onChange(({ kind }) => {
     if (kind === "tasks") return;
-    if (kind !== "messages") changed.fire(undefined);
+    if (kind !== "messages") tree.refresh();
     const { count } = needsOf(store);
     // The container shows the sum of its views' badges, and this view exists before any is opened.
     view.badge = count > 0 ? { value: count, tooltip: `${count} waiting for you` } : undefined;
     view.description = store.connected && store.window.paused ? "delivery paused" : "";
   });
   const decorations = vscode.window.registerFileDecorationProvider({ provideFileDecoration: decorationOf });
-  return vscode.Disposable.from(view, listener, decorations, changed);
+  return vscode.Disposable.from(tree, listener, decorations);
 }
 
 function rootsOf({ connected, panes, window }: Store): AgentRow[] {

@@ -5,6 +5,7 @@ import { describeEntry, describeTask, explainTask } from "../model/tasks";
 import { excerpt, joined } from "../model/text";
 import type { Message, Task, TaskEntry } from "../protocol.gen";
 import { iconOf } from "./look";
+import { createTree } from "./tree";
 
 /** A row of the Tasks view: a task, or one of the lines under it. */
 export interface TaskRow {
@@ -14,25 +15,23 @@ export interface TaskRow {
 
 const WARNING = iconOf({ icon: "warning", tone: "warning" });
 
-export function showTasks({ store }: Context): vscode.Disposable {
-  const changed = new vscode.EventEmitter<undefined>();
+export function showTasks({ store, tabs }: Context): vscode.Disposable {
   const roots = (): TaskRow[] =>
     store.connected ? [...store.tasks.values()].sort((a, b) => b.seq - a.seq).map((task) => ({ task })) : [];
 
-  const view = vscode.window.createTreeView<TaskRow>("wilco.tasks", {
-    treeDataProvider: {
-      onDidChangeTreeData: changed.event,
-      getChildren: (row) => (row ? linesUnder(row.task).map((line) => ({ task: row.task, line })) : roots()),
-      getTreeItem: ({ task, line }) => line ?? taskItem(task),
-    },
-  });
+  const tree = createTree<TaskRow>(
+    "wilco.tasks",
+    tabs.handover,
+    (row) => (row ? linesUnder(row.task).map((line) => ({ task: row.task, line })) : roots()),
+    ({ task, line }) => line ?? taskItem(task),
+  );
   const listener = store.onChange(({ kind }) => {
     if (kind !== "tasks" && kind !== "reset" && kind !== "status") return;
-    changed.fire(undefined);
+    tree.refresh();
     const warned = store.connected ? [...store.tasks.values()].filter((task) => task.warning).length : 0;
-    view.description = warned > 0 ? `${warned} to check` : "";
+    tree.view.description = warned > 0 ? `${warned} to check` : "";
   });
-  return vscode.Disposable.from(view, listener, changed);
+  return vscode.Disposable.from(tree, listener);
 }
 
 function taskItem(task: Task): vscode.TreeItem {
