@@ -30,11 +30,12 @@ export function showAgents({ store, tabs }: Context): vscode.Disposable {
   const { view } = tree;
   const listener = store.onChange(({ kind }) => {
     if (kind === "tasks") return;
-    if (kind !== "messages") tree.refresh();
     const { count } = needsOf(store);
     // The container shows the sum of its views' badges, and this view exists before any is opened.
     view.badge = count > 0 ? { value: count, tooltip: `${count} waiting for you` } : undefined;
+    if (kind === "messages") return;
     view.description = store.connected && store.window.paused ? "delivery paused" : "";
+    tree.refresh();
   });
   const decorations = vscode.window.registerFileDecorationProvider({ provideFileDecoration: decorationOf });
   return vscode.Disposable.from(tree, listener, decorations);
