@@ -58,7 +58,7 @@ func (p *Pane) Attach(key string, cols, rows int) *Viewer {
 			p.viewers[i].end(ErrReplaced)
 		}
 		p.viewers = append(p.viewers, v)
-		p.fit(nil)
+		p.fit()
 	})
 	return v
 }
@@ -138,24 +138,27 @@ func (v *Viewer) repaint() {
 // typed takes note of a key or paste, before the program gets it.
 func (v *Viewer) typed(kind keys.Kind, now time.Time) {
 	v.lastTyped = now
-	v.pane.fit(nil)
+	v.pane.fit()
 	if kind == keys.Interrupt && len(v.pending) > interruptLag {
 		v.repaint()
 	}
 }
 
-// Resize records the new size of the viewer's terminal.
+// Resize records the new size of the viewer's terminal, and repaints it: the
+// terminal changed first, and has since drawn output meant for the old size.
 func (v *Viewer) Resize(cols, rows int) {
 	p := v.pane
 	p.locked(func() {
-		if v.ended != nil || cols == v.cols && rows == v.rows {
+		if v.ended != nil {
 			return
 		}
+		caughtUp := !v.lastSnapshot.IsZero() && v.seen == p.screen.Mark()
 		v.cols, v.rows = cols, rows
-		if p.sizer() != v {
-			v.repaint()
+		p.fit()
+		if caughtUp {
+			v.seen = p.screen.Mark() // the terminal has scrolled the same lines off by itself
 		}
-		p.fit(v)
+		v.repaint()
 	})
 }
 
@@ -164,7 +167,7 @@ func (v *Viewer) Detach() {
 	v.pane.locked(func() {
 		if v.ended == nil {
 			v.end(ErrDetached)
-			v.pane.fit(nil)
+			v.pane.fit()
 		}
 	})
 }
@@ -186,9 +189,8 @@ func (p *Pane) sizer() (last *Viewer) {
 	return last
 }
 
-// fit gives the pane its sizer's size, and repaints the viewers. One whose own
-// resize is the cause has rewrapped just as the screen does, and is spared.
-func (p *Pane) fit(resized *Viewer) {
+// fit gives the pane its sizer's size, and repaints the viewers.
+func (p *Pane) fit() {
 	sizer := p.sizer()
 	if sizer == nil {
 		return
@@ -204,9 +206,7 @@ func (p *Pane) fit(resized *Viewer) {
 	}
 	_ = p.term.Resize(cols, rows) // fails only when the program has ended
 	for _, v := range p.viewers {
-		if v != resized {
-			v.repaint()
-		}
+		v.repaint()
 	}
 	signal(p.changed)
 }

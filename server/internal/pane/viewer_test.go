@@ -145,6 +145,38 @@ func TestTheViewerThatTypedLastSetsTheSize(t *testing.T) {
 	expect("the typist leaves", 70, 15)
 }
 
+func TestAViewerThatShrankBeforeItsSnapshotCameIsRepainted(t *testing.T) {
+	p := recorder(t, "")
+	w := p.window("", 80, 30)
+	w.screen.Resize(80, 10)
+	p.Inspect(func(s *screen.Screen, _ classify.Input) { _, _ = w.screen.Write(s.Snapshot(0)) })
+	if strings.Contains(w.screen.String(), "ready") {
+		t.Fatal("the snapshot for the old size did no harm")
+	}
+	w.Resize(80, 10)
+	w.awaitText("ready")
+}
+
+func TestAResizeNeitherRepeatsNorLosesScrollback(t *testing.T) {
+	p := run(t, `seq 40; printf end; exec cat`)
+	p.awaitText("end")
+	w := p.window("", 80, 24)
+	// Each is a burst of heights, as when a person drags the edge.
+	for _, heights := range [][]int{{10}, {30}, {20, 5, 12}} {
+		for _, rows := range heights {
+			w.screen.Resize(80, rows)
+			w.Resize(80, rows)
+		}
+		must(t, w.draw())
+		w.agreesWith(p)
+	}
+
+	late := &window{Viewer: p.Attach("", 80, 12), t: t, screen: screen.New(80, 4, 100)}
+	late.Resize(80, 4)
+	must(t, late.draw())
+	late.agreesWith(p)
+}
+
 func TestOnlyTheSameKeyReplacesAViewer(t *testing.T) {
 	p := recorder(t, "")
 	old := p.window("editor", 80, 24)
