@@ -180,3 +180,24 @@ func TestTheLargestTerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentIsToldOfALightBackground(t *testing.T) {
+	t.Parallel()
+	const dark, light = "[?997;1n", "[?997;2n"
+	person := newPerson(t)
+	for name, test := range map[string]struct {
+		starter caller
+		want    string
+	}{
+		"unset":         {person, dark},
+		"black":         {person.with("COLORFGBG=15;0"), dark},
+		"white":         {person.with("COLORFGBG=0;15"), light},
+		"three-fields":  {person.with("COLORFGBG=0;default;7"), light},
+		"of-dark-lead":  {person.pane("dark-lead"), dark},
+		"of-light-lead": {person.with("COLORFGBG=0;15").pane("light-lead").with("COLORFGBG="), light},
+	} {
+		// The answer shows because the terminal echoes it.
+		test.starter.run("spawn", "shell", "--name", name, "--", "-c", `printf '\033[?996n'; cat`)
+		eventually(t, "the answer to "+name, func() bool { return strings.Contains(string(person.run("read", name)), test.want) })
+	}
+}

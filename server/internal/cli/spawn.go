@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -67,5 +68,8 @@ func thisTerminal() protocol.Terminal {
 	if err != nil {
 		cols, rows = 0, 0
 	}
-	return protocol.Terminal{Env: os.Environ(), Cols: cols, Rows: rows}
+	// Asking the terminal for its colours would swallow what the person has typed ahead.
+	colours := os.Getenv("COLORFGBG")
+	light := strings.HasSuffix(colours, ";7") || strings.HasSuffix(colours, ";15")
+	return protocol.Terminal{Env: os.Environ(), Cols: cols, Rows: rows, Light: light}
 }

@@ -30,7 +30,7 @@ const (
 type run struct {
 	term    *pane.Pane
 	token   string
-	env     []string // as it was asked for, for the panes that this one starts
+	around  protocol.Terminal // as it was asked for, for the panes that this one starts
 	profile *agent.Profile
 
 	// front is the agent that keys go to: the program itself, or one started by hand in a shell.

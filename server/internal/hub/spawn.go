@@ -23,8 +23,11 @@ import (
 // PaneSpawn starts an agent. It takes the place, and the waiting messages, of an ended pane of the same name.
 func (h *Hub) PaneSpawn(ctx context.Context, caller Caller, params protocol.SpawnParams) (protocol.Pane, error) {
 	return ask(ctx, h, func(now time.Time) (protocol.Pane, error) {
-		if parent := h.seatWithID(caller.pane); parent != nil && parent.run != nil && len(params.Env) == 0 {
-			params.Env, params.Cwd = parent.run.env, cmp.Or(params.Cwd, parent.Cwd)
+		if parent := h.seatWithID(caller.pane); parent != nil && parent.run != nil {
+			params.Light = params.Light || parent.run.around.Light
+			if len(params.Env) == 0 {
+				params.Env, params.Cwd = parent.run.around.Env, cmp.Or(params.Cwd, parent.Cwd)
+			}
 		}
 		record, err := h.newPane(now, params)
 		if err != nil {
@@ -114,7 +117,7 @@ func (h *Hub) start(now time.Time, s *seat, terminal protocol.Terminal, batch st
 	if err := h.checkTerminal(s.Cwd, terminal); err != nil {
 		return err
 	}
-	r := &run{token: rand.Text(), env: terminal.Env, profile: profile, heard: make(chan struct{}, 1)}
+	r := &run{token: rand.Text(), around: terminal, profile: profile, heard: make(chan struct{}, 1)}
 	request := agent.Request{Args: s.Args, Env: h.paneEnv(terminal.Env, s.Name, r.token), Dir: s.Cwd, Wilco: h.options.Wilco}
 	request.Files = filepath.Join(filepath.Dir(h.options.Database), "wiring")
 	if s.Front == "" {
