@@ -68,7 +68,7 @@ func Env(home, url, model string, agents ...Agent) ([]string, error) {
 	if err := Check(); err != nil {
 		return nil, err
 	}
-	env := []string{"HOME=" + home, "LANG=C.UTF-8", "SHELL=/bin/bash"}
+	env := []string{"HOME=" + home, "LANG=C.UTF-8", "SHELL=/bin/bash", "XDG_RUNTIME_DIR=" + runtimeDir}
 	var path []string
 	for _, a := range orUsual(agents) {
 		// Without this, a missing copy would leave the name to the machine's own.

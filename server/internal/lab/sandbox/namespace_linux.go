@@ -40,6 +40,9 @@ func supervise(argv []string) (int, error) {
 	if err := mountProc(); err != nil {
 		return 0, fmt.Errorf("mounting /proc: %w", err)
 	}
+	if err := mountTmp(argv); err != nil {
+		return 0, fmt.Errorf("mounting /tmp: %w", err)
+	}
 	if err := raiseLoopback(); err != nil {
 		return 0, fmt.Errorf("bringing loopback up: %w", err)
 	}

@@ -14,6 +14,8 @@ const (
 	envInside = "WILCO_LAB_INSIDE"
 	// initName is the name under which the program is the sandbox's first process.
 	initName = "wilco-lab-init"
+	// runtimeDir is the sandbox's XDG_RUNTIME_DIR.
+	runtimeDir = "/tmp/runtime"
 )
 
 // Check reports why a real agent may not be started from this process, if so.
@@ -46,8 +48,8 @@ func Possible() error {
 }
 
 // Run runs argv in a sandbox and returns its exit status. The sandbox has
-// only loopback, no variable of ours but those in env, and its own process
-// table, so nothing that argv starts outlives it.
+// only loopback, a /tmp of its own, no variable of ours but those in env, and
+// its own process table, so nothing that argv starts outlives it.
 //
 // The calling program must call [Init] before anything else.
 func Run(env, argv []string) (int, error) {
@@ -62,7 +64,7 @@ func Run(env, argv []string) (int, error) {
 	first := &exec.Cmd{
 		Path:   self,
 		Args:   append([]string{initName}, argv...),
-		Env:    append([]string{envInside + "=1", envTools + "=" + Tools(), "PATH=" + path, "LANG=C.UTF-8"}, env...),
+		Env:    append([]string{envInside + "=1", envTools + "=" + Tools(), "PATH=" + path, "LANG=C.UTF-8", "XDG_RUNTIME_DIR=" + runtimeDir}, env...),
 		Stdin:  os.Stdin,
 		Stdout: os.Stdout,
 		Stderr: os.Stderr,

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -41,4 +42,29 @@ func TestRun(t *testing.T) {
 			t.Errorf("%s: status %d, %v; want %d", script, got, err, want)
 		}
 	}
+}
+
+func TestTmpIsPrivateButForWhatTheCommandIsGiven(t *testing.T) {
+	needSandbox(t)
+	hidden, given := inTmp(t), inTmp(t)
+	unnamed := filepath.Base(hidden)
+	script := `cd /tmp && [ ! -e ` + unnamed + ` ] && mkdir ` + unnamed + ` && touch ` + unnamed + `/socket "$GIVEN/result" "$XDG_RUNTIME_DIR/socket"`
+	if status, err := Run([]string{"GIVEN=" + given}, []string{"sh", "-c", script}); status != 0 || err != nil {
+		t.Fatalf("status %d, %v", status, err)
+	}
+	for path, want := range map[string]bool{hidden + "/socket": false, runtimeDir + "/socket": false, given + "/result": true} {
+		if _, err := os.Stat(path); (err == nil) != want {
+			t.Errorf("outside the sandbox, %s exists: %t, want %t", path, err == nil, want)
+		}
+	}
+}
+
+func inTmp(t *testing.T) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("/tmp", "sandbox")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
 }
