@@ -82,4 +82,6 @@ type Turn struct {
 	Outcome Outcome   `json:"outcome"`
 	// Reply is the agent's last reply, where its transcript has one.
 	Reply string `json:"reply,omitempty"`
+	// Error is what the agent said went wrong, for the outcome "error".
+	Error string `json:"error,omitempty"`
 }

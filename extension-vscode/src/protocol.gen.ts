@@ -663,6 +663,10 @@ export interface Turn {
    * Reply is the agent's last reply, where its transcript has one.
    */
   reply?: string;
+  /**
+   * Error is what the agent said went wrong, for the outcome "error".
+   */
+  error?: string;
 }
 /**
  * Change is one entry of a message's timeline.
