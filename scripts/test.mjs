@@ -29,9 +29,9 @@ const layers = {
   typescript: () => run("npm", ["run", "--silent", "test:unit"]) === 0,
 
   agents() {
-    installAgents("claude", "codex");
+    installAgents("all");
     // The cache cannot see the binary and the agents that these tests run.
-    return run("go", ["test", "-count=1", "-timeout=15m", E2E], { env: { ...process.env, CGO_ENABLED: "0" } }) === 0;
+    return run("go", ["test", "-count=1", "-timeout=20m", E2E], { env: { ...process.env, CGO_ENABLED: "0" } }) === 0;
   },
 
   truth() {

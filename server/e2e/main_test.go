@@ -55,7 +55,7 @@ func prepareAndRun(m *testing.M) (status int, err error) {
 		return 0, fmt.Errorf("building wilco: %w\n%s", err, out)
 	}
 	if noRealAgents = sandbox.Possible(); noRealAgents == nil {
-		noRealAgents = sandbox.Install()
+		noRealAgents = sandbox.Install(sandbox.All...)
 	}
 	if noRealAgents != nil {
 		return m.Run(), nil

@@ -29,16 +29,24 @@ type agent struct {
 	keyboard *os.File
 }
 
-// eachReal runs a test on each real agent, in a window of its own.
+// eachReal runs a test on Claude Code and Codex, which are quick to start.
 func eachReal(t *testing.T, test func(t *testing.T, profile string)) {
+	each(t, "claude codex", test)
+}
+
+// allSix names every real agent, for each.
+const allSix = "claude codex gemini opencode qwen copilot"
+
+// each runs a test on each of the named agents.
+func each(t *testing.T, profiles string, test func(t *testing.T, profile string)) {
 	t.Parallel()
-	for _, pinned := range sandbox.Agents {
-		t.Run(pinned.Name, func(t *testing.T) { test(t, pinned.Name) })
+	for profile := range strings.FieldsSeq(profiles) {
+		t.Run(profile, func(t *testing.T) { test(t, profile) })
 	}
 }
 
 // prepare makes a home for an agent, which a test may add to before launch.
-// A shell gets the real agents on its PATH.
+// A shell gets Claude Code and Codex on its PATH.
 func (w *window) prepare(profile, name string) *agent {
 	w.t.Helper()
 	home, err := os.MkdirTemp(w.dir, "home")
@@ -51,9 +59,10 @@ func (w *window) prepare(profile, name string) *agent {
 	if noRealAgents != nil {
 		unavailable(w.t, noRealAgents)
 	}
-	a.env, err = sandbox.Env(home, w.modelURL, filepath.Base(home))
+	pinned, _ := sandbox.Lookup(profile) // None, for a profile that is no real agent's.
+	a.env, err = sandbox.Env(home, w.modelURL, filepath.Base(home), pinned...)
 	must(w.t, err)
-	must(w.t, sandbox.Seed(home, w.Root, w.modelURL))
+	must(w.t, sandbox.Seed(home, w.Root, w.modelURL, pinned...))
 	return a
 }
 
