@@ -6,6 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxSmall bounds a file that is read whole.
@@ -35,4 +38,10 @@ func readSmall(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than 1 MiB", path)
 	}
 	return io.ReadAll(file)
+}
+
+// decodeText gives the same bytes whether or not an editor has added a byte order mark.
+func decodeText(saved []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	return text
 }

@@ -21,6 +21,8 @@ type Request struct {
 	Wilco string
 	// Files is a private folder for wiring that an agent takes only from a file.
 	Files string
+	// Private is a folder for this run's own files, which the caller removes when the run is over.
+	Private string
 	// Resume is the id of a conversation to reopen, if any.
 	Resume string
 }
@@ -55,9 +57,27 @@ type addition struct {
 	// Flag is given JSON as its value.
 	Flag string   `toml:"flag"`
 	JSON document `toml:"json"`
+	// File names a private file that takes the JSON, in place of the command line.
+	File string `toml:"file"`
 	// Unless lists the person's flags that rule it out.
 	Unless []string `toml:"unless"`
 }
+
+func (a addition) check() error {
+	if (a.Flag == "") != (a.JSON.root.Value == nil) {
+		return errors.New("needs json if, and only if, it has a flag")
+	}
+	return checkPrivateName(a.File)
+}
+
+func checkPrivateName(name string) error {
+	if name != "" && !safeWord.MatchString(name) {
+		return fmt.Errorf("has the file %q, which is not a plain name", name)
+	}
+	return nil
+}
+
+func (s scope) privateFile(name string) string { return filepath.Join(s.private, name) }
 
 func (l launchSpec) check() error {
 	if len(l.Program) == 0 && !l.AnyProgram {
@@ -84,7 +104,7 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 	if len(spec.Program) == 0 && len(r.Args) == 0 {
 		return Launch{}, fmt.Errorf("name the program to run, as in: wilco spawn %s -- PROGRAM", p.Name)
 	}
-	in := scope{wilco: r.Wilco, files: filepath.Join(r.Files, p.Name), dir: realDir(r.Dir), env: r.Env}
+	in := scope{wilco: r.Wilco, files: filepath.Join(r.Files, p.Name), private: r.Private, dir: realDir(r.Dir), env: r.Env}
 	if err := writeFiles(in.render(spec.Files, in.files)); err != nil {
 		return Launch{}, err
 	}
@@ -106,9 +126,14 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 
 	argv := in.expandAll(slices.Concat(spec.Program, opening))
 	for _, add := range spec.Add {
-		if !args.has(add.Unless...) {
-			argv = append(argv, add.words(in)...)
+		if args.has(add.Unless...) {
+			continue
 		}
+		words, err := add.words(in)
+		if err != nil {
+			return Launch{}, err
+		}
+		argv = append(argv, words...)
 	}
 	env := slices.Clone(r.Env)
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
@@ -135,11 +160,12 @@ func withVariable(env []string, name, value string) []string {
 	return append(env, name+"="+value)
 }
 
-func (a addition) words(in scope) []string {
+func (a addition) words(in scope) ([]string, error) {
 	words := in.expandAll(a.Args)
-	if a.Flag != "" {
-		// With "=", a flag that takes a list cannot swallow the prompt after it.
-		words = append(words, a.Flag+"="+encode(a.JSON.expand(in)))
+	if a.Flag == "" {
+		return words, nil
 	}
-	return words
+	value, err := in.pass(a.JSON.expand(in), a.File)
+	// With "=", a flag that takes a list cannot swallow the prompt after it.
+	return append(words, a.Flag+"="+value), err
 }

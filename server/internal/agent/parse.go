@@ -11,14 +11,12 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // parse reads the profile that is named after file, over the one among bases that it
 // extends or has the name of. Its errors begin "file:line:".
 func parse(file string, source []byte, bases *Set) (*Profile, error) {
-	source, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), source)
+	source = decodeText(source)
 	var own spec
 	if err := own.decode(source); err != nil {
 		line, problem := explain(err, source)
@@ -86,6 +84,7 @@ type table struct {
 // entries are the tables of which there may be many.
 func (s *spec) entries() []table {
 	return slices.Concat(
+		each("launch.add", s.Launch.Add),
 		each("launch.merge", s.Launch.Merge),
 		each("launch.file", s.Launch.Files),
 		each("state", s.States),

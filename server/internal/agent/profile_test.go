@@ -28,7 +28,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"\nextends = 'clod'":                                   `x.toml:2: there is no built-in profile "clod"`,
 		minimal + "[history]\nreply = '('":                     "x.toml:4: error parsing regexp",
 
-		minimal + "[[launch.add]]\njson = '[]'":                                   "x.toml:4: json: ",
+		minimal + "[[launch.add]]\njson = '[]'":                                   "x.toml:4: not a JSON object",
 		minimal + "[[launch.merge]]\nflag = '-s'":                                 "x.toml:3: launch.merge needs json, and either",
 		minimal + rule + "[[state]]\nname = 'b'\nactivity = 'asleep'":             `x.toml:6: state has activity "asleep", which is none of ["starting"`,
 		minimal + rule + "dialog = 'menu'":                                        "x.toml:3: state needs a dialog if",

@@ -36,8 +36,10 @@ func (t template) given() bool { return t.text != "" }
 // scope is what references refer to.
 type scope struct {
 	wilco, files, dir, conversation string
-	pid                             int
-	env                             []string
+	// private is a folder for the files of one run, which may hold its token.
+	private string
+	pid     int
+	env     []string
 }
 
 func (s scope) expand(t template) string {

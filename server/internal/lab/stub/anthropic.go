@@ -75,6 +75,8 @@ func (*anthropic) tool(call Call) (name string, input object) {
 		q := question(call.Question)
 		q["multiSelect"] = false
 		return "AskUserQuestion", object{"questions": []object{q}}
+	case call.Server == "":
+		return call.Tool, call.Arguments
 	default:
 		return "mcp__" + call.Server + "__" + call.Tool, call.Arguments
 	}

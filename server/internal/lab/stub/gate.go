@@ -25,7 +25,7 @@ type Call struct {
 	Escalate bool
 	// Question is put to the person, with the options Red and Blue.
 	Question string
-	// Server, Tool and Arguments call an MCP tool.
+	// Server, Tool and Arguments call an MCP tool. With no Server, Tool is one of Claude Code's own.
 	Server, Tool string
 	Arguments    map[string]any
 }

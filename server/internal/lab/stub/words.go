@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	steeringWord = regexp.MustCompile(`\b(?:SHELL\b|ASK\b|SLOW:(\d+)|ERR(\d{3})|RUN\{(.*)\}|MCP\{(\w+) (\w+) ?(.*)\})`)
+	steeringWord = regexp.MustCompile(`\b(?:SHELL\b|ASK\b|SLOW:(\d+)|ERR(\d{3})|RUN\{(.*)\}|MCP\{(\w*) (\w+) ?(.*)\})`)
 	// agentsOwn matches the texts that an agent adds by itself, where capitals steer nothing.
 	agentsOwn = regexp.MustCompile(`^\s*(<system-reminder|<environment_context|<turn_aborted|<session_context|# AGENTS)`)
 )
@@ -43,7 +43,7 @@ func steer(ctx context.Context, request Request) *Gate {
 	case word[2] != "":
 		status, _ := strconv.Atoi(word[2])
 		gate.Open(Reply{Status: status})
-	case word[4] != "":
+	case word[5] != "":
 		arguments, _ := gjson.Parse(word[6]).Value().(object)
 		gate.Open(Reply{Call: &Call{Server: word[4], Tool: word[5], Arguments: arguments}})
 	default:

@@ -1,0 +1,36 @@
+package e2e
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"wilco/protocol"
+	"wilco/server/internal/lab/stub"
+)
+
+// OpenCode lets the last rule that matches decide.
+func TestWiringKeepsTheOrderOfPermissionRules(t *testing.T) {
+	w := open(t)
+	a := w.prepare("opencode", "a")
+	a.env = append(a.env, `OPENCODE_CONFIG_CONTENT={"permission":{"bash":{"touch *":"allow","* ran-*":"deny"}}}`)
+	turn := a.launch().is(protocol.ActivityIdle).work()
+	for _, file := range []string{"ran-1.txt", "allowed.txt"} {
+		turn.calls(stub.Call{Command: "touch " + file})
+		turn.result()
+		equal(t, file+" was made", exists(filepath.Join(w.Root, file)), file == "allowed.txt")
+	}
+	turn.end()
+}
+
+// Claude counts a rule's path from the folder of the file that has the rule.
+func TestWiringKeepsRulesThatDependOnWhereTheirFileIs(t *testing.T) {
+	w := open(t)
+	secret := filepath.Join(w.Root, "team", "private", "plan.txt")
+	writeFile(t, secret, "the secret plan")
+	writeFile(t, filepath.Join(w.Root, "team", "settings.json"), `{"permissions": {"deny": ["Read(/private/**)"]}}`)
+	turn := w.spawn("claude", "a", "--settings", "team/settings.json").work()
+	turn.calls(stub.Call{Tool: "Read", Arguments: arguments{"file_path": secret}})
+	equal(t, "the model has read the denied file", strings.Contains(turn.result(), "the secret plan"), false)
+	turn.end()
+}
