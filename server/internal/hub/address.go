@@ -26,7 +26,7 @@ func (h *Hub) address(msg *queue.Message, to string) error {
 	}
 	s, err := h.seatFor(to)
 	switch {
-	case err != nil && h.queue.Awaits(to):
+	case err != nil && h.queue.Returning(to):
 		msg.To = to
 	case err != nil:
 		return err

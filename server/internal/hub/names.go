@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
@@ -31,6 +32,16 @@ func cleanName(name string) (string, error) {
 			"%q cannot be a pane's name. Use up to 64 letters, digits, dots, dashes and underscores, with no spaces, and begin with a letter or digit.", name)
 	case slices.Contains([]string{protocol.Person, protocol.Wilco, protocol.All}, queue.Fold(name)):
 		return "", protocol.Errorf(protocol.CodeInvalidParams, "The name %q is reserved. Choose another.", name)
+	case looksLike(name, ""):
+		return "", protocol.Errorf(protocol.CodeInvalidParams, "The name %+q is invisible. Choose another.", name)
+	}
+	reserved := []string{protocol.Person, protocol.Wilco}
+	// No message is from "all", so plain names such as a11 and ALI mislead nobody.
+	if utf8.RuneCountInString(name) < len(name) {
+		reserved = append(reserved, protocol.All)
+	}
+	if at := slices.IndexFunc(reserved, func(word string) bool { return looksLike(name, word) }); at >= 0 {
+		return "", protocol.Errorf(protocol.CodeInvalidParams, "The name %+q looks like %q, which is reserved. Choose another.", name, reserved[at])
 	}
 	return name, nil
 }
@@ -39,7 +50,7 @@ func cleanName(name string) (string, error) {
 // so that messages meant for that one do not reach a stranger.
 func (h *Hub) freeName(agent string) string {
 	for n := 1; ; n++ {
-		if name := fmt.Sprintf("%s-%d", agent, n); h.seatNamed(name) == nil && !h.queue.Awaits(name) {
+		if name := fmt.Sprintf("%s-%d", agent, n); h.seatNamed(name) == nil && !h.queue.Returning(name) {
 			return name
 		}
 	}

@@ -27,6 +27,17 @@ func (m *Machine) Offered(now time.Time, workspace, address string, offer protoc
 	return msg
 }
 
+// Returning reports a name that takes messages for a closed pane. [Machine.Awaits]
+// is also true of a name that no pane had, while its refused offer is on record.
+func (m *Machine) Returning(name string) bool {
+	if !m.Awaits(name) {
+		return false
+	}
+	t := m.target(name)
+	hadPane := t.traits.Title != ""
+	return hadPane || t.first((*Message).pending) != nil
+}
+
 // reportAgain has an inbound message reported again, because its window has asked about it.
 func (m *Machine) reportAgain(now time.Time, msg *Message) {
 	msg.Remote.Rev, msg.Remote.repeatAt = 0, time.Time{}
