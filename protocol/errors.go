@@ -38,6 +38,8 @@ const (
 	CodeStorage Code = 1010
 	// CodeAmbiguous: the address fits more than one window.
 	CodeAmbiguous Code = 1011
+	// CodeKeyUsed: the key belongs to another send; the text names its message.
+	CodeKeyUsed Code = 1012
 )
 
 // Error is a refusal. Its message is one line that says what to do.

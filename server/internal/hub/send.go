@@ -11,11 +11,8 @@ import (
 	"wilco/server/internal/store"
 )
 
-const (
-	maxKeyBytes = 256
-	// reportWait is how long a send waits for another window's first report, which may be a refusal.
-	reportWait = time.Second
-)
+// reportWait is how long a send waits for another window's first report, which may be a refusal.
+const reportWait = time.Second
 
 // A receipt is the first answer to a send, before the message has moved.
 type receipt struct {
@@ -40,6 +37,7 @@ func (h *Hub) MessageSend(ctx context.Context, caller Caller, params protocol.Se
 
 // MessageBroadcast sends to every running agent but the caller, or to none if one is refused.
 func (h *Hub) MessageBroadcast(ctx context.Context, caller Caller, params protocol.SendParams) ([]protocol.Message, error) {
+	params.To = protocol.All
 	return h.send(ctx, caller, params, func(model, _ *queue.Message) (copies []*queue.Message, err error) {
 		for _, s := range h.seats {
 			if s.running() && !s.run.front.Traits().Shell && s.ID != caller.pane {
@@ -64,13 +62,20 @@ func (h *Hub) send(ctx context.Context, caller Caller, params protocol.SendParam
 		if err != nil {
 			return nil, err
 		}
-		key := strings.TrimSpace(params.Key)
-		if earlier, err := h.keyed(msg.From, key); earlier != nil || err != nil {
-			return earlier, err
-		}
-		copies, err := address(msg, parent)
+		key, err := newKey(caller, params.To, params.Key, msg)
 		if err != nil {
 			return nil, err
+		}
+		// A retry is answered even if its target is no more.
+		copies, refusal := address(msg, parent)
+		if refusal != nil {
+			copies = nil
+		}
+		if earlier, err := h.retried(key, msg.Body, copies); earlier != nil || err != nil {
+			return earlier, err
+		}
+		if refusal != nil {
+			return nil, refusal
 		}
 		return h.enqueue(now, key, params.Force, copies...)
 	})
@@ -92,6 +97,9 @@ func (h *Hub) MessageResend(ctx context.Context, caller Caller, params protocol.
 		if err := h.mustOwn(caller, old, "resend"); err != nil {
 			return nil, err
 		}
+		if why := h.outdated(old); why != "" {
+			return nil, protocol.Errorf(protocol.CodeWrongState, "%s To send it again, assign it with `wilco task update %s --assign PANE`.", why, old.Task)
+		}
 		msg, err := old.Copy()
 		if err == nil && msg.Remote == nil {
 			err = h.address(msg, msg.To)
@@ -99,7 +107,7 @@ func (h *Hub) MessageResend(ctx context.Context, caller Caller, params protocol.
 		if err != nil {
 			return nil, err
 		}
-		receipts, err := h.enqueue(now, "", false, msg)
+		receipts, err := h.enqueue(now, nil, false, msg)
 		if err != nil {
 			return nil, err
 		}
@@ -126,8 +134,8 @@ func (h *Hub) compose(caller Caller, params protocol.SendParams) (msg, parent *q
 }
 
 // enqueue stores new messages together and queues them. An earlier copy stands in for one that repeats it.
-func (h *Hub) enqueue(now time.Time, key string, force bool, messages ...*queue.Message) ([]receipt, error) {
-	var batch store.Batch
+func (h *Hub) enqueue(now time.Time, key *store.Key, force bool, messages ...*queue.Message) ([]receipt, error) {
+	batch := store.Batch{Key: key}
 	receipts := make([]receipt, len(messages))
 	for i, msg := range messages {
 		if earlier := h.queue.Duplicate(msg); earlier != nil && !force {
@@ -140,10 +148,10 @@ func (h *Hub) enqueue(now time.Time, key string, force bool, messages ...*queue.
 		receipts[i] = receipt{id: msg.ID, abroad: msg.Remote != nil}
 		batch.Messages = append(batch.Messages, msg)
 	}
-	if key != "" {
-		batch.Key = &store.Key{Sender: messages[0].From, Key: key}
-		for _, r := range receipts {
-			batch.Key.Messages = append(batch.Key.Messages, r.id)
+	if key != nil {
+		for i, r := range receipts {
+			pane, _ := h.paneAt(messages[i])
+			key.Messages, key.Request.TargetPanes = append(key.Messages, r.id), append(key.Request.TargetPanes, pane)
 		}
 	}
 	if err := h.accept(now, batch); err != nil {
@@ -161,21 +169,6 @@ func (h *Hub) accept(now time.Time, batch store.Batch) error {
 		h.queue.Accept(now, msg)
 	}
 	return nil
-}
-
-// keyed returns what a sender was given when it first used a key, or nil.
-func (h *Hub) keyed(sender, key string) (receipts []receipt, err error) {
-	switch {
-	case key == "":
-		return nil, nil
-	case len(key) > maxKeyBytes:
-		return nil, protocol.Errorf(protocol.CodeLimit, "The key is %d bytes, over the limit of %d.", len(key), maxKeyBytes)
-	}
-	ids, err := h.store.Keyed(sender, key)
-	for _, id := range ids {
-		receipts = append(receipts, receipt{id: id, duplicate: true})
-	}
-	return receipts, unreadable(err)
 }
 
 // redeem waits until a new message is worth reporting.

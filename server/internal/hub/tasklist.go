@@ -78,7 +78,10 @@ func (h *Hub) announceTask(task *store.Task) {
 	}
 }
 
+// announceTaskOf follows each change to a message. That is also the last chance to stop
+// an assignment that has come back to the queue, or outlived its task in a crash.
 func (h *Hub) announceTaskOf(msg *queue.Message) {
+	h.recallIfOutdated(time.Now(), msg)
 	if task := h.taskAssignedBy(msg); task != nil {
 		h.announceTask(task)
 	}
@@ -127,7 +130,7 @@ func taskWeight(task protocol.Task) int {
 	if task.Message != nil {
 		size += len(task.Message.Body)
 		if task.Message.Turn != nil {
-			size += len(task.Message.Turn.Reply)
+			size += len(task.Message.Turn.Reply) + len(task.Message.Turn.Error)
 		}
 	}
 	return size

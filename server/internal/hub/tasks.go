@@ -44,12 +44,12 @@ func (h *Hub) TaskCreate(ctx context.Context, caller Caller, params protocol.Tas
 
 // TaskUpdate changes a task's state or assignee, or adds a note.
 func (h *Hub) TaskUpdate(ctx context.Context, caller Caller, params protocol.TaskUpdateParams) (protocol.Task, error) {
-	return h.changeTask(ctx, caller, params.Assign, func(time.Time, string) (*store.Task, string, error) {
+	return h.changeTask(ctx, caller, params.Assign, func(_ time.Time, by string) (*store.Task, string, error) {
 		task, err := h.taskFor(params.ID)
 		if err != nil {
 			return nil, "", err
 		}
-		state := strings.NewReplacer("-", "_", " ", "_").Replace(queue.Fold(string(params.State)))
+		was, state := *task, strings.NewReplacer("-", "_", " ", "_").Replace(queue.Fold(string(params.State)))
 		note := strings.TrimSpace(queue.Clean(params.Note))
 		switch {
 		case state == "" && note == "" && params.Assign == "":
@@ -60,6 +60,14 @@ func (h *Hub) TaskUpdate(ctx context.Context, caller Caller, params protocol.Tas
 			return nil, "", protocol.Errorf(protocol.CodeLimit, "The note is %d bytes, over the limit of %d. Send the rest as a message.", len(note), maxNoteBytes)
 		case state != "":
 			task.State = protocol.TaskState(state)
+		case params.Assign != "" && !task.Open():
+			task.State = protocol.TaskPending
+		}
+		if err := mayUpdate(&was, caller, by, task.State != was.State || params.Assign != ""); err != nil {
+			return nil, "", err
+		}
+		if task.State != was.State {
+			task.StateBy = caller.pane
 		}
 		if len(task.History) >= maxHistory && (task.Open() || len(task.History) > maxHistory) {
 			return nil, "", protocol.Errorf(protocol.CodeLimit, "%s has had %d updates, which is the limit. Close it, and create a new task.", taskID(task), maxHistory)
@@ -81,6 +89,7 @@ func (h *Hub) changeTask(ctx context.Context, caller Caller, assign string,
 		if err != nil {
 			return nil, err
 		}
+		earlier := task.Message
 		assignment, err := h.assign(now, task, by, assign)
 		if err != nil {
 			return nil, err
@@ -91,6 +100,9 @@ func (h *Hub) changeTask(ctx context.Context, caller Caller, assign string,
 		batch := store.Batch{Tasks: []*store.Task{task}, Messages: slices.DeleteFunc(messages, func(msg *queue.Message) bool { return msg == nil })}
 		if err := h.accept(now, batch); err != nil {
 			return nil, err
+		}
+		if msg := h.queue.Message(earlier); msg != nil {
+			h.recallIfOutdated(now, msg)
 		}
 		_ = h.advance()
 		h.announceTask(task)
@@ -105,7 +117,8 @@ func (h *Hub) changeTask(ctx context.Context, caller Caller, assign string,
 	return h.TaskGet(ctx, caller, protocol.IDParams{ID: taskID(task)})
 }
 
-// assign gives a task to a pane, and returns the message that says so. A pane that takes one itself needs none.
+// assign gives a task to a pane, and returns the message that says so. A pane that takes one itself needs none,
+// and nor does a task that is over.
 func (h *Hub) assign(now time.Time, task *store.Task, by, pane string) (*queue.Message, error) {
 	if pane == "" {
 		return nil, nil
@@ -114,7 +127,8 @@ func (h *Hub) assign(now time.Time, task *store.Task, by, pane string) (*queue.M
 	if err != nil {
 		return nil, err
 	}
-	if task.Assignee, task.Message = s.Name, ""; s.Name == by {
+	h.noteTaken(task, by, s)
+	if task.Assignee, task.Message = s.Name, ""; s.Name == by || !task.Open() {
 		return nil, nil
 	}
 	id := taskID(task)
@@ -144,9 +158,12 @@ func (h *Hub) tellCreator(now time.Time, task *store.Task, entry protocol.TaskEn
 
 // reassigned has a task follow the message that was sent in place of the one that assigned it.
 func (h *Hub) reassigned(old *queue.Message, newID string) error {
-	task := h.taskAssignedBy(old)
-	if task == nil {
+	if old.Task == "" {
 		return nil
+	}
+	task, err := h.taskFor(old.Task)
+	if err != nil {
+		return err
 	}
 	task.Message = newID
 	return h.write(store.Batch{Tasks: []*store.Task{task}})

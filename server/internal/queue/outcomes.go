@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"slices"
 	"time"
 
 	"wilco/protocol"
@@ -24,6 +25,22 @@ func (m *Machine) Withdraw(now time.Time, msg *Message) error {
 	return nil
 }
 
+// Recall stops a message of this window that is no longer wanted, as far as it can.
+// One that has been pasted stays where it is, but gets no Enter that was held back.
+func (m *Machine) Recall(now time.Time, msg *Message, why string) {
+	if m.open[msg.ID] != msg {
+		return
+	}
+	t := m.follow(now, msg)
+	t.clock.Now, msg.owed = now, false
+	if t.job != nil && t.job.msg == msg && msg.trail == nil {
+		t.job.end(wrongState("%s", why))
+	}
+	if msg.queued() {
+		m.withdraw(t, msg, why)
+	}
+}
+
 // Release lets a message that is held as a loop go on, and the count start again.
 func (m *Machine) Release(now time.Time, msg *Message) error {
 	if !msg.queued() || msg.outbound() || msg.Hops <= m.settings.Guards.LoopHops {
@@ -45,7 +62,7 @@ func (msg *Message) Copy() (*Message, error) {
 	case !msg.resendable():
 		return nil, msg.refuse("Only a failed, withdrawn, idle or unknown message can be resent.")
 	}
-	again := &Message{From: msg.From, To: msg.To, Body: msg.Body, ReplyTo: msg.ReplyTo, Thread: msg.Thread, Task: msg.Task, Now: msg.Now}
+	again := &Message{From: msg.From, To: msg.To, Body: msg.Body, ReplyTo: msg.ReplyTo, Thread: msg.Thread, Task: msg.Task, Now: msg.Now, NoSubmit: msg.NoSubmit}
 	if msg.outbound() {
 		again.Remote = &Remote{Workspace: msg.Remote.Workspace, Pane: msg.Remote.Pane}
 	}
@@ -58,26 +75,19 @@ func (m *Machine) Replaced(now time.Time, msg *Message) {
 	m.changed(now, msg)
 }
 
-// Inbox returns what is queued for a pane and free to be handed over, oldest first.
-func (m *Machine) Inbox(now time.Time, name string) []*Message {
-	t := m.pane(now, name)
-	t.clock.Now = now
-	var waiting []*Message
-	for _, msg := range t.messages {
-		if msg.queued() && m.ownHold(t, msg).Hold == "" && m.windowHold().Hold == "" {
-			waiting = append(waiting, msg)
-		}
+// WaitedPast reports a message that was still in the queue after a given time, or is now.
+func (msg *Message) WaitedPast(then time.Time) bool {
+	if msg.pending() {
+		return true
 	}
-	return waiting
-}
-
-// HandOver marks a message of [Machine.Inbox] as taken by its agent, so that it is never typed.
-func (m *Machine) HandOver(now time.Time, msg *Message) {
-	t := m.follow(now, msg)
-	t.clock.Now = now
-	msg.trail, msg.Wait = t.witness.Fetched(now, msg.ID), Wait{}
-	t.passedOn(msg)
-	m.judge(t, msg)
+	left := msg.CreatedAt
+	for _, change := range slices.Backward(msg.Timeline) {
+		if _, held := holdWords[protocol.Hold(change.State)]; held || change.State == string(protocol.StatusQueued) {
+			break
+		}
+		left = change.At
+	}
+	return left.After(then)
 }
 
 func (msg *Message) resendable() bool {

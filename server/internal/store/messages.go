@@ -30,20 +30,31 @@ func (s *Store) Message(id string) (*queue.Message, error) {
 type Key struct {
 	Sender, Key string
 	Messages    []string
+	// Request is nil for a key from format 1.
+	Request *Request
+}
+
+// A Request is what a keyed send asked for, apart from its text.
+type Request struct {
+	// SenderPane is a pane's id, or empty for the person.
+	SenderPane string `json:"senderPane,omitempty"`
+	// To is the target as it was written, folded.
+	To string `json:"to"`
+	// TargetPanes has the id of each message's pane, or is empty there if none was known.
+	TargetPanes []string `json:"targetPanes"`
+	ReplyTo     string   `json:"replyTo,omitempty"`
+	NoSubmit    bool     `json:"noSubmit,omitempty"`
+	Now         bool     `json:"now,omitempty"`
 }
 
 func (w *writer) key(k Key) {
-	w.exec(`INSERT INTO keys VALUES (?, ?, ?)`, k.Sender, k.Key, w.encode(k.Messages))
+	w.exec(`INSERT INTO keys VALUES (?, ?, ?, ?)`, k.Sender, k.Key, w.encode(k.Messages), w.encode(k.Request))
 }
 
-// Keyed returns the ids of the messages that a sender's key stands for, if it has been used.
-func (s *Store) Keyed(sender, key string) ([]string, error) {
-	found, err := first(query(s, func(k *Key) []any { return []any{record{&k.Messages}} },
-		`SELECT messages FROM keys WHERE sender = ? AND key = ?`, sender, key))
-	if found == nil {
-		return nil, err
-	}
-	return found.Messages, err
+// Key returns a sender's key, or nil if it has not been used.
+func (s *Store) Key(sender, key string) (*Key, error) {
+	return first(query(s, func(k *Key) []any { return []any{&k.Sender, &k.Key, record{&k.Messages}, record{&k.Request}} },
+		`SELECT sender, key, messages, request FROM keys WHERE sender = ? AND key = ?`, sender, key))
 }
 
 // OpenMessages returns the messages that the queue was following, oldest first.

@@ -66,7 +66,7 @@ func wantSample(t *testing.T, s *Store) {
 	want := sample()
 	got := Batch{
 		Paused: new(must(s.Paused())),
-		Key:    &Key{Sender: want.Key.Sender, Key: want.Key.Key, Messages: must(s.Keyed(want.Key.Sender, want.Key.Key))},
+		Key:    must(s.Key(want.Key.Sender, want.Key.Key)),
 		Tasks:  must(s.Tasks(math.MaxInt64, false, 10)),
 		Panes:  must(s.Panes()),
 	}

@@ -37,6 +37,8 @@ var migrations = []string{`
 		open     INTEGER NOT NULL,
 		record   BLOB NOT NULL
 	);
+`, `
+	ALTER TABLE keys ADD COLUMN request BLOB NOT NULL DEFAULT x'6e756c6c'; -- JSON's null
 `}
 
 func (s *Store) migrate() error {

@@ -117,7 +117,7 @@ func TestARenameLeavesAnEarlierPanesMessages(t *testing.T) {
 	if want := []string{"lead", "chief", "chief"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if must(s.Keyed("chief", "nightly")) == nil {
+	if must(s.Key("chief", "nightly")) == nil {
 		t.Error("the key did not follow its sender")
 	}
 }

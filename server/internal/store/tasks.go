@@ -19,6 +19,10 @@ type Task struct {
 	History   []protocol.TaskEntry `json:"history"`
 	// Message is the id of the latest message that assigned the task.
 	Message string `json:"message,omitempty"`
+	// TakenFrom has the ids of the panes that the task was taken from.
+	TakenFrom []string `json:"takenFrom,omitempty"`
+	// StateBy is the id of the pane that last changed the state; empty for the person.
+	StateBy string `json:"stateBy,omitempty"`
 }
 
 // Open reports that the task is not over.
