@@ -136,7 +136,7 @@ type SendParams struct {
 	Now bool `json:"now,omitempty"`
 	// Force sends even though the same message is still on its way.
 	Force bool `json:"force,omitempty"`
-	// Key makes a retry return the first message, for good.
+	// Key makes a retry return the first message, for good. Any other send with that key is refused.
 	Key     string `json:"key,omitempty"`
 	ReplyTo string `json:"replyTo,omitempty"`
 }
@@ -178,6 +178,34 @@ type InboxParams struct {
 	Take bool `json:"take,omitempty"`
 	// MaxBytes stops at the first message whose body does not fit, for a caller that would cut a long answer short.
 	MaxBytes int `json:"maxBytes,omitempty"`
+	// Confirm promises message/taken within 5 s, or the messages become unknown. Without it, they count as read once the answer is written.
+	Confirm bool `json:"confirm,omitempty"`
+}
+
+// Taking is what became of messages that were taken from an inbox. Those that were
+// read have started, those that were lost whole are queued again, and the rest are unknown.
+type Taking string
+
+// The takings.
+const (
+	TakingRead   Taking = "read"
+	TakingLost   Taking = "lost"
+	TakingUnsure Taking = "unsure"
+)
+
+// TakenParams says whether taken messages reached the agent.
+type TakenParams struct {
+	IDs     []string `json:"ids"`
+	Outcome Taking   `json:"outcome"`
+}
+
+// Taken makes the [TakenParams] for an answer of message/inbox.
+func Taken(messages []Message, outcome Taking) TakenParams {
+	params := TakenParams{Outcome: outcome}
+	for _, m := range messages {
+		params.IDs = append(params.IDs, m.ID)
+	}
+	return params
 }
 
 // ClearResult counts the messages that were cleared.

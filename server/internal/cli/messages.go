@@ -113,25 +113,6 @@ func (p *printer) change(m protocol.Message) {
 	p.line(faint.of(at.Local().Format(time.TimeOnly)), bold.of(m.ID), route(m), faint.of("“"+excerpt(m.Body)+"”"), badge(m), plain.of("· "+m.Summary))
 }
 
-func (a *app) inbox() *cobra.Command {
-	var params protocol.InboxParams
-	cmd := &cobra.Command{
-		Use:               "inbox",
-		Short:             "Inside a pane, show the messages that are waiting for it",
-		Example:           "  wilco inbox --take",
-		Args:              operands(),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: request(a, protocol.MessageInbox, func([]string) protocol.InboxParams { return params }, func(p *printer, messages []protocol.Message) {
-			p.linef("%s.", count(len(messages), "message"))
-			for _, m := range messages {
-				p.section(m.ID+" from "+m.From, m.Body)
-			}
-		}),
-	}
-	cmd.Flags().BoolVar(&params.Take, "take", false, "take them, so that they are never typed")
-	return cmd
-}
-
 func (a *app) messageActions() []*cobra.Command {
 	action := func(name string, offered protocol.Action, method protocol.Method[protocol.IDParams, protocol.Message], short string) *cobra.Command {
 		return &cobra.Command{

@@ -62,31 +62,6 @@ func (h *Hub) MessageRelease(ctx context.Context, _ Caller, params protocol.IDPa
 	return h.redeem(ctx, receipt{id: id})
 }
 
-// MessageInbox shows the calling pane what is queued for it, or hands that over.
-func (h *Hub) MessageInbox(ctx context.Context, caller Caller, params protocol.InboxParams) ([]protocol.Message, error) {
-	return ask(ctx, h, func(now time.Time) ([]protocol.Message, error) {
-		if caller.IsPerson() {
-			return nil, protocol.Errorf(protocol.CodeForbidden, "Only an agent in a pane has an inbox. `wilco messages` shows what is queued.")
-		}
-		name, err := h.nameOf(caller)
-		if err != nil {
-			return nil, err
-		}
-		messages, room, bytes := []protocol.Message{}, h.newPage(0), 0
-		for _, msg := range h.queue.Inbox(now, name) {
-			if bytes += len(msg.Body); !room.takes(weight(msg)) || params.MaxBytes > 0 && bytes > params.MaxBytes {
-				break
-			}
-			if params.Take {
-				h.queue.HandOver(now, msg)
-			}
-			messages = append(messages, msg.Describe())
-		}
-		_ = h.advance() // Stored before the agent has them, or a crash could have them typed as well.
-		return messages, nil
-	})
-}
-
 // MessageClear takes finished messages off the lists.
 func (h *Hub) MessageClear(ctx context.Context, _ Caller, _ protocol.Empty) (protocol.ClearResult, error) {
 	return ask(ctx, h, func(time.Time) (protocol.ClearResult, error) {

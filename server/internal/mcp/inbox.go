@@ -3,6 +3,8 @@ package mcp
 import (
 	"context"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"wilco/protocol"
 	"wilco/server/internal/client"
 )
@@ -30,10 +32,41 @@ type letter struct {
 // that was cut there would be lost, since a taken message is never typed.
 const takenAtOnce = 6000
 
-func inbox(ctx context.Context, conn *client.Client, args inboxArgs) (inboxResult, error) {
-	if args.Take {
-		return takeInbox(ctx, conn)
-	}
+func addInbox(box toolbox, tool *sdk.Tool) {
+	sdk.AddTool(box.server, tool, func(request context.Context, _ *sdk.CallToolRequest, args inboxArgs) (_ *sdk.CallToolResult, result inboxResult, err error) {
+		// A take runs on when its call is cancelled, so that what it took can be put back.
+		ctx, run := request, previewInbox
+		if args.Take {
+			ctx, run = context.WithoutCancel(request), takeInbox
+		}
+		err = box.connected(ctx, tool, func(ctx context.Context, conn *client.Client) error {
+			result, err = run(ctx, conn)
+			return err
+		})
+		if !args.Take || len(result.Messages) == 0 {
+			return nil, result, err
+		}
+		var ids []string
+		for _, letter := range result.Messages {
+			ids = append(ids, letter.ID)
+		}
+		report := func(outcome protocol.Taking) {
+			// A server that does not hear of this has the messages as unknown.
+			_ = box.connected(ctx, tool, func(ctx context.Context, conn *client.Client) error {
+				_, err := client.Call(ctx, conn, protocol.MessageTaken, protocol.TakenParams{IDs: ids, Outcome: outcome})
+				return err
+			})
+		}
+		if err := request.Err(); err != nil {
+			report(protocol.TakingLost)
+			return nil, inboxResult{}, err
+		}
+		box.outlet.follow(request, ids[0], report)
+		return nil, result, nil
+	})
+}
+
+func previewInbox(ctx context.Context, conn *client.Client) (inboxResult, error) {
 	messages, err := client.Call(ctx, conn, protocol.MessageInbox, protocol.InboxParams{})
 	for i := range messages {
 		messages[i].Body = excerpt(messages[i].Body)
@@ -44,16 +77,18 @@ func inbox(ctx context.Context, conn *client.Client, args inboxArgs) (inboxResul
 	return letters(messages, "These are previews, and will still arrive as prompts. To act on them now, call inbox with take."), err
 }
 
-const nothingWaits = "Nothing is waiting. Carry on; new messages arrive as prompts."
+const (
+	nothingWaits = "Nothing is waiting. Carry on; new messages arrive as prompts."
+	actNow       = "These will not arrive again, so act on them now. Answer an agent with send and reply_to."
+)
 
 func takeInbox(ctx context.Context, conn *client.Client) (inboxResult, error) {
-	taken, err := client.Call(ctx, conn, protocol.MessageInbox, protocol.InboxParams{Take: true, MaxBytes: takenAtOnce})
+	taken, err := client.Call(ctx, conn, protocol.MessageInbox, protocol.InboxParams{Take: true, Confirm: true, MaxBytes: takenAtOnce})
 	if err != nil {
 		return inboxResult{}, err
 	}
 	// What was taken has to reach the agent, even if this look fails.
 	left, _ := client.Call(ctx, conn, protocol.MessageInbox, protocol.InboxParams{})
-	const actNow = "These will not arrive again, so act on them now. Answer an agent with send and reply_to."
 	switch {
 	case len(taken) == 0 && len(left) == 0:
 		return letters(nil, nothingWaits), nil

@@ -8,12 +8,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"wilco/protocol"
 	"wilco/server/internal/client"
+	"wilco/server/internal/stdio"
 	"wilco/server/internal/wire"
 )
 
@@ -45,11 +47,14 @@ type Caller struct {
 // Serve answers one agent on standard input and output, until it hangs up.
 func Serve(ctx context.Context, caller Caller) error {
 	server := newServer(instructions)
-	tools := toolbox{server, caller}
+	tools := toolbox{server, caller, &outlet{file: os.Stdout, writes: map[string]*write{}}}
+	server.AddReceivingMiddleware(tools.outlet.noteCancellations)
 	addMessageTools(tools)
 	addPaneTools(tools)
 	addTaskTools(tools)
-	return server.Run(ctx, &sdk.StdioTransport{})
+	stdio.SurviveBrokenOutput()
+	defer tools.outlet.following.Wait()
+	return server.Run(ctx, &sdk.IOTransport{Reader: os.Stdin, Writer: tools.outlet})
 }
 
 // ServeNothing is a working server with no tools, for an agent that is wired to Wilco but runs outside it.
@@ -67,24 +72,34 @@ func newServer(instructions string) *sdk.Server {
 type toolbox struct {
 	server *sdk.Server
 	caller Caller
+	outlet *outlet
 }
 
 // add registers a tool. The SDK reports an error from run as a tool error, which the model reads.
 func add[In, Out any](box toolbox, tool *sdk.Tool, run func(context.Context, *client.Client, In) (Out, error)) {
-	sdk.AddTool(box.server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, _ error) {
-		ctx, cancel := context.WithTimeout(ctx, longestCall)
-		defer cancel()
-		conn, err := box.caller.Connect(ctx)
-		if err != nil {
-			return nil, out, fmt.Errorf("Wilco cannot be reached, so this call changed nothing: %w", err)
-		}
-		defer conn.Close()
-		out, err = run(ctx, conn, in)
-		if errors.Is(err, client.ErrDisconnected) || errors.Is(err, context.DeadlineExceeded) {
-			err = unanswered(tool)
-		}
+	sdk.AddTool(box.server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, err error) {
+		err = box.connected(ctx, tool, func(ctx context.Context, conn *client.Client) error {
+			out, err = run(ctx, conn, in)
+			return err
+		})
 		return nil, out, err
 	})
+}
+
+// connected gives the work of one tool call a connection and a deadline.
+func (box toolbox) connected(ctx context.Context, tool *sdk.Tool, work func(context.Context, *client.Client) error) error {
+	ctx, cancel := context.WithTimeout(ctx, longestCall)
+	defer cancel()
+	conn, err := box.caller.Connect(ctx)
+	if err != nil {
+		return fmt.Errorf("Wilco cannot be reached, so this call changed nothing: %w", err)
+	}
+	defer conn.Close()
+	err = work(ctx, conn)
+	if errors.Is(err, client.ErrDisconnected) || errors.Is(err, context.DeadlineExceeded) {
+		return unanswered(tool)
+	}
+	return err
 }
 
 // unanswered is honest about a request that may or may not have been carried out.

@@ -30,10 +30,10 @@ func addMessageTools(box toolbox) {
 		Name: "withdraw", Title: "Withdraw a message", Annotations: changes,
 		Description: "Take back a message of yours while its status is still queued.",
 	}, withdraw)
-	add(box, &sdk.Tool{
+	addInbox(box, &sdk.Tool{
 		Name: "inbox", Title: "Read waiting messages", Annotations: changes,
 		Description: "See the messages that are waiting for you to finish your turn, or take them now.",
-	}, inbox)
+	})
 }
 
 type sendArgs struct {
@@ -42,7 +42,7 @@ type sendArgs struct {
 	ReplyTo string `json:"reply_to,omitempty" jsonschema:"The id of the message that this answers."`
 	Now     bool   `json:"now,omitempty" jsonschema:"Do not wait for the agent's turn to end, where it has a safe way in."`
 	Force   bool   `json:"force,omitempty" jsonschema:"Send even though the same text is still on its way."`
-	Key     string `json:"key,omitempty" jsonschema:"Any unique string. A later send with the same key returns the first receipt."`
+	Key     string `json:"key,omitempty" jsonschema:"Any unique string. A retry with the same key returns the first receipt; any other send with it is refused."`
 }
 
 type broadcastResult struct {

@@ -19,6 +19,7 @@ type receipt struct {
 	QueueDepthAtLeast int                    `json:"queueDepthAtLeast,omitempty"`
 	Turn              protocol.Outcome       `json:"turn,omitempty"`
 	Reply             string                 `json:"reply,omitempty"`
+	Error             string                 `json:"error,omitempty"`
 	Duplicate         bool                   `json:"duplicate,omitempty"`
 	TimedOut          bool                   `json:"timedOut,omitempty"`
 	Summary           string                 `json:"summary"`
@@ -35,7 +36,7 @@ func receiptFor(m protocol.Message) receipt {
 		r.QueueDepth, r.QueueDepthAtLeast = d.QueueDepth, d.QueueDepthAtLeast
 	}
 	if m.Turn != nil {
-		r.Turn, r.Reply = m.Turn.Outcome, m.Turn.Reply
+		r.Turn, r.Reply, r.Error = m.Turn.Outcome, m.Turn.Reply, m.Turn.Error
 	}
 	return r
 }

@@ -56,7 +56,7 @@ func (row taskRow) brief() taskRow {
 	row.Details, row.Note = excerpt(row.Details), excerpt(row.Note)
 	if row.Message != nil {
 		message := *row.Message
-		message.Reply = excerpt(message.Reply)
+		message.Reply, message.Error = excerpt(message.Reply), excerpt(message.Error)
 		row.Message = &message
 	}
 	return row

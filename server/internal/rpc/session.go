@@ -46,6 +46,8 @@ type call struct {
 	caller    hub.Caller
 	// afterReply, if set, runs once the result has been written.
 	afterReply func()
+	// unanswered reports that the reply could not be written.
+	unanswered bool
 }
 
 func (s *Server) serveSession(conn *net.UnixConn) {
@@ -150,7 +152,7 @@ func (c *call) reply(req *jsonrpc2.Request, result any, err error) {
 			c.Log.Error("a request failed", zap.String("method", req.Method), zap.Error(err))
 		}
 	}
-	_ = c.conn.SendResponse(c.connected, response)
+	c.unanswered = c.conn.SendResponse(c.connected, response) != nil
 }
 
 func (s *session) notified(req *jsonrpc2.Request) (err error) {

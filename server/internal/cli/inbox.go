@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"wilco/protocol"
+	"wilco/server/internal/client"
+	"wilco/server/internal/stdio"
+)
+
+func (a *app) inbox() *cobra.Command {
+	params := protocol.InboxParams{Confirm: true}
+	cmd := &cobra.Command{
+		Use:               "inbox",
+		Short:             "Inside a pane, show the messages that are waiting for it",
+		Example:           "  wilco inbox --take",
+		Args:              operands(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.connected(func(ctx context.Context, conn *client.Client, _ []string) error {
+			messages, err := client.Call(ctx, conn, protocol.MessageInbox, params)
+			switch {
+			case err != nil:
+				return err
+			case params.Take && len(messages) > 0:
+				return a.handOver(ctx, conn, messages)
+			}
+			return show(a, messages, (*printer).inbox)
+		}),
+	}
+	cmd.Flags().BoolVar(&params.Take, "take", false, "take them, so that they are never typed")
+	return cmd
+}
+
+// handOver prints taken messages in one write, and tells the server whether that was read.
+func (a *app) handOver(ctx context.Context, conn *client.Client, messages []protocol.Message) error {
+	var text bytes.Buffer
+	a.out.w = &text
+	err := show(a, messages, (*printer).inbox)
+	a.out.w = os.Stdout
+	if err != nil {
+		return err
+	}
+	stdio.SurviveBrokenOutput()
+	n, err := os.Stdout.Write(text.Bytes())
+	a.out.failure = err
+	// A server that does not hear of this has the messages as unknown, which is no fault of the take's.
+	_, _ = client.Call(ctx, conn, protocol.MessageTaken, protocol.Taken(messages, stdio.Fate(os.Stdout, n, err)))
+	return err
+}
+
+func (p *printer) inbox(messages []protocol.Message) {
+	p.linef("%s.", count(len(messages), "message"))
+	for _, m := range messages {
+		p.section(m.ID+" from "+m.From, m.Body)
+	}
+}
