@@ -86,6 +86,7 @@ var (
 	MessageRelease     = request[IDParams, Message]("message/release", PersonOnly, "Lets a message that is held as a loop go on.")
 	MessageClear       = request[Empty, ClearResult]("message/clearFinished", PersonOnly, "Removes finished messages from the lists.")
 	MessageInbox       = request[InboxParams, []Message]("message/inbox", Anyone, "Shows the calling pane what is queued for it, oldest first, or takes it.")
+	MessageTaken       = request[TakenParams, Empty]("message/taken", Anyone, "Says whether the messages that the calling pane took have reached its agent.")
 )
 
 // Methods of tasks.

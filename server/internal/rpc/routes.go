@@ -56,7 +56,8 @@ func routes(h *hub.Hub) map[string]route {
 	pass(all, protocol.MessagePasteAnyway, h.MessagePasteAnyway)
 	pass(all, protocol.MessageRelease, h.MessageRelease)
 	pass(all, protocol.MessageClear, h.MessageClear)
-	pass(all, protocol.MessageInbox, h.MessageInbox)
+	own(all, protocol.MessageInbox, inbox)
+	pass(all, protocol.MessageTaken, h.MessageTaken)
 
 	pass(all, protocol.TaskCreate, h.TaskCreate)
 	pass(all, protocol.TaskList, h.TaskList)
