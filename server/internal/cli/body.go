@@ -1,35 +1,104 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 	"unicode/utf8"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"wilco/server/internal/config"
 	"wilco/server/internal/paths"
+	"wilco/server/internal/stdio"
 )
 
-// loadBody returns a message's text: from the file if one is named, else from the one operand.
-func loadBody(file string, text []string) (string, error) {
+// A source is where a message's text comes from: an operand, a file, or the first as a note on the second.
+type source struct {
+	text string
+	// file is "-" for standard input.
+	file string
+}
+
+// parse takes the operands that follow the target.
+func (s *source) parse(cmd *cobra.Command, args []string) error {
+	if n := len(args); n > 0 && args[n-1] == "-" {
+		if s.file != "" {
+			return usagef(cmd, "give - or --file, not both")
+		}
+		s.file, args = "-", args[:n-1]
+	}
 	switch {
-	case file == "-" || file == "" && text[0] == "-":
-		return readBody("standard input", os.Stdin, bodyLimit())
-	case file == "":
-		return readBody("the text", strings.NewReader(text[0]), bodyLimit())
+	case len(args) == 0 && s.file != "":
+		return nil
+	case len(args) > 0 && args[0] == "-":
+		return usagef(cmd, "put the text before the -")
+	case len(args) == 1:
+		s.text = args[0]
 	}
-	f, err := os.Open(file)
-	if err != nil {
-		return "", unreadable(file, err)
+	return operands("TEXT")(cmd, args)
+}
+
+func (s source) name() string {
+	if s.file == "-" {
+		return "standard input"
 	}
-	defer f.Close()
-	return readBody(file, f, bodyLimit())
+	return s.file
+}
+
+func (s source) load() (string, error) {
+	text, err := readBody("the text", strings.NewReader(s.text), bodyLimit())
+	if err != nil || s.file == "" {
+		return text, err
+	}
+	file := os.Stdin
+	if s.file != "-" {
+		if file, err = os.Open(s.file); err != nil {
+			return "", unreadable(s.file, err)
+		}
+		defer file.Close()
+	}
+	input, err := readBody(s.name(), file, bodyLimit())
+	switch {
+	case err != nil || strings.TrimSpace(text) == "":
+		return input, err
+	case strings.TrimSpace(input) == "":
+		return "", fmt.Errorf("%s is empty, so the note would go alone. Nothing was sent.", s.name())
+	}
+	return strings.TrimRight(text, "\r\n") + "\n\n" + input, nil
+}
+
+// loadWithin gives up on a file that does not end. Even opening a FIFO can last for ever, and nothing interrupts that.
+func (s source) loadWithin(timeout time.Duration) (string, error) {
+	// A timeout that is meant to cut a wait short must not fail input that is all there.
+	const least = 500 * time.Millisecond
+	var body string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		body, err = s.load()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return body, err
+	case <-time.After(max(timeout, least)):
+		return "", fmt.Errorf("%s did not end within the --timeout of %v. Nothing was sent.", cmp.Or(s.name(), "reading the text"), timeout)
+	}
+}
+
+// leavesInput reports that something waits on standard input, and is no part of the message.
+func (s source) leavesInput() bool {
+	stdin, _ := os.Stdin.Stat()
+	file, _ := os.Stat(s.file)
+	return s.file != "-" && !os.SameFile(stdin, file) && stdio.Waiting(os.Stdin)
 }
 
 // bodyLimit reads the server's own settings. A missing or bad file leaves the default.

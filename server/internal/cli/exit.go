@@ -18,6 +18,7 @@ const (
 	exitRefused
 	exitUsage
 	exitStillWaiting
+	exitTurnWentWrong
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }

@@ -51,6 +51,7 @@ func (p *printer) receipt(m protocol.Message) {
 	}
 	if m.Turn != nil {
 		p.section("Reply", m.Turn.Reply)
+		p.section("Error", m.Turn.Error)
 	}
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +14,7 @@ import (
 func (a *app) send() *cobra.Command {
 	var (
 		params protocol.SendParams
-		file   string
+		text   source
 		wait   waitFlags
 	)
 	cmd := &cobra.Command{
@@ -22,26 +23,36 @@ func (a *app) send() *cobra.Command {
 		Long: `Send a message, and print its receipt as soon as it is held or has its first delivery state.
 
 TO is a pane, "all", or "<workspace folder>/<pane>". The text is an argument, standard
-input (-) or a file. A held message goes in by itself: do not resend it.`,
+input (-) or a file; an argument can go before either, as a note. A --timeout
+bounds the reading too. A held message goes in by itself: do not resend it.`,
 		Example: `  wilco send reviewer "Review the last commit"
-  git diff | wilco send reviewer - --wait ended --timeout 10m
+  git diff | wilco send reviewer "Review this:" - --wait ended --timeout 10m
   wilco send all --file plan.md
   wilco send reviewer -- "--force is dangerous here"`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if file == "" {
-				return operands("TO", "TEXT")(cmd, args)
+			if len(args) == 0 {
+				return operands("TO")(cmd, args)
 			}
-			if len(args) > 1 {
-				return usagef(cmd, "give TEXT or --file, not both")
-			}
-			return operands("TO")(cmd, args)
+			err := text.parse(cmd, args[1:])
+			wait.readsInput = text.file != ""
+			return err
 		},
 		ValidArgsFunction: completeFirst(a.fromServer(paneNames, otherTargets)),
 		PreRunE:           wait.check,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			params.To = args[0]
-			if params.Body, err = loadBody(file, args[1:]); err != nil {
+			if cmd.Flags().Changed("timeout") && wait.timeout > 0 {
+				began := time.Now()
+				params.Body, err = text.loadWithin(wait.timeout)
+				wait.timeout = max(1, wait.timeout-time.Since(began))
+			} else {
+				params.Body, err = text.load()
+			}
+			if err != nil {
 				return err
+			}
+			if text.leavesInput() {
+				a.err.line(yellow.of("wilco:"), plain.of("what is on standard input is not sent. Put - after the text to send it too, or add </dev/null to leave it unmentioned."))
 			}
 			return a.connected(func(ctx context.Context, conn *client.Client, _ []string) error {
 				if strings.EqualFold(strings.TrimSpace(params.To), protocol.All) {
@@ -56,11 +67,11 @@ input (-) or a file. A held message goes in by itself: do not resend it.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&file, "file", "", "read the text from this `file`")
+	flags.StringVar(&text.file, "file", "", "read the text from this `file`")
 	flags.BoolVar(&params.NoSubmit, "no-submit", false, "leave the text in the composer, as needs_enter")
 	flags.BoolVar(&params.Now, "now", false, "do not wait for the turn to end, where the agent has a safe way in")
 	flags.BoolVar(&params.Force, "force", false, "send even though the same message is still on its way")
-	flags.StringVar(&params.Key, "key", "", "a later send with this `key` returns the first receipt")
+	flags.StringVar(&params.Key, "key", "", "a retry with this `key` returns the first receipt; any other send with it is refused")
 	flags.StringVar(&params.ReplyTo, "reply-to", "", "the `id` of the message that this answers")
 	must(cmd.RegisterFlagCompletionFunc("reply-to", a.fromServer(messageIDs)))
 	wait.addTo(cmd)

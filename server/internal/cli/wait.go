@@ -20,6 +20,8 @@ import (
 type waitFlags struct {
 	until   protocol.Milestone
 	timeout time.Duration
+	// readsInput says that the verb has a file or standard input to wait for too.
+	readsInput bool
 }
 
 // duration is a flag's value. A bare number means seconds, as it does to sleep and timeout.
@@ -54,7 +56,7 @@ func (w *waitFlags) check(cmd *cobra.Command, _ []string) error {
 	switch {
 	case cmd.Flags().Changed("wait") && w.until != protocol.UntilStarted && w.until != protocol.UntilEnded:
 		return usagef(cmd, "--wait takes started or ended, not %q", w.until)
-	case cmd.Flags().Changed("timeout") && w.until == "":
+	case cmd.Flags().Changed("timeout") && w.until == "" && !w.readsInput:
 		return usagef(cmd, "--timeout needs --wait")
 	}
 	return nil
@@ -99,10 +101,13 @@ func (a *app) await(ctx context.Context, conn *client.Client, messages []protoco
 		default:
 			cause = fmt.Sprintf("The wait broke off (%v)", err)
 		}
-		if err != nil || result.TimedOut {
+		switch {
+		case err != nil || result.TimedOut:
 			unmet = append(unmet, message.ID)
-		} else if !result.Reached {
+		case !result.Reached:
 			code = exitRefused
+		case code == exitOK && wait.until == protocol.UntilEnded && result.Message.Turn.Outcome != protocol.OutcomeEnded:
+			code = exitTurnWentWrong
 		}
 	}
 	hide()
