@@ -44,6 +44,8 @@ export const Code = {
   Storage: 1010,
   /** CodeAmbiguous: the address fits more than one window. */
   Ambiguous: 1011,
+  /** CodeKeyUsed: the key belongs to another send; the text names its message. */
+  KeyUsed: 1012,
 } as const;
 
 /**
@@ -126,6 +128,11 @@ export type TaskWarning = "assigned but never started" | "turn ended, task still
  * Milestone is a point that a sender can wait for.
  */
 export type Milestone = "started" | "ended";
+/**
+ * Taking is what became of messages that were taken from an inbox. Those that were
+ * read have started, those that were lost whole are queued again, and the rest are unknown.
+ */
+export type Taking = "read" | "lost" | "unsure";
 
 /**
  * The Wilco protocol.
@@ -361,6 +368,13 @@ export interface Requests {
   "message/inbox": {
     params: InboxParams;
     result: Message[];
+  };
+  /**
+   * Says whether the messages that the calling pane took have reached its agent.
+   */
+  "message/taken": {
+    params: TakenParams;
+    result: Empty;
   };
   /**
    * Creates a task. Assigning it sends a message.
@@ -847,7 +861,7 @@ export interface SendParams {
    */
   force?: boolean;
   /**
-   * Key makes a retry return the first message, for good.
+   * Key makes a retry return the first message, for good. Any other send with that key is refused.
    */
   key?: string;
   replyTo?: string;
@@ -905,6 +919,17 @@ export interface InboxParams {
    * MaxBytes stops at the first message whose body does not fit, for a caller that would cut a long answer short.
    */
   maxBytes?: number;
+  /**
+   * Confirm promises message/taken within 5 s, or the messages become unknown. Without it, they count as read once the answer is written.
+   */
+  confirm?: boolean;
+}
+/**
+ * TakenParams says whether taken messages reached the agent.
+ */
+export interface TakenParams {
+  ids: string[];
+  outcome: Taking;
 }
 /**
  * TaskCreateParams is a new task. The caller is its creator.
