@@ -24,6 +24,8 @@ const (
 	Escape
 	// Interrupt is Ctrl-C.
 	Interrupt
+	// Suspend is Ctrl-Z.
+	Suspend
 	// Detach is Ctrl-].
 	Detach
 	// Other is any other key.

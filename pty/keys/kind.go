@@ -99,6 +99,8 @@ func keyKind(code, modifiers int) Kind {
 		return Escape
 	case code == 'c' && modifiers == ctrl:
 		return Interrupt
+	case code == 'z' && modifiers == ctrl:
+		return Suspend
 	case code == ']' && modifiers == ctrl:
 		return Detach
 	case code == '\r', code == 'j' && modifiers == ctrl:

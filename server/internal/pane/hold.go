@@ -85,6 +85,7 @@ func (p *Pane) passHeld() {
 	now := time.Now()
 	for _, kind := range h.kinds {
 		p.input = track(p.input, kind, now)
+		p.noteKey(kind, now)
 	}
 	if len(h.bytes) > 0 {
 		p.writer.write(h.bytes)

@@ -3,6 +3,7 @@ package pane
 import (
 	"errors"
 	"strings"
+	"time"
 	"unicode"
 
 	"wilco/pty/keys"
@@ -63,6 +64,7 @@ func (p *Pane) inject(input []byte) error {
 	case !p.hasRoom(len(input)):
 		return ErrNotReading
 	}
+	p.noteKey(keys.Other, time.Now())
 	p.writer.write(input)
 	return nil
 }

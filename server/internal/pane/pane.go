@@ -56,6 +56,8 @@ type Pane struct {
 	viewers []*Viewer // in the order in which they attached
 	relayed []byte    // scratch: one read's output for the viewers
 	batch   []byte    // scratch: one read's input for the program
+
+	suspension suspension
 }
 
 // Start runs a program. If there is no such program, the error wraps exec.ErrNotFound.
@@ -122,6 +124,7 @@ func (p *Pane) pump() {
 
 func (p *Pane) draw(output []byte) {
 	p.input.Undrawn = false
+	pasted := p.screen.Modes().BracketedPaste
 	if len(p.viewers) == 0 {
 		_, _ = p.screen.Write(output) // never fails
 	} else {
@@ -129,6 +132,9 @@ func (p *Pane) draw(output []byte) {
 		for _, v := range p.viewers {
 			v.show(p.relayed)
 		}
+	}
+	if pasted && !p.screen.Modes().BracketedPaste {
+		p.suspectSuspension()
 	}
 	if replies := p.screen.Replies(); replies != nil && p.hasRoom(len(replies)) {
 		p.writer.write(replies)

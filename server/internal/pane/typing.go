@@ -74,6 +74,7 @@ func (v *Viewer) forward(next func() (keys.Token, bool)) {
 		if refused = refused || !p.hasRoom(len(token.Bytes)); refused || p.hold.keep(token) {
 			continue
 		}
+		p.noteKey(token.Kind, now)
 		p.batch = append(p.batch, token.Bytes...)
 		p.input = track(p.input, token.Kind, now)
 	}
