@@ -68,7 +68,7 @@ func xdg(variable, underHome string) (string, error) {
 // resolve follows the links in as much of path as exists, so that the answer
 // is the same before and after the rest is created.
 func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
+	if target, err := Real(path); err == nil {
 		return target
 	}
 	parent := filepath.Dir(path)
@@ -126,7 +126,7 @@ func Root(folder string) (string, error) {
 	case !info.IsDir():
 		return "", fmt.Errorf("the workspace %q is a file; name a folder", path)
 	}
-	return filepath.EvalSymlinks(path)
+	return Real(path)
 }
 
 // Workspace returns the places of the workspace whose [Root] is root.
