@@ -22,6 +22,11 @@ test("every menu, key, link and button runs a declared command", () => {
   }
 });
 
+test("the editor must be one that can show a hidden terminal in the editor area", () => {
+  const [, minor] = manifest.engines.vscode.split(".");
+  assert.ok(Number(minor) >= 106, manifest.engines.vscode);
+});
+
 test("a workspace can neither choose the program nor run it untrusted", () => {
   assert.equal(manifest.contributes.configuration.properties["wilco.path"].scope, "machine");
   assert.equal(manifest.capabilities.untrustedWorkspaces.supported, false);
