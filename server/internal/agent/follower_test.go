@@ -27,8 +27,7 @@ func newRig(t *testing.T) *rig {
 	t.Parallel()
 	home := filepath.Join(t.TempDir(), "home [1]")
 	must(t, os.Symlink(t.TempDir(), home))
-	watcher, err := NewWatcher(zaptest.NewLogger(t))
-	must(t, err)
+	watcher := NewWatcher(nil, zaptest.NewLogger(t))
 	t.Cleanup(watcher.Close)
 	return &rig{t, home, watcher, time.Now()}
 }
@@ -310,5 +309,5 @@ func TestCloseReadsTheLastWordsAndReleasesTheFolders(t *testing.T) {
 	f.Close()
 	f.next("taken last")
 	r.watcher.following.Wait()
-	same(t, "watched folders", len(r.watcher.files.WatchList()), 0)
+	same(t, "watched folders", r.watcher.files.Watched(), 0)
 }

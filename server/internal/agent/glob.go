@@ -23,16 +23,11 @@ func fixedPart(glob string) (root string, rest []string) {
 }
 
 // foldersFor returns the folders to watch for files that match glob, or for the folders that lead to them.
+// The first may not exist yet.
 // Of those that a wildcard matches it takes the last by name and those changed after since:
 // macOS spends a descriptor on each file of a watched folder, and there may be years of them.
 func foldersFor(glob string, since time.Time) []string {
 	root, rest := fixedPart(glob)
-	if !isFolder(root) {
-		for !isFolder(root) && root != "/" {
-			root = filepath.Dir(root)
-		}
-		return []string{root}
-	}
 	folders, level := []string{root}, []string{root}
 	for _, name := range rest {
 		var next []string
@@ -47,11 +42,6 @@ func foldersFor(glob string, since time.Time) []string {
 		folders, level = append(folders, next...), next
 	}
 	return folders
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // leadsTo reports whether path matches glob, or is a folder on the way to what does.

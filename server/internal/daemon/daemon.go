@@ -20,6 +20,7 @@ import (
 	"wilco/server/internal/link"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/rpc"
+	"wilco/server/internal/watch"
 	"wilco/server/internal/wire"
 )
 
@@ -64,8 +65,9 @@ func serve(ctx context.Context, workspace paths.Workspace, log *zap.Logger, read
 	if err := keepProgram(workspace.Program()); err != nil {
 		return fmt.Errorf("cannot keep a copy of wilco for the agents to call: %w", err)
 	}
-	files := watchFiles(workspace.Home)
-	defer files.close()
+	watcher := watch.New()
+	defer watcher.Close()
+	files := watchFiles(workspace.Home, watcher)
 	windows := link.New(workspace, log.Named("link"))
 	h, err := hub.Open(hub.Options{
 		Workspace: workspace.Root,
@@ -74,6 +76,7 @@ func serve(ctx context.Context, workspace paths.Workspace, log *zap.Logger, read
 		Wilco:     workspace.Program(),
 		Settings:  files.Settings,
 		Profiles:  files.Profiles,
+		Files:     watcher,
 		Log:       log,
 		Link:      windows,
 	})
@@ -92,7 +95,7 @@ func serve(ctx context.Context, workspace paths.Workspace, log *zap.Logger, read
 	defer func() { err = errors.Join(err, h.Close()) }()
 	defer windows.Close()
 
-	linkErr := windows.Start(h)
+	windows.Start(h, watcher)
 	requests, err := listen(workspace.Socket)
 	if err != nil {
 		return err
@@ -106,21 +109,21 @@ func serve(ctx context.Context, workspace paths.Workspace, log *zap.Logger, read
 
 	// A window that is cut off from the others still has its own agents to run.
 	var standing []protocol.Problem
-	for _, err := range []error{linkErr, windows.Announce()} {
-		if err != nil {
-			standing = append(standing, protocol.Problem{Message: fmt.Sprintf(
-				"this window may be cut off from the others (%v); fix that, then run `wilco server restart`", err)})
-		}
+	if err := windows.Announce(); err != nil {
+		standing = append(standing, protocol.Problem{Message: fmt.Sprintf(
+			"this window may be cut off from the others (%v); fix that, then run `wilco server restart`", err)})
 	}
 	reconfigured := make(chan struct{}, 1)
 	configure := func(c Configuration) {
 		log.Info("settings and profiles read", zap.Int("problems", len(c.Problems)))
-		h.UseProfiles(c.Profiles)
-		h.Configure(c.Settings, slices.Concat(c.Problems, standing))
-		select {
-		case reconfigured <- struct{}{}:
-		default:
+		problems := slices.Concat(c.Problems, standing)
+		if trouble := watcher.Trouble(); trouble != "" {
+			log.Warn(trouble)
+			problems = append(problems, protocol.Problem{Message: trouble})
 		}
+		h.UseProfiles(c.Profiles)
+		h.Configure(c.Settings, problems)
+		signal(reconfigured)
 	}
 	configure(files.Configuration)
 

@@ -2,19 +2,16 @@ package daemon
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
-	"wilco/protocol"
 	"wilco/server/internal/paths"
+	"wilco/server/internal/watch"
 )
 
 // saveTime lets an editor finish. Halfway through a save a file is empty or missing, and both are valid.
@@ -25,103 +22,77 @@ type watchedFiles struct {
 	home paths.Home
 	Configuration
 
-	watcher *fsnotify.Watcher
+	watcher *watch.Watcher
+	folders *watch.Subscription
+	touched chan struct{}
 	// names are the paths and, for those that are links, their targets.
-	names []string
+	names atomic.Pointer[[]string]
 }
 
 // watchFiles, like each reload, watches before it reads, so that no save falls between the two.
-func watchFiles(home paths.Home) *watchedFiles {
-	f := &watchedFiles{home: home}
-	f.read(ReadConfiguration)
+func watchFiles(home paths.Home, watcher *watch.Watcher) *watchedFiles {
+	f := &watchedFiles{home: home, watcher: watcher, touched: make(chan struct{}, 1)}
+	f.folders = watcher.Subscribe(func(path string) {
+		if f.concern(path) {
+			signal(f.touched)
+		}
+	})
+	f.watch()
+	f.Configuration = ReadConfiguration(home)
 	return f
 }
 
-func (f *watchedFiles) close() {
-	if f.watcher != nil {
-		f.watcher.Close()
-	}
-}
-
-func (f *watchedFiles) read(from func(paths.Home) Configuration) {
-	err := f.watch()
-	f.Configuration = from(f.home)
-	if err != nil {
-		f.Problems = append(f.Problems, protocol.Problem{Message: fmt.Sprintf(
-			"cannot watch %s (%v); changes take effect after `wilco server restart`", f.home.Config, err)})
-	}
-}
-
-func (f *watchedFiles) watch() (err error) {
-	if f.watcher == nil {
-		if f.watcher, err = fsnotify.NewWatcher(); err != nil {
-			return err
-		}
-	}
-	for _, dir := range f.watcher.WatchList() {
-		_ = f.watcher.Remove(dir)
-	}
-	f.names = nil
+// watch follows the files' folders, because a save by rename replaces the file.
+func (f *watchedFiles) watch() {
 	// The second name stands for the profiles that are not there yet.
-	err = errors.Join(f.add(f.home.Settings()), f.add(filepath.Join(f.home.Profiles(), "new")))
+	names := []string{f.home.Settings(), filepath.Join(f.home.Profiles(), "new")}
 	profiles, _ := os.ReadDir(f.home.Profiles())
 	for _, profile := range profiles {
 		if profile.Type()&fs.ModeSymlink != 0 {
-			err = errors.Join(err, f.add(filepath.Join(f.home.Profiles(), profile.Name())))
+			names = append(names, filepath.Join(f.home.Profiles(), profile.Name()))
 		}
 	}
-	return err
-}
-
-func (f *watchedFiles) add(path string) error {
-	f.names = append(f.names, path)
-	err := f.watchAbove(path)
-	if target, absent := filepath.EvalSymlinks(path); absent == nil && target != path {
-		f.names = append(f.names, target)
-		err = errors.Join(err, f.watchAbove(target))
+	for _, name := range names {
+		if target, absent := filepath.EvalSymlinks(name); absent == nil && target != name {
+			names = append(names, target)
+		}
 	}
-	return err
-}
-
-// watchAbove follows a folder, because a save by rename replaces the file. For a
-// folder that is not there yet, it follows the nearest one above.
-func (f *watchedFiles) watchAbove(name string) error {
-	dir := filepath.Dir(name)
-	err := f.watcher.Add(dir)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return err
+	f.names.Store(&names)
+	var dirs []string
+	for _, name := range names {
+		dirs = append(dirs, filepath.Dir(name))
 	}
-	if err := f.watchAbove(dir); err != nil {
-		return err
-	}
-	_ = f.watcher.Add(dir) // It may have been made meanwhile.
-	return nil
+	f.folders.Set(dirs...)
 }
 
 func (f *watchedFiles) concern(changed string) bool {
-	return strings.EqualFold(filepath.Ext(changed), ".toml") ||
-		slices.ContainsFunc(f.names, func(name string) bool { return strings.HasPrefix(name+"/", changed+"/") })
+	return changed == watch.Anything || strings.EqualFold(filepath.Ext(changed), ".toml") ||
+		slices.ContainsFunc(*f.names.Load(), func(name string) bool { return strings.HasPrefix(name+"/", changed+"/") })
 }
 
-// follow calls changed after each save, until ctx ends.
+// follow calls changed after each save, and when the watcher's trouble changes, until ctx ends.
 func (f *watchedFiles) follow(ctx context.Context, changed func(Configuration)) {
-	if f.watcher == nil {
-		return
-	}
 	var saved <-chan time.Time
 	for {
 		select {
-		case event := <-f.watcher.Events:
-			if f.concern(event.Name) {
-				saved = time.After(saveTime)
-			}
-		case <-f.watcher.Errors: // Events were lost.
+		case <-f.touched:
 			saved = time.After(saveTime)
 		case <-saved:
-			f.read(f.reread)
+			f.watch()
+			f.Configuration = f.reread(f.home)
+			changed(f.Configuration)
+		case <-f.watcher.Troubled():
 			changed(f.Configuration)
 		case <-ctx.Done():
 			return
 		}
+	}
+}
+
+// signal wakes whoever waits on a channel with room for one, now or later.
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/paths"
+	"wilco/server/internal/watch"
 )
 
 // Hub is what a link reports to.
@@ -59,12 +60,10 @@ func New(workspace paths.Workspace, log *zap.Logger) *Link {
 
 // Start connects to the servers that are running and to those that come later.
 // It returns when the first are listed, so that a server's first request can name them.
-func (l *Link) Start(hub Hub) error {
+func (l *Link) Start(hub Hub, watcher *watch.Watcher) {
 	l.hub = hub
-	watcher, err := l.registry.watch()
-	if err == nil {
-		l.work.Go(func() { l.registry.follow(l.alive, watcher, func(e entry) { l.meet(e) }) })
-	}
+	follow := l.registry.watch(watcher)
+	l.work.Go(func() { follow(l.alive, func(e entry) { l.meet(e) }) })
 	var known []*peer
 	for _, e := range l.registry.all() {
 		known = append(known, l.meet(e))
@@ -72,7 +71,6 @@ func (l *Link) Start(hub Hub) error {
 	for _, p := range known {
 		<-p.tried
 	}
-	return err
 }
 
 // Announce lets the other servers find this one, whose socket must be listening.

@@ -18,6 +18,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/paths"
+	"wilco/server/internal/watch"
 	"wilco/server/internal/wire"
 )
 
@@ -69,10 +70,10 @@ func newHome(t *testing.T) paths.Home {
 
 func startWindow(t *testing.T, home paths.Home) window {
 	w := window{New(home.Workspace("/self"), zap.NewNop()), make(chan string, 100), make(chan string, 100)}
+	watcher := watch.New()
+	t.Cleanup(watcher.Close)
 	t.Cleanup(w.Close)
-	if err := w.Start(w); err != nil {
-		t.Fatal(err)
-	}
+	w.Start(w, watcher)
 	if err := w.Announce(); err != nil {
 		t.Fatal(err)
 	}

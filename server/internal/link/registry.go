@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/fsnotify/fsnotify"
+	"wilco/server/internal/watch"
 )
 
 const entrySuffix = ".json"
@@ -53,33 +53,30 @@ func (r registry) all() (entries []entry) {
 	return entries
 }
 
-func (r registry) watch() (*fsnotify.Watcher, error) {
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, err
-	}
-	if err := watcher.Add(r.dir); err != nil {
-		watcher.Close()
-		return nil, err
-	}
-	return watcher, nil
-}
-
-// follow passes on all the entries whenever one may have come, until ctx ends.
-func (r registry) follow(ctx context.Context, watcher *fsnotify.Watcher, found func(entry)) {
-	defer watcher.Close()
-	for {
-		select {
-		case event := <-watcher.Events:
-			if !event.Has(fsnotify.Create) || filepath.Ext(event.Name) != entrySuffix {
-				continue
+// watch returns a function that passes on all the entries whenever one may have come since, until ctx ends.
+func (r registry) watch(watcher *watch.Watcher) (follow func(ctx context.Context, found func(entry))) {
+	changed := make(chan struct{}, 1)
+	folder := watcher.Subscribe(func(path string) {
+		if path == watch.Anything || filepath.Ext(path) == entrySuffix {
+			select {
+			case changed <- struct{}{}:
+			default:
 			}
-		case <-watcher.Errors: // Events were lost.
-		case <-ctx.Done():
-			return
 		}
-		for _, e := range r.all() {
-			found(e)
+	})
+	folder.Set(r.dir)
+	return func(ctx context.Context, found func(entry)) {
+		defer folder.Set()
+		for {
+			select {
+			case <-changed:
+			case <-ctx.Done():
+				return
+			}
+			folder.Set(r.dir)
+			for _, e := range r.all() {
+				found(e)
+			}
 		}
 	}
 }
