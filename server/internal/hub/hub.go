@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +20,7 @@ import (
 	"wilco/server/internal/config"
 	"wilco/server/internal/queue"
 	"wilco/server/internal/store"
+	"wilco/server/internal/watch"
 )
 
 // Options says where a hub lives.
@@ -32,6 +32,8 @@ type Options struct {
 	Wilco    string
 	Settings config.Settings
 	Log      *zap.Logger
+	// Files watches the agents' transcripts. It may be nil, for a hub that shares no watcher.
+	Files *watch.Watcher
 	// Profiles may be nil, for just the built-in ones.
 	Profiles *agent.Set
 	// Link may be nil, for a window that has no others.
@@ -73,10 +75,7 @@ func Open(options Options) (*Hub, error) {
 	if err != nil {
 		return nil, err
 	}
-	watcher, err := agent.NewWatcher(options.Log)
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot watch agents' transcripts: %w", err), db.Close())
-	}
+	watcher := agent.NewWatcher(options.Files, options.Log)
 	ctx, stop := context.WithCancel(context.Background())
 	h := &Hub{
 		options: options, log: options.Log, profiles: cmp.Or(options.Profiles, agent.Builtin()), watcher: watcher, store: db,
