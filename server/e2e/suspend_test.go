@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,19 +19,26 @@ const (
 // goesOnAfter presses keys that suspend most programs, and checks that the draft can be finished and submitted.
 func (a *agent) goesOnAfter(keys, draft string) {
 	a.t.Helper()
-	typed := draft
+	typed, want := draft, draft+" and the rest"
 	if a.profile == "gemini" || a.profile == "qwen" {
-		// For these the key is also undo. Gemini suspends at the second press.
-		keys, typed = keys+keys, draft+"12"
+		// These undo at the key, and Gemini also suspends at the second press.
+		typed = draft + "12"
+		if a.profile == "qwen" && keys == kittyCtrlZ {
+			want = draft + "(12?)? and the rest" // It ignores this spelling at times.
+		}
+		keys += keys
 	}
+	whole := regexp.MustCompile(want)
+	unsent := func() bool { return a.heard(draft) == 0 }
 	a.drafts(typed)
 	a.press(keys)
-	throughout(a.t, aWhile, "the draft is unsent", func() bool { return a.heard(draft) == 0 })
+	throughout(a.t, aWhile, "the draft is unsent", unsent)
 	a.shows(draft)
 	a.press(paste(" and the rest"))
-	a.shows(draft + " and the rest")
+	eventually(a.t, a.name+" to show "+want, func() bool { return whole.MatchString(a.screen()) })
+	throughout(a.t, aWhile/2, "the draft is unsent", unsent) // Gemini takes Enter just after a paste for a line break.
 	a.press(enter)
-	a.promptWith(draft + " and the rest")
+	equal(a.t, "the prompt has "+want, whole.MatchString(a.promptWith(draft)), true)
 	a.is(protocol.ActivityIdle)
 }
 
@@ -58,7 +66,7 @@ func TestAnAgentComesBackFromCtrlZ(t *testing.T) {
 		throughout(t, aWhile, "the agent runs", func() bool { return a.pane().PID != 0 })
 		turn.undisturbed()
 		turn.end()
-		a.finishes(a.send("Still there?"))
+		a.finishes(turn.message)
 	})
 }
 
