@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { asPerson, type Environment } from "../client/binary";
+import { afterStartUp, parseEnvironment } from "../client/shell";
 import type { SpawnParams } from "../protocol.gen";
 
 /** The surroundings that an agent started in `cwd` gets. */
@@ -16,18 +17,27 @@ export async function surroundings(cwd: string): Promise<Pick<SpawnParams, "env"
   };
 }
 
+/** The variables that a program started from a new terminal in `cwd` would have. */
+export async function terminalEnvironment(cwd: string): Promise<Environment> {
+  const env = await startingEnvironment(cwd);
+  if (vscode.workspace.getConfiguration("terminal.integrated").get<boolean>("inheritEnv", true)) return env;
+  // A terminal then starts with next to nothing, and leaves PATH to its shell.
+  const path = vscode.env.shell || (env.SHELL ?? "/bin/sh");
+  return asPerson(await afterStartUp(env, { path, cwd, platform: process.platform, editorPath: process.env.PATH }));
+}
+
 /**
- * The variables of a new terminal in `cwd`. Settings and other extensions add to them and no API tells
+ * The variables that a terminal starts with. Settings and other extensions add to them and no API tells
  * the result, so a hidden terminal is asked. It answers through a pipe, which keeps secrets off the disk.
  */
-export async function terminalEnvironment(cwd: string): Promise<Environment> {
+async function startingEnvironment(cwd: string): Promise<Environment> {
   const dir = await mkdtemp(join(tmpdir(), "wilco-"));
   try {
     const pipe = join(dir, "env");
     await promisify(execFile)("mkfifo", [pipe]);
-    const entries = (await ask(pipe, cwd)).split("\0").filter(Boolean);
-    if (entries.length === 0) throw new Error(`VS Code could not open a terminal in ${cwd}.`);
-    return asPerson(Object.fromEntries(entries.map(nameAndValue)));
+    const answer = await ask(pipe, cwd);
+    if (!answer) throw new Error(`VS Code could not open a terminal in ${cwd}.`);
+    return asPerson(parseEnvironment(answer));
   } finally {
     await rm(dir, { recursive: true, force: true });
   }
@@ -49,9 +59,4 @@ async function ask(pipe: string, cwd: string): Promise<string> {
     if (terminal === probe) writeFile(pipe, "", { flag }).catch(() => undefined);
   });
   return answer.finally(() => void closing.dispose());
-}
-
-function nameAndValue(entry: string): [string, string] {
-  const equals = entry.indexOf("=");
-  return [entry.slice(0, equals), entry.slice(equals + 1)];
 }
