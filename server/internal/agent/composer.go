@@ -15,6 +15,10 @@ type inputSpec struct {
 	Placeholder pattern `toml:"placeholder"`
 	// Hints says how a placeholder or a suggestion differs from text.
 	Hints hinting `toml:"hints"`
+	// Ornaments holds the characters that are scattered, in colour, over a shaded composer.
+	Ornaments string `toml:"ornaments"`
+	// Divider holds the characters of a line that splits the screen into panels, from top to bottom.
+	Divider string `toml:"divider"`
 	// DrawsCursor says that the program marks the cursor's cell itself.
 	DrawsCursor bool `toml:"draws_cursor"`
 	// Collapsed matches the stand-in for a long paste or an image.

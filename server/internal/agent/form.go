@@ -49,6 +49,7 @@ func (b box) found() bool { return b.indent > 0 }
 
 // locate starts from the cursor, because a composer without it does not get what is typed.
 func (c *inputSpec) locate(f *frame) box {
+	c.isolate(f)
 	for _, form := range c.Forms {
 		if b := c.fit(f, form); b.found() {
 			if c.DrawsCursor {
