@@ -200,7 +200,7 @@ func TestCodexUltraAndStars(t *testing.T) {
 	a := w.prepare("codex", "a")
 	a.env = append(a.env, "COLORTERM=truecolor")
 	done := a.launch("-m", "gpt-6.2-astra", "-c", "model_reasoning_effort=ultra").
-		mustNot("have a draft", func(p protocol.Pane) bool { return p.Draft })
+		mustNot("holding a draft", func(p protocol.Pane) bool { return p.Draft })
 	a.shows("»")
 	a.is(protocol.ActivityIdle)
 	throughout(t, 2*aWhile, "it is idle under the stars", func() bool { return isIdle(a.pane()) })
