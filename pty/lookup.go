@@ -10,6 +10,11 @@ import (
 	"strings"
 )
 
+// LookPath returns the file that a command in this environment and folder would run.
+func LookPath(name string, env []string, dir string) (string, error) {
+	return Command{Argv: []string{name}, Env: env, Dir: dir}.program()
+}
+
 // program returns the file to run. [exec.LookPath] alone would search our own
 // PATH and not the command's.
 func (c Command) program() (string, error) {

@@ -3,6 +3,8 @@ package pty
 import (
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -14,9 +16,39 @@ type Process struct {
 	PID int
 	// Started stands for the start time. It is good only for comparing: it tells
 	// the process from any other with the same PID, also after a reboot.
-	Started   int64
+	Started int64
+	// Group is the job that it belongs to.
+	Group     int
 	Argv, Env []string
 	Dir       string
+}
+
+// Descendants returns a process and all that it has started, parents first, without their Env and Dir.
+func Descendants(pid int) (found []Process) {
+	children := childLister()
+	for next := []int{pid}; len(next) > 0; next = next[1:] {
+		if process, err := outline(next[0]); err == nil {
+			found, next = append(found, process), append(next, children(process.PID)...)
+		}
+	}
+	return found
+}
+
+// Job is like [Descendants], but keeps to the job that pid belongs to.
+func Job(pid int) []Process {
+	group, _ := unix.Getpgid(pid)
+	return slices.DeleteFunc(Descendants(pid), func(p Process) bool { return p.Group != group })
+}
+
+// Ancestors returns the processes that led to this one, oldest first, without their Env and Dir.
+func Ancestors() (found []Process) {
+	for pid := os.Getppid(); pid > 1; pid = parent(pid) {
+		if process, err := outline(pid); err == nil {
+			found = append(found, process)
+		}
+	}
+	slices.Reverse(found)
+	return found
 }
 
 // EndOrphan kills a program that [Start] ran for an owner that has since died,
@@ -41,7 +73,16 @@ func EndOrphan(pid int, started int64) error {
 	return nil
 }
 
-func describe(pid int) (Process, error) {
+// Describe returns all that is known of a running process.
+func Describe(pid int) (Process, error) {
+	process, err := outline(pid)
+	if err == nil {
+		process.Env, process.Dir = environment(pid), folder(pid)
+	}
+	return process, err
+}
+
+func outline(pid int) (Process, error) {
 	started, running, err := stamp(pid)
 	if err != nil {
 		return Process{}, err
@@ -49,11 +90,9 @@ func describe(pid int) (Process, error) {
 	if !running {
 		return Process{}, fmt.Errorf("process %d has ended", pid)
 	}
-	argv, env, err := arguments(pid)
-	if err != nil {
-		return Process{}, err
-	}
-	return Process{PID: pid, Started: started, Argv: argv, Env: env, Dir: folder(pid)}, nil
+	group, _ := unix.Getpgid(pid)
+	argv, err := arguments(pid)
+	return Process{PID: pid, Started: started, Group: group, Argv: argv}, err
 }
 
 // splitStrings splits C strings that lie end to end. A program that renames

@@ -23,9 +23,39 @@ func stamp(pid int) (started int64, running bool, err error) {
 	return info.Proc.P_starttime.Nano() / 1000, info.Proc.P_stat != zombie, nil
 }
 
-// arguments reads a block that holds argc, the program's path, padding, the
+// parent is 0 for a process that has ended.
+func parent(pid int) int {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return 0
+	}
+	return int(info.Eproc.Ppid)
+}
+
+// childLister reads the table of processes once, since there is no other way to a process's children.
+func childLister() func(pid int) []int {
+	children := map[int][]int{}
+	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	for i := range all {
+		parent := int(all[i].Eproc.Ppid)
+		children[parent] = append(children[parent], int(all[i].Proc.P_pid))
+	}
+	return func(pid int) []int { return children[pid] }
+}
+
+func arguments(pid int) ([]string, error) {
+	argv, _, err := startBlock(pid)
+	return argv, err
+}
+
+func environment(pid int) []string {
+	_, env, _ := startBlock(pid)
+	return env
+}
+
+// startBlock reads a block that holds argc, the program's path, padding, the
 // arguments, and the environment up to an empty string.
-func arguments(pid int) (argv, env []string, err error) {
+func startBlock(pid int) (argv, env []string, err error) {
 	block, err := unix.SysctlRaw("kern.procargs2", pid)
 	if err != nil || len(block) < 4 {
 		return nil, nil, fmt.Errorf("the arguments of process %d cannot be read", pid)

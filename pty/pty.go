@@ -163,7 +163,7 @@ func (t *Terminal) Foreground() (Process, error) {
 	if group == 0 {
 		return Process{}, errors.New("no program has the terminal")
 	}
-	return describe(group)
+	return Describe(group)
 }
 
 // foregroundGroup returns 0 if there is none.

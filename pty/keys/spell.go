@@ -18,7 +18,9 @@ var (
 	modifierNames = map[string]int{"shift": shift, "alt": alt, "ctrl": ctrl}
 	characterKeys = map[string]rune{"enter": '\r', "tab": '\t', "backspace": del, "esc": esc, "escape": esc, "space": ' '}
 	cursorKeys    = map[string]byte{"up": 'A', "down": 'B', "right": 'C', "left": 'D', "end": 'F', "home": 'H'}
-	tildeKeys     = map[string]int{"insert": 2, "delete": 3, "pageup": 5, "pagedown": 6}
+	tildeKeys     = map[string]int{"insert": 2, "delete": 3, "pageup": 5, "pagedown": 6, "f5": 15, "f6": 17, "f7": 18, "f8": 19, "f9": 20, "f10": 21, "f11": 23, "f12": 24}
+	// The first function keys are spelled as a keypad's. F3 has a number too, since its letter also ends a cursor report.
+	functionKeys = map[string]byte{"f1": 'P', "f2": 'Q', "f3": 'R', "f4": 'S'}
 )
 
 // Spell returns what a terminal in the given modes sends when a key is pressed.
@@ -35,6 +37,15 @@ func Spell(name string, modes screen.Modes) (string, error) {
 			return fmt.Sprintf("\x1bO%c", final), nil
 		}
 		return fmt.Sprintf("\x1b[%c", final), nil
+	}
+	if final, ok := functionKeys[word]; ok {
+		switch {
+		case final == 'R' && modes.KittyFlags != 0:
+			return numbered(13, modifiers, '~'), nil
+		case modifiers != 0:
+			return fmt.Sprintf("\x1b[1;%d%c", modifiers+1, final), nil
+		}
+		return fmt.Sprintf("\x1bO%c", final), nil
 	}
 	if number, ok := tildeKeys[word]; ok {
 		return numbered(number, modifiers, '~'), nil
