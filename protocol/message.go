@@ -52,6 +52,7 @@ type Notice string
 const (
 	NoticeStillHeld Notice = "still held"
 	NoticeFailed    Notice = "delivery failed"
+	NoticeUnknown   Notice = "delivery unknown"
 	NoticeTask      Notice = "task update"
 )
 

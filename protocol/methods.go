@@ -67,6 +67,7 @@ var (
 	PaneSavedDraft    = request[PaneParams, Draft]("pane/savedDraft", PersonOnly, "Returns the draft that was set aside.")
 	PaneRestoreDraft  = request[PaneParams, Pane]("pane/restoreDraft", PersonOnly, "Puts the saved draft back in an empty composer, unsent.")
 	PaneDropDraft     = request[PaneParams, Pane]("pane/dropDraft", PersonOnly, "Forgets the saved draft.")
+	PaneEditDraft     = request[EditParams, EditResult]("pane/editDraft", Anyone, "Hands over the draft that the calling pane's agent has given to its external editor.")
 	PaneHook          = notification[HookParams]("pane/hook", "Passes on an agent's hook payload. It needs no initialize.")
 )
 

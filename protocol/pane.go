@@ -33,6 +33,8 @@ type Pane struct {
 	Activity   Activity  `json:"activity"`
 	// Detail says what blocks the agent, or how it ended.
 	Detail string `json:"detail,omitempty"`
+	// ExitCode is that of an agent that has exited; absent for 0.
+	ExitCode int `json:"exitCode,omitempty"`
 	// Draft reports text in the composer.
 	Draft bool `json:"draft"`
 	// Typing reports that the person's keystrokes would hold a message now.
@@ -73,7 +75,7 @@ type SpawnParams struct {
 	Terminal
 }
 
-// RestartParams starts a pane's agent again.
+// RestartParams starts a pane's agent again. Its env counts only where the server no longer has the pane's own.
 type RestartParams struct {
 	Pane string `json:"pane"`
 	Terminal
@@ -102,6 +104,8 @@ type CloseParams struct {
 type CloseResult struct {
 	Pane   string `json:"pane"`
 	Closed bool   `json:"closed"`
+	// SavedDraft reports a draft that is kept under the pane's name, for pane/savedDraft and for the next pane of that name.
+	SavedDraft bool `json:"savedDraft,omitempty"`
 }
 
 // RenameParams gives a pane a new name.
@@ -119,4 +123,27 @@ type Draft struct {
 type HookParams struct {
 	Token   string          `json:"token"`
 	Payload json.RawMessage `json:"payload"`
+	// Ancestors are the processes that led to the hook, oldest first. They tell a nested agent from the pane's own.
+	Ancestors []Process `json:"ancestors,omitempty"`
+}
+
+// Process is a running program, with the first words of its command line.
+type Process struct {
+	PID   int      `json:"pid"`
+	Group int      `json:"group"`
+	Argv  []string `json:"argv"`
+}
+
+// EditParams is a file that the calling pane's agent has given to its external editor.
+type EditParams struct {
+	File string `json:"file"`
+	Text string `json:"text"`
+}
+
+// EditResult says what becomes of that file.
+type EditResult struct {
+	// Asked reports that Wilco pressed the editor's key. Otherwise the person did, and gets their editor.
+	Asked bool `json:"asked"`
+	// Text is what to leave in the file; absent to leave it as it is.
+	Text *string `json:"text,omitempty"`
 }

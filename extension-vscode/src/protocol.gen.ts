@@ -68,7 +68,7 @@ export type Source = "transcript" | "hook" | "status" | "title" | "screen" | "in
 /**
  * Notice is the kind of a message that Wilco wrote itself.
  */
-export type Notice = "still held" | "delivery failed" | "task update";
+export type Notice = "still held" | "delivery failed" | "delivery unknown" | "task update";
 /**
  * Status is where a message is in Wilco's own queue.
  */
@@ -270,6 +270,13 @@ export interface Requests {
   "pane/dropDraft": {
     params: PaneParams;
     result: Pane;
+  };
+  /**
+   * Hands over the draft that the calling pane's agent has given to its external editor.
+   */
+  "pane/editDraft": {
+    params: EditParams;
+    result: EditResult;
   };
   /**
    * Queues a message. Returns once it is held or has its first delivery state.
@@ -538,6 +545,10 @@ export interface Pane {
    */
   detail?: string;
   /**
+   * ExitCode is that of an agent that has exited; absent for 0.
+   */
+  exitCode?: number;
+  /**
    * Draft reports text in the composer.
    */
   draft: boolean;
@@ -787,6 +798,10 @@ export interface CloseParams {
 export interface CloseResult {
   pane: string;
   closed: boolean;
+  /**
+   * SavedDraft reports a draft that is kept under the pane's name, for pane/savedDraft and for the next pane of that name.
+   */
+  savedDraft?: boolean;
 }
 /**
  * RenameParams gives a pane a new name.
@@ -796,7 +811,7 @@ export interface RenameParams {
   name: string;
 }
 /**
- * RestartParams starts a pane's agent again.
+ * RestartParams starts a pane's agent again. Its env counts only where the server no longer has the pane's own.
  */
 export interface RestartParams {
   pane: string;
@@ -838,6 +853,26 @@ export interface Explanation {
  */
 export interface Draft {
   text: string;
+}
+/**
+ * EditParams is a file that the calling pane's agent has given to its external editor.
+ */
+export interface EditParams {
+  file: string;
+  text: string;
+}
+/**
+ * EditResult says what becomes of that file.
+ */
+export interface EditResult {
+  /**
+   * Asked reports that Wilco pressed the editor's key. Otherwise the person did, and gets their editor.
+   */
+  asked: boolean;
+  /**
+   * Text is what to leave in the file; absent to leave it as it is.
+   */
+  text?: string;
 }
 /**
  * SendParams is a new message. The caller is its sender.
@@ -1048,6 +1083,18 @@ export interface Event {
 export interface HookParams {
   token: string;
   payload: unknown;
+  /**
+   * Ancestors are the processes that led to the hook, oldest first. They tell a nested agent from the pane's own.
+   */
+  ancestors?: Process[];
+}
+/**
+ * Process is a running program, with the first words of its command line.
+ */
+export interface Process {
+  pid: number;
+  group: number;
+  argv: string[];
 }
 /**
  * Packet is one word from one window's server to another's. It has one field

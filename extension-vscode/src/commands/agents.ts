@@ -7,7 +7,7 @@ import type { Pane, SpawnParams } from "../protocol.gen";
 import { surroundings } from "../terminals/environment";
 import type { AgentRow } from "../views/agents";
 import { greet } from "../views/toasts";
-import { resumePane, showPane } from "./actions";
+import { copyDraft, resumePane, showPane } from "./actions";
 import { chooseFolder } from "./folders";
 import { ask, choose, confirm, paneFor } from "./prompts";
 import type { Commands } from "./register";
@@ -49,7 +49,9 @@ export function agentCommands(context: Context): Commands {
         ? "It may be in the middle of something, which closing ends at once."
         : "Wilco can no longer resume it after that.";
       await confirm(`Close ${pane.name}?`, detail, "Close Agent");
-      await session.call("pane/close", { pane: pane.id });
+      if (!(await session.call("pane/close", { pane: pane.id })).savedDraft) return;
+      const text = `Your draft in ${pane.name} is saved. The next agent of that name gets it.`;
+      if (await vscode.window.showInformationMessage(inert(text), "Copy")) await copyDraft(context, pane);
     },
   };
 }

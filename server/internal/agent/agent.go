@@ -8,7 +8,6 @@ package agent
 import (
 	"embed"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -45,31 +44,6 @@ func (s *Set) All() []*Profile { return slices.Clone(s.profiles) }
 // Lookup finds a profile by name, without regard to case.
 func (s *Set) Lookup(name string) (*Profile, bool) {
 	return s.find(func(p *Profile) bool { return strings.EqualFold(p.Name, strings.TrimSpace(name)) })
-}
-
-// interpreters are the programs that stand in front of an agent that is a script.
-var interpreters = []string{"node", "nodejs", "bun", "python", "python3", "sh", "bash"}
-
-// Recognise finds the profile of a running process from its command line.
-func (s *Set) Recognise(argv []string) (*Profile, bool) {
-	if len(argv) > 0 && slices.Contains(interpreters, filepath.Base(argv[0])) {
-		script := argv[1:]
-		for len(script) > 0 && strings.HasPrefix(script[0], "--") {
-			script = script[1:]
-		}
-		if p, ok := s.running(script); ok {
-			return p, true
-		}
-	}
-	return s.running(argv)
-}
-
-func (s *Set) running(argv []string) (*Profile, bool) {
-	if len(argv) == 0 {
-		return nil, false
-	}
-	command := strings.Join(append([]string{filepath.Base(argv[0])}, argv[1:]...), " ")
-	return s.find(func(p *Profile) bool { return p.spec.Recognise.matches(command) })
 }
 
 func (s *Set) find(wanted func(*Profile) bool) (*Profile, bool) {

@@ -15,6 +15,8 @@ type grammar struct {
 	Conversation []string `toml:"conversation"`
 	// Once holds further flags that a resume must not repeat.
 	Once []string `toml:"once"`
+	// KeepsOperands says that the words which belong to no flag are settings, and not a first prompt.
+	KeepsOperands bool `toml:"keeps_operands"`
 }
 
 // argument is a flag with its values, or, where flag is empty, words that belong to none.
@@ -52,11 +54,27 @@ func (g grammar) split(words []string) arguments {
 
 func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
 
-// forResume keeps the settings, and drops the first prompt and the choice of conversation.
-func (g grammar) forResume(args arguments) arguments {
-	return slices.DeleteFunc(args, func(a argument) bool {
-		return a.flag == "" || slices.Contains(g.Conversation, a.flag) || slices.Contains(g.Once, a.flag)
-	})
+// again keeps the settings, and drops what gives a first prompt or creates something.
+func (g grammar) again(args arguments) arguments {
+	return slices.DeleteFunc(args.without(g.Once), func(a argument) bool { return a.flag == "" && !g.KeepsOperands })
+}
+
+func (args arguments) without(flags []string) arguments {
+	return slices.DeleteFunc(args, func(a argument) bool { return slices.Contains(flags, a.flag) })
+}
+
+// values returns what every use of the flags is given, in order.
+func (args arguments) values(flags []string) (values []string) {
+	for _, a := range args {
+		if !slices.Contains(flags, a.flag) {
+			continue
+		}
+		if _, attached, ok := strings.Cut(a.words[0], "="); ok {
+			values = append(values, attached)
+		}
+		values = append(values, a.words[1:]...)
+	}
+	return values
 }
 
 func (args arguments) has(flags ...string) bool {

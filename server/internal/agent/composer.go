@@ -51,10 +51,12 @@ func (c *inputSpec) read(f *frame, b box) classify.Composer {
 	}
 	text := c.text(f, b, c.hintFollowsCursor(f, b))
 	trimmed := strings.TrimSpace(text)
-	if trimmed == "" && !b.scrolled {
+	// Blank rows before the cursor are a draft, whose text may have scrolled away.
+	if trimmed == "" && !b.scrolled && f.cursor.Y == b.first {
 		return composer
 	}
-	composer.Text = text
+	// Where two rows were taken for one line, a line break may have been lost.
+	composer.Text, composer.Unsure = text, strings.Count(text, "\n")+1 != b.rows(f)
 	if c.Collapsed.given() {
 		standIns := c.Collapsed.re.FindAllString(trimmed, -1)
 		composer.Collapsed = len(standIns)

@@ -133,5 +133,5 @@ func (s scope) pass(root hujson.Value, name string) (string, error) {
 		return root.String(), nil
 	}
 	path := s.privateFile(name)
-	return path, writeFiles(map[string]string{path: root.String()})
+	return path, writeFile(path, root.String(), 0o600)
 }

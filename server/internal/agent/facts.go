@@ -3,6 +3,8 @@ package agent
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,20 +33,19 @@ func (r record) get(path string) string {
 	return value
 }
 
-// text returns the string, or the list of strings, at the first of paths that has any.
-func (r record) text(paths []string) string {
+// texts returns the string, or the list of strings, at the first of paths that has any.
+func (r record) texts(paths []string) (found []string) {
 	for _, path := range paths {
-		var parts []string
 		for _, item := range gjson.GetBytes(r.json, path).Array() {
 			if item.Type == gjson.String {
-				parts = append(parts, item.Str)
+				found = append(found, item.Str)
 			}
 		}
-		if len(parts) > 0 {
-			return strings.Join(parts, "\n")
+		if len(found) > 0 {
+			break
 		}
 	}
-	return ""
+	return found
 }
 
 // conditions maps paths to the values wanted there.
@@ -75,7 +76,12 @@ type factRule struct {
 	Kind    classify.FactKind `toml:"kind"`
 	Text    []string          `toml:"text"`
 	Outcome protocol.Outcome  `toml:"outcome"`
+	// Tools are paths to what the record calls: the commands of a shell tool, or else the tools' names.
+	Tools []string `toml:"tools"`
 }
+
+// ownTool matches the names that agents give to Wilco's tools, and a command that runs wilco.
+var ownTool = regexp.MustCompile(`^\s*(mcp_+)?wilco([\s_.-]|$)`)
 
 func (r factRule) check() error {
 	if r.Name == "" || len(r.When) == 0 {
@@ -88,11 +94,15 @@ func (r factRule) check() error {
 		return err
 	}
 	return oneOf("kind", r.Kind, classify.Submitted, classify.Enqueued, classify.Dequeued, classify.Recalled,
-		classify.Taken, classify.AnswerTaken, classify.Replied, classify.TurnEnded)
+		classify.Taken, classify.AnswerTaken, classify.Replied, classify.Failed, classify.TurnEnded)
 }
 
 // factRules are tried in order, and the first that holds counts.
 type factRules []factRule
+
+func (rules factRules) recordEnd() bool {
+	return slices.ContainsFunc(rules, func(r factRule) bool { return r.Outcome == protocol.OutcomeEnded })
+}
 
 // apply removes from the text what wrapper matches.
 func (rules factRules) apply(r record, source protocol.Source, wrapper pattern) (classify.Fact, bool) {
@@ -104,11 +114,12 @@ func (rules factRules) apply(r record, source protocol.Source, wrapper pattern) 
 		if !json.Valid(r.json) {
 			break
 		}
-		text := r.text(rule.Text)
+		text := strings.Join(r.texts(rule.Text), "\n")
 		if wrapper.given() {
 			text = wrapper.re.ReplaceAllString(text, "")
 		}
-		return classify.Fact{Kind: rule.Kind, Source: source, Text: text, Outcome: rule.Outcome, Detail: rule.Name}, true
+		usedTool := slices.ContainsFunc(r.texts(rule.Tools), func(tool string) bool { return !ownTool.MatchString(tool) })
+		return classify.Fact{Kind: rule.Kind, Source: source, Text: text, Outcome: rule.Outcome, UsedTool: usedTool, Detail: rule.Name}, true
 	}
 	return classify.Fact{}, false
 }
@@ -116,9 +127,11 @@ func (rules factRules) apply(r record, source protocol.Source, wrapper pattern) 
 // hookSpec reads what the agent gives to `wilco hook`.
 type hookSpec struct {
 	// Conversation and Transcript are the paths of the conversation's id and of its file.
-	Conversation string    `toml:"conversation"`
-	Transcript   string    `toml:"transcript"`
-	Facts        factRules `toml:"fact"`
+	Conversation string `toml:"conversation"`
+	Transcript   string `toml:"transcript"`
+	// Enters picks the payloads with which the agent may move to another conversation. Any other from one is ignored.
+	Enters conditions `toml:"enters"`
+	Facts  factRules  `toml:"fact"`
 }
 
 // fact returns what a record of the transcript means, unless it was written before since.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 
 	"wilco/pty/screen"
@@ -16,20 +17,29 @@ func (h *hinting) UnmarshalText(text []byte) error {
 
 // test tells the characters of a hint from those of a draft.
 func (h hinting) test(f *frame) func(screen.Cell) bool {
-	var colour screen.Color
 	switch h.name {
 	case "none":
+		return func(screen.Cell) bool { return false }
 	case "footer":
-		last := strings.Count(strings.TrimRight(f.text, "\n"), "\n") - 1
-		for _, c := range f.Row(max(last, 0)) {
-			if !blank(c) {
-				colour = c.Style().Fg
-			}
-		}
-	default:
-		return faint
+		colours := footerColours(f)
+		return func(c screen.Cell) bool { return c.Style().Fg != 0 && slices.Contains(colours, c.Style().Fg) }
 	}
-	return func(c screen.Cell) bool { return colour != 0 && c.Style().Fg == colour }
+	return faint
+}
+
+// footerColours returns the colour that the last row ends in, and those of its separators, since it may end in a badge.
+func footerColours(f *frame) (colours []screen.Color) {
+	var end screen.Color
+	last := strings.Count(strings.TrimRight(f.text, "\n"), "\n") - 1
+	for _, c := range f.Row(max(last, 0)) {
+		if c.Rune() == '·' {
+			colours = append(colours, c.Style().Fg)
+		}
+		if !blank(c) {
+			end = c.Style().Fg
+		}
+	}
+	return append(colours, end)
 }
 
 // faint reports a character that is dim or grey, which is how a program

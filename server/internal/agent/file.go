@@ -1,12 +1,14 @@
 package agent
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"syscall"
 
+	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -43,5 +45,17 @@ func readSmall(path string) ([]byte, error) {
 // decodeText gives the same bytes whether or not an editor has added a byte order mark.
 func decodeText(saved []byte) []byte {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	return text
+}
+
+// readJSON returns a settings file as plain JSON. It is nil for a file that is missing or broken, which agents pass over.
+func readJSON(path string, comments bool) []byte {
+	text, _ := readSmall(path)
+	if text = decodeText(text); comments {
+		text, _ = hujson.Standardize(text)
+	}
+	if !json.Valid(text) {
+		return nil
+	}
 	return text
 }

@@ -2,7 +2,9 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,12 +21,18 @@ import (
 // Subject is a running agent.
 type Subject struct {
 	PID int
-	Env []string
-	Dir string
+	// Children are the other processes of its job, one of which may be the program proper.
+	Children  []int
+	Argv, Env []string
+	Dir       string
 	// Conversation is empty if it is not known yet.
 	Conversation string
 	// Since is when the agent started. Older records belong to an earlier run.
 	Since time.Time
+}
+
+func (s Subject) scope() scope {
+	return scope{pid: s.PID, children: s.Children, env: s.Env, dir: realDir(s.Dir)}
 }
 
 // Follower turns one agent's transcript and hooks into facts. Its methods never wait for a file.
@@ -37,16 +45,26 @@ type Follower struct {
 	mu       sync.Mutex
 	inbox    inbox
 	expected []string
+	// place has what has been learnt of the present conversation.
+	place Place
+	// stopped is a job that is no longer running, whatever the agent's pointer says.
+	stopped string
 
 	wake chan struct{}
 	stop func()
 	quit chan struct{}
+	done chan struct{}
 
 	// The rest belongs to the goroutine.
 	scope   scope
 	current *source
 	// sources remembers the place in each conversation, for an agent that returns to one.
 	sources map[string]*source
+	// heard keeps out the copies of old records that a fork begins with. Each change of conversation is a pass.
+	heard  emitted
+	passes int
+	// whole reports that the last reading of the transcript reached its end.
+	whole bool
 	locator
 }
 
@@ -54,6 +72,7 @@ type Follower struct {
 type inbox struct {
 	changed map[string]bool
 	hooks   [][]byte
+	found   *Subject
 	// search asks for a fresh look at everything.
 	search bool
 }
@@ -73,13 +92,15 @@ func (w *Watcher) Follow(p *Profile, subject Subject, emit func(classify.Fact)) 
 		inbox:   inbox{changed: map[string]bool{}},
 		wake:    make(chan struct{}, 1),
 		quit:    make(chan struct{}),
-		scope:   scope{pid: subject.PID, env: subject.Env, dir: realDir(subject.Dir)},
+		done:    make(chan struct{}),
+		scope:   subject.scope(),
 		current: &source{},
 		sources: map[string]*source{},
 	}
 	f.stop = sync.OnceFunc(func() { close(f.quit) })
 	f.locator = newLocator(&p.spec.Transcript, f.scope)
-	w.assign(f, map[string]string{})
+	f.launched = subject.Conversation
+	w.assign(f)
 	w.following.Go(func() { f.run(subject.Conversation) })
 	return f
 }
@@ -93,6 +114,32 @@ func (f *Follower) Hook(payload []byte) {
 	})
 }
 
+// Found gives the agent's own process, which a wrapper may have started with other variables or in another folder.
+func (f *Follower) Found(subject Subject) {
+	f.post(func(in *inbox) { in.found, in.search = &subject, true })
+}
+
+// Refresh has everything read again, whether or not the system has told of a change.
+func (f *Follower) Refresh() { f.post(func(in *inbox) { in.search = true }) }
+
+// Place returns what the agent's records have said of the present conversation. It has no variables.
+func (f *Follower) Place() Place {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.place
+}
+
+// JobStopped says that the job which the conversation had moved to has been ended.
+func (f *Follower) JobStopped() {
+	f.note(func(place *Place) { place.Job, f.stopped = "", place.Job })
+}
+
+func (f *Follower) note(change func(*Place)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change(&f.place)
+}
+
 // Expect announces a message that is about to be typed. A conversation in which it turns up is this agent's.
 func (f *Follower) Expect(id string) {
 	f.post(func(in *inbox) {
@@ -104,7 +151,7 @@ func (f *Follower) Expect(id string) {
 func (f *Follower) expecting() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return len(f.expected) > 0
+	return len(f.expected) > 0 || f.typed.awaited
 }
 
 // claim reports, once, that a prompt is an expected message.
@@ -119,6 +166,16 @@ func (f *Follower) claim(prompt string) bool {
 
 // Close stops following. It does not wait, so what the agent wrote last may still be emitted.
 func (f *Follower) Close() { f.stop() }
+
+// Finish is for an agent that has ended. It returns once all that the agent wrote
+// has been emitted, and after that [classify.Complete] if nothing can be missing.
+func (f *Follower) Finish() {
+	f.Close()
+	<-f.done
+	if f.whole && f.Place().Job == "" {
+		f.emit(complete)
+	}
+}
 
 func (f *Follower) post(change func(*inbox)) {
 	f.mu.Lock()
@@ -139,6 +196,7 @@ func (f *Follower) collect() inbox {
 }
 
 func (f *Follower) run(conversation string) {
+	defer close(f.done)
 	defer f.watcher.forget(f)
 	f.guarded(func() {
 		f.enter(conversation, protocol.SourceWilco, "launch")
@@ -148,7 +206,8 @@ func (f *Follower) run(conversation string) {
 	for {
 		select {
 		case <-f.quit:
-			f.guarded(f.drain)
+			f.Refresh()
+			f.guarded(func() { f.handle(f.collect()) })
 			return
 		case <-f.wake:
 			f.guarded(func() { f.handle(f.collect()) })
@@ -167,6 +226,9 @@ func (f *Follower) guarded(step func()) {
 }
 
 func (f *Follower) handle(in inbox) {
+	if in.found != nil {
+		f.rescope(in.found.scope())
+	}
 	for _, payload := range in.hooks {
 		f.hook(newRecord(payload))
 	}
@@ -184,7 +246,14 @@ func (f *Follower) handle(in inbox) {
 
 func (f *Follower) hook(payload record) {
 	spec := &f.profile.spec
+	// The conversations that a person starts beside a job run its hooks too.
+	if _, moved := f.profile.job(f.scope); moved {
+		return
+	}
 	id := payload.get(spec.Hook.Conversation)
+	if id != f.scope.conversation && !spec.Hook.Enters.all(payload) {
+		return
+	}
 	f.enter(id, protocol.SourceHook, "hook")
 	if path := payload.get(spec.Hook.Transcript); id != "" && id == f.scope.conversation && filepath.IsAbs(path) {
 		f.current.path = filepath.Clean(path)
@@ -204,7 +273,8 @@ func (f *Follower) enter(id string, from protocol.Source, detail string) {
 	if f.sources[id] == nil {
 		f.sources[id] = &source{}
 	}
-	f.scope.conversation, f.current = id, f.sources[id]
+	f.scope.conversation, f.current, f.passes = id, f.sources[id], f.passes+1
+	f.note(func(place *Place) { place.Transcript = "" })
 	f.emit(classify.Fact{Kind: classify.Conversation, Source: from, Text: id, Detail: detail})
 }
 
@@ -230,12 +300,21 @@ func (f *Follower) search() {
 }
 
 func (f *Follower) drain() {
-	err := f.current.read(&f.profile.spec.Transcript, f.since, func(fact classify.Fact) {
+	spec := &f.profile.spec.Transcript
+	err := f.current.read(spec, f.since, func(fact classify.Fact, r record) {
+		f.note(func(place *Place) {
+			place.Transcript, place.Folder = f.current.path, cmp.Or(r.get(spec.Folder), place.Folder)
+		})
+		at := spec.written(r)
+		if !at.IsZero() && !f.heard.add(fmt.Append(nil, at.UnixNano(), fact.Kind, fact.Text), at, f.passes) {
+			return
+		}
 		if fact.Kind == classify.Taken {
-			f.claim(fact.Text)
+			f.claimAny(fact, at)
 		}
 		f.emit(fact)
 	})
+	f.whole = err == nil && f.current.path != ""
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		f.watcher.log.Warn("cannot read a transcript", zap.Error(err))
 	}

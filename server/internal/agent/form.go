@@ -71,7 +71,7 @@ func (f *frame) moveToDrawnCursor(b box) {
 	}
 }
 
-// locateWithoutCursor puts f's cursor where a paste would have left it, or before the placeholder.
+// locateWithoutCursor puts f's cursor where a paste would have left it, or before a hint.
 func (c *inputSpec) locateWithoutCursor(f *frame) box {
 	drawn := f.cursor
 	for _, form := range c.Forms {
@@ -84,7 +84,7 @@ func (c *inputSpec) locateWithoutCursor(f *frame) box {
 		}
 		f.cursor.X, f.cursor.Y = form.Indent, y
 		if b := c.fit(f, form); b.found() {
-			if !c.Placeholder.matches(c.text(f, b, false)) {
+			if !c.hintFollowsCursor(f, b) {
 				f.cursor.X, f.cursor.Y = b.right-1, b.first+b.rows(f)-1
 			}
 			return b

@@ -5,21 +5,23 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
 const lsofTimeout = 5 * time.Second
 
-// openFiles lists what the process group that pid leads has open:
+// openFiles lists what the job that pid belongs to has open:
 // an agent is often a launcher script in front of the real program.
 // Without cgo, lsof is the supported way to ask.
 func openFiles(pid int) []string {
-	if pid <= 0 {
+	group, err := syscall.Getpgid(pid)
+	if pid <= 0 || err != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lsofTimeout)
 	defer cancel()
-	lsof := exec.CommandContext(ctx, "/usr/sbin/lsof", "-nPw", "-Fn", "-g", strconv.Itoa(pid))
+	lsof := exec.CommandContext(ctx, "/usr/sbin/lsof", "-nPw", "-Fn", "-g", strconv.Itoa(group))
 	// In any other locale it escapes the names that are not ASCII.
 	lsof.Env = []string{"LC_ALL=en_US.UTF-8"}
 	fields, _ := lsof.Output()

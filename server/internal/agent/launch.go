@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,15 +24,19 @@ type Request struct {
 	Files string
 	// Private is a folder for this run's own files, which the caller removes when the run is over.
 	Private string
-	// Resume is the id of a conversation to reopen, if any.
-	Resume string
+	// Restart marks a pane that has run before: in the conversation Resume, if that is known, and at Place.
+	Restart bool
+	Resume  string
+	Place   Place
 }
 
 // Launch is a command that starts an agent, wired to Wilco for this run alone.
 type Launch struct {
 	Argv, Env []string
+	Dir       string
 	// Conversation is empty where only the running agent can tell.
 	Conversation string
+	Place        Place
 	// Reader reads the screen of this run.
 	Reader Reader
 }
@@ -43,6 +48,10 @@ type launchSpec struct {
 	// Start names a new conversation, and Resume reopens one.
 	Start  []template `toml:"start"`
 	Resume []template `toml:"resume"`
+	// ResumesInFolder says that the agent finds a conversation only from the folder that it worked in.
+	ResumesInFolder bool `toml:"resumes_in_folder"`
+	// Locates lists the variables that say where its files are, beside those in the transcript's paths.
+	Locates []string `toml:"locates"`
 	// ResumeShows matches the rows above the composer once a reopened conversation has loaded.
 	ResumeShows pattern             `toml:"resume_shows"`
 	Add         []addition          `toml:"add"`
@@ -61,6 +70,9 @@ type addition struct {
 	File string `toml:"file"`
 	// Unless lists the person's flags that rule it out.
 	Unless []string `toml:"unless"`
+	// RuledOutBy lists the settings under which the agent would refuse it. Gives says what is then missing.
+	RuledOutBy settings `toml:"ruled_out_by"`
+	Gives      string   `toml:"gives"`
 }
 
 func (a addition) check() error {
@@ -94,70 +106,114 @@ func isConversationID(id string) bool { return len(id) <= 128 && safeWord.MatchS
 
 var safeWord = regexp.MustCompile(`^\w[\w.-]*$`)
 
-// Launch builds the command line. It writes only in r.Files. A conversation that
-// has no transcript cannot be resumed, so the agent then starts afresh.
+// Launch builds the command line. It writes only in r.Files and r.Private. A conversation that
+// has no transcript cannot be resumed, so the agent then starts afresh; see [Profile.CheckResume].
 func (p *Profile) Launch(r Request) (Launch, error) {
 	if r.Resume != "" && !isConversationID(r.Resume) {
 		return Launch{}, fmt.Errorf("%q is not the id of a conversation", r.Resume)
 	}
-	spec := p.spec.Launch
+	spec := &p.spec.Launch
 	if len(spec.Program) == 0 && len(r.Args) == 0 {
 		return Launch{}, fmt.Errorf("name the program to run, as in: wilco spawn %s -- PROGRAM", p.Name)
 	}
-	in := scope{wilco: r.Wilco, files: filepath.Join(r.Files, p.Name), private: r.Private, dir: realDir(r.Dir), env: r.Env}
+	in := scope{wilco: r.Wilco, files: filepath.Join(r.Files, p.Name), private: r.Private, dir: realDir(r.Dir), env: r.Place.restore(r.Env)}
 	if err := writeFiles(in.render(spec.Files, in.files)); err != nil {
 		return Launch{}, err
 	}
-	args := p.spec.Arguments.split(r.Args)
-
-	resuming := r.Resume != "" && len(spec.Resume) > 0
-	if resuming {
-		args = p.spec.Arguments.forResume(args)
+	grammar := p.spec.Arguments
+	args := grammar.split(r.Args)
+	if r.Restart && len(spec.Resume) > 0 {
+		if args = grammar.again(args); r.Resume != "" {
+			args = args.without(grammar.Conversation)
+		}
 	}
+
+	launch := Launch{Dir: r.Dir}
 	var opening []template
+	resuming := r.Resume != "" && len(spec.Resume) > 0 && p.resumable(r.Place, r.Place.scope(r.Resume, r.Env, r.Dir))
 	switch {
-	case resuming && p.resumable(in.about(r.Resume)):
-		in.conversation, opening = r.Resume, spec.Resume
-	case len(spec.Start) > 0 && !args.has(p.spec.Arguments.Conversation...):
+	case resuming:
+		in.conversation, opening, launch.Place.Transcript = r.Resume, spec.Resume, r.Place.Transcript
+	case len(spec.Start) > 0 && !args.has(grammar.Conversation...):
 		in.conversation, opening = uuid.NewString(), spec.Start
 	}
-
-	reader := Reader{resuming: spec.ResumeShows.given() && (resuming && in.conversation == r.Resume || args.has(spec.Resume[0].text))}
-
-	argv := in.expandAll(slices.Concat(spec.Program, opening))
-	for _, add := range spec.Add {
-		if args.has(add.Unless...) {
-			continue
-		}
-		words, err := add.words(in)
-		if err != nil {
-			return Launch{}, err
-		}
-		argv = append(argv, words...)
+	// The flag that made a worktree is not repeated, and some agents do not find their own way back.
+	returns := resuming && spec.ResumesInFolder || !resuming && !grammar.KeepsOperands && grammar.split(r.Args).has(grammar.Once...)
+	if returns && r.Place.Folder != "" && r.Place.Folder != in.dir {
+		launch.Dir, in.dir = r.Place.Folder, r.Place.Folder
 	}
-	env := slices.Clone(r.Env)
+	launch.Conversation, launch.Place.Folder = in.conversation, r.Place.Folder
+	launch.Reader.resuming = spec.ResumeShows.given() && (resuming || args.has(spec.Resume[0].text))
+
+	var err error
+	if launch.Env, err = p.environment(r.Place, in); err != nil {
+		return Launch{}, err
+	}
+	launch.Place.Variables = p.variables(launch.Env)
+	wired, err := spec.wire(args, in)
+	launch.Argv = append(in.expandAll(slices.Concat(spec.Program, opening)), wired...)
+	return launch, err
+}
+
+// environment adds the wiring to the person's variables.
+func (p *Profile) environment(place Place, in scope) ([]string, error) {
+	spec, env := &p.spec.Launch, slices.Clone(in.env)
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
 		env = withVariable(env, name, in.expand(spec.Env[name]))
 	}
+	env = place.restore(env)
 	for _, m := range spec.Merge {
-		var err error
-		if m.Flag != "" {
-			args, err = args.rewrite(m.Flag, func(theirs string) (string, error) { return m.merge(theirs, in) })
-		} else {
-			var value string
-			value, err = m.merge(in.value(m.Variable), in)
-			env = withVariable(env, m.Variable, value)
+		if m.Variable == "" {
+			continue
 		}
+		value, err := m.merge(scope{env: env}.value(m.Variable), in)
 		if err != nil {
-			return Launch{}, fmt.Errorf("%s%s: %w", m.Flag, m.Variable, err)
+			return nil, fmt.Errorf("%s: %w", m.Variable, err)
+		}
+		env = withVariable(env, m.Variable, value)
+	}
+	return p.spec.Editor.wire(env, in)
+}
+
+// wire adds the wiring to the person's arguments.
+func (l *launchSpec) wire(args arguments, in scope) (words []string, err error) {
+	for _, add := range l.Add {
+		if args.has(add.Unless...) || add.RuledOutBy.find(in) != "" {
+			continue
+		}
+		added, err := add.words(in)
+		if err != nil {
+			return nil, err
+		}
+		words = append(words, added...)
+	}
+	for _, m := range l.Merge {
+		if m.Flag == "" {
+			continue
+		}
+		if args, err = args.rewrite(m.Flag, func(theirs string) (string, error) { return m.merge(theirs, in) }); err != nil {
+			return nil, fmt.Errorf("%s: %w", m.Flag, err)
 		}
 	}
-	return Launch{Argv: append(argv, args.words()...), Env: env, Conversation: in.conversation, Reader: reader}, nil
+	return append(words, args.words()...), nil
+}
+
+// Unwired says, a sentence each, what the agent starts without because of a setting of its own.
+func (p *Profile) Unwired(env []string) (notes []string) {
+	for _, add := range p.spec.Launch.Add {
+		if file := add.RuledOutBy.find(scope{env: env}); file != "" {
+			notes = append(notes, fmt.Sprintf("%s starts without %s, which %s rules out.", p.Title, cmp.Or(add.Gives, "a part of its wiring"), file))
+		}
+	}
+	return notes
 }
 
 func withVariable(env []string, name, value string) []string {
-	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
-	return append(env, name+"="+value)
+	return append(withoutVariable(env, name), name+"="+value)
+}
+
+func withoutVariable(env []string, name string) []string {
+	return slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
 }
 
 func (a addition) words(in scope) ([]string, error) {

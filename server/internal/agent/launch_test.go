@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os/exec"
@@ -20,6 +21,7 @@ var allowed = []string{"inbox", "panes", "send", "status", "task_create", "task_
 
 func launch(t *testing.T, agent string, r Request) Launch {
 	t.Helper()
+	r.Restart, r.Files, r.Private = r.Resume != "", cmp.Or(r.Files, t.TempDir()), filepath.Join(t.TempDir(), "wilco")
 	l, err := profile(t, agent).Launch(r)
 	must(t, err)
 	return l
@@ -72,9 +74,10 @@ func TestArguments(t *testing.T) {
 		{"claude", "--allowedTools A B --settings={} hello", "", "claude --session-id NEW " + wiring + " --allowedTools A B --settings OURS hello"},
 		{"claude", "-r other --model m --add-dir a b --verbose hello", known, "claude --resume KNOWN " + wiring + " --settings OURS --model m --add-dir a b --verbose"},
 		{"claude", "-c hello", "unwritten", "claude --session-id NEW " + wiring + " --settings OURS"},
+		{"claude", "--worktree name --tmux --model m", known, "claude --resume KNOWN " + wiring + " --settings OURS --model m"},
 		{"codex", "-c a=b hello", "", "codex --no-daemon -c OURS -c a=b hello"},
 		{"codex", "--no-daemon", "", "codex -c OURS --no-daemon"},
-		{"codex", "-c a=b resume --last --search hello -i a.png", known, "codex resume KNOWN --no-daemon -c OURS -c a=b --search"},
+		{"codex", "-c a=b resume --last --search hello -i a.png", known, "codex resume KNOWN -c tui.resume_cwd=session --no-daemon -c OURS -c a=b --search"},
 		{"codex", "-m m hello", "unwritten", "codex --no-daemon -c OURS -m m"},
 		{"gemini", "-y hello", "", "gemini --session-id NEW -y hello"},
 		{"gemini", "-y hello -m m", known, "gemini --resume KNOWN -y -m m"},
@@ -82,6 +85,7 @@ func TestArguments(t *testing.T) {
 		{"qwen", "--add-dir a b -i hello", known, "qwen --resume KNOWN --allowed-tools=OURS --mcp-config OURS --add-dir a b"},
 		{"copilot", "--continue", "", "copilot --allow-tool=OURS --additional-mcp-config=OURS --continue"},
 		{"opencode", "-c --prompt hello -m m", known, "opencode --session KNOWN -m m"},
+		{"opencode", "sub/folder --prompt hello", known, "opencode --session KNOWN sub/folder"},
 		{"generic", "python3 -i -- x", known, "python3 -i -- x"},
 		{"shell", "-l script", known, "/bin/sh -l script"},
 	} {
@@ -117,11 +121,11 @@ func TestClaudeWiring(t *testing.T) {
 	wilco := awkwardBinary(t)
 	argv := launch(t, "claude", Request{Wilco: wilco}).Argv
 
-	hook := gjson.Get(valueOf(argv, "--settings"), "hooks.UserPromptSubmit.0.hooks.0.command").Str
+	hook := gjson.Get(read(t, valueOf(argv, "--settings")), "hooks.UserPromptSubmit.0.hooks.0.command").Str
 	out, err := exec.Command("sh", "-c", hook).Output()
 	must(t, err)
 	same(t, "the hook's output", string(out), "ran hook\n")
-	same(t, "the server", gjson.Get(valueOf(argv, "--mcp-config"), "mcpServers.wilco.command").Str, wilco)
+	same(t, "the server", gjson.Get(read(t, valueOf(argv, "--mcp-config")), "mcpServers.wilco.command").Str, wilco)
 	tools := strings.Split(strings.ReplaceAll(valueOf(argv, "--allowedTools"), "mcp__wilco__", ""), ",")
 	same(t, "allowed tools", slices.Sorted(slices.Values(tools)), allowed)
 }
@@ -146,8 +150,8 @@ func TestOpenCodeWiringJoinsThePersonsOwn(t *testing.T) {
 	wilco, files := awkwardBinary(t), t.TempDir()
 	theirs := `OPENCODE_CONFIG_CONTENT={"plugin": ["mine"], "mcp": {"other": {}}, "permission": {"wilco_spawn": "deny"}}`
 	env := launch(t, "opencode", Request{Wilco: wilco, Files: files, Env: []string{theirs}}).Env
-	same(t, "variables", len(env), 1)
-	config := gjson.Parse(strings.TrimPrefix(env[0], "OPENCODE_CONFIG_CONTENT="))
+	same(t, "copies of the variable", strings.Count(strings.Join(env, "\n"), "OPENCODE_CONFIG_CONTENT="), 1)
+	config := gjson.Parse(scope{env: env}.value("OPENCODE_CONFIG_CONTENT"))
 	same(t, "the person's part", config.Get("[plugin.0,mcp.@keys,permission.wilco_spawn]").Raw, `["mine",["other","wilco"],"deny"]`)
 	same(t, "the server", config.Get("mcp.wilco.command.0").Str, wilco)
 
@@ -159,8 +163,10 @@ func TestOpenCodeWiringJoinsThePersonsOwn(t *testing.T) {
 
 func TestOnlyMessagingToolsAreAllowed(t *testing.T) {
 	setup, _ := profile(t, "gemini").Setup([]string{"HOME=/h"})
+	files := t.TempDir()
+	launch(t, "opencode", Request{Files: files})
 	for text, tool := range map[string]string{
-		launch(t, "opencode", Request{Files: t.TempDir()}).Env[0]:     `"wilco_([^"]*)":"allow"`,
+		read(t, filepath.Join(files, "opencode", "wilco.js")):         `"wilco_([^"]*)": "allow"`,
 		valueOf(launch(t, "qwen", Request{}).Argv, "--allowed-tools"): `mcp__wilco__([^,]*)`,
 		valueOf(launch(t, "copilot", Request{}).Argv, "--allow-tool"): `wilco\(?([^,)]*)`,
 		setup.texts["/h/.gemini/policies/wilco.toml"]:                 `(?:\[|, )"([^"]*)`,
@@ -184,7 +190,7 @@ func TestSettingsAreMerged(t *testing.T) {
 	write(t, filepath.Join(dir, "my settings.json"), "\ufeff"+theirs+"\r\n")
 	for _, value := range []string{theirs, "my settings.json", filepath.Join(dir, "my settings.json")} {
 		argv := launch(t, "claude", Request{Args: []string{"--settings", "{}", "--settings", value}, Dir: dir, Wilco: "w"}).Argv
-		got := gjson.Get(valueOf(argv, "--settings"), `[big,text,hooks.@keys,hooks.SessionStart.#.hooks.0.command]`).Raw
+		got := gjson.Get(read(t, valueOf(argv, "--settings")), `[big,text,hooks.@keys,hooks.SessionStart.#.hooks.0.command]`).Raw
 		same(t, value, got, `[12345678901234567890,"${dir}",["SessionStart","Stop","UserPromptSubmit"],["mine","'w' hook"]]`)
 	}
 }
@@ -204,6 +210,7 @@ func TestLaunchRefusals(t *testing.T) {
 		`"--help" is not the id of a conversation`:     {Resume: "--help"},
 		`"../x" is not the id of a conversation`:       {Resume: "../x"},
 	} {
+		r.Files, r.Private = t.TempDir(), t.TempDir()
 		if _, err := profile(t, "claude").Launch(r); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}

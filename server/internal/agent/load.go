@@ -85,6 +85,8 @@ func (s *spec) over(base *Profile, source []byte, renamed bool) spec {
 	merged.Launch.Merge = slices.Concat(b.Launch.Merge, s.Launch.Merge)
 	merged.Launch.Files = slices.Concat(b.Launch.Files, s.Launch.Files)
 	merged.Setup.Files = slices.Concat(b.Setup.Files, s.Setup.Files)
+	merged.Mentions = slices.Concat(b.Mentions, s.Mentions)
+	merged.Bindings.Sources = slices.Concat(b.Bindings.Sources, s.Bindings.Sources)
 	merged.Composer.Forms = slices.Concat(s.Composer.Forms, b.Composer.Forms)
 	merged.States = overlay(s.States, b.States, func(r stateRule) string { return r.Name })
 	merged.Transcript.Facts = overlay(s.Transcript.Facts, b.Transcript.Facts, func(r factRule) string { return r.Name })

@@ -63,7 +63,7 @@ dialog = "picker"
 		same(t, "traits", p.Traits(), want)
 		same(t, "rules", ruleNames(p), append([]string{"mine"}, ruleNames(base)...))
 		same(t, "the replaced rule", p.Read(draw("state=working:app=claude-code", "‸")).Activity, protocol.ActivityUnknown)
-		l, err := p.Launch(Request{Wilco: "wilco"})
+		l, err := p.Launch(Request{Wilco: "wilco", Files: t.TempDir(), Private: filepath.Join(t.TempDir(), "wilco")})
 		must(t, err)
 		same(t, "command", outline(l), "claude --session-id NEW --mcp-config=OURS --allowedTools=OURS --verbose --settings OURS")
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,8 +24,12 @@ type locator struct {
 	// strangers are the transcripts that were written to, and are not this agent's.
 	strangers map[string]bool
 	index     tail
-	// others has the place reached in each transcript that was searched for a message.
-	others map[string]*tail
+	// log is the place reached in a pointer that is a log.
+	log tail
+	// launched is the conversation that the process began in, and typed the person's last prompt.
+	launched string
+	typed    typedPrompt
+	others   map[string]*searched
 }
 
 const (
@@ -36,7 +41,15 @@ const (
 
 func newLocator(spec *transcriptSpec, in scope) locator {
 	index, _ := endOf(in.first(spec.Index.Path))
-	return locator{began: time.Now(), strangers: map[string]bool{}, index: index, others: map[string]*tail{}}
+	return locator{began: time.Now(), strangers: map[string]bool{}, index: index, others: map[string]*searched{}}
+}
+
+func (f *Follower) rescope(in scope) {
+	index := f.profile.spec.Transcript.Index.Path
+	if in.conversation = f.scope.conversation; in.first(index) != f.scope.first(index) {
+		f.index, _ = endOf(in.first(index))
+	}
+	f.scope = in
 }
 
 // identify moves the Follower to the conversation that its agent is in now.
@@ -44,31 +57,65 @@ func (f *Follower) identify() {
 	f.readPointer()
 	f.readHeld()
 	f.readIndex()
+	f.readPrompts()
 	f.seek()
 }
 
 func (f *Follower) readPointer() {
 	spec := f.profile.spec.Transcript.Pointer
-	path := f.scope.first(spec.Path)
+	path := spec.find(f.scope)
 	// An old pointer was left by another process with the same pid.
 	if info, err := os.Stat(path); err != nil || info.ModTime().Before(f.since.Add(-pointerSlack)) {
 		return
 	}
-	text, _ := readSmall(path)
-	if id := newRecord(text).get(spec.Conversation); id != "" && id != f.pointed {
+	var id string
+	if spec.Line.given() {
+		id = f.readLog(path, spec.Line)
+	} else {
+		id = f.readNote(spec)
+	}
+	if id != "" && id != f.pointed {
 		f.pointed = id
 		f.enter(id, protocol.SourceTranscript, "the agent's note of its process")
 	}
 }
 
-// readHeld picks, of the transcripts that the agent has open, the one it wrote to last.
+func (f *Follower) readLog(path string, naming pattern) (id string) {
+	_ = f.log.read(path, func(line []byte) bool {
+		if groups := naming.re.FindSubmatch(line); groups != nil {
+			id = string(groups[1])
+		}
+		return true
+	})
+	return id
+}
+
+func (f *Follower) readNote(spec pointerSpec) (id string) {
+	pointer := spec.read(f.scope)
+	if job, moved := f.profile.job(f.scope); moved {
+		pointer = job.pointer
+		f.note(func(place *Place) {
+			if job.id != f.stopped {
+				place.Job = job.id
+			}
+		})
+	}
+	if folder := pointer.get(spec.Folder); filepath.IsAbs(folder) {
+		f.scope.dir = folder
+		f.note(func(place *Place) { place.Folder = folder })
+	}
+	return pointer.get(spec.Conversation)
+}
+
+// readHeld picks, of the transcripts that the agent has open, the one that took a prompt last.
+// Others may still be written to. Where none has taken any, it is the one written last.
 func (f *Follower) readHeld() {
 	spec := &f.profile.spec.Transcript
 	if spec.Held.Conversation == "" {
 		return
 	}
 	var newest string
-	var newestAt time.Time
+	var newestPrompt, newestWrite time.Time
 	for _, path := range f.heldTranscripts() {
 		first := firstRecord(path)
 		if spec.Held.Ignore.any(first) {
@@ -76,14 +123,42 @@ func (f *Follower) readHeld() {
 		}
 		delete(f.strangers, path)
 		id := first.get(spec.Held.Conversation)
-		if info, err := os.Stat(path); err == nil && id != "" && info.ModTime().After(newestAt) {
-			newest, newestAt = id, info.ModTime()
+		info, err := os.Stat(path)
+		if err != nil || id == "" {
+			continue
+		}
+		prompt := f.lastPrompt(path)
+		if cmp.Or(prompt.Compare(newestPrompt), info.ModTime().Compare(newestWrite)) > 0 {
+			newest, newestPrompt, newestWrite = id, prompt, info.ModTime()
 		}
 	}
 	if newest != f.held {
 		f.held = newest
 		f.enter(newest, protocol.SourceTranscript, "the file that the agent has open")
 	}
+}
+
+// lastPrompt returns when a transcript last took a prompt during this run, or zero.
+func (f *Follower) lastPrompt(path string) time.Time {
+	other := f.other(path)
+	f.profile.spec.Transcript.takes(path, &other.tail, f.since, func(_ classify.Fact, at time.Time) bool {
+		other.prompted = at
+		return false
+	})
+	return other.prompted
+}
+
+// searched is the place reached in a transcript that may be this agent's.
+type searched struct {
+	tail     tail
+	prompted time.Time
+}
+
+func (f *Follower) other(path string) *searched {
+	if f.others[path] == nil {
+		f.others[path] = new(searched)
+	}
+	return f.others[path]
 }
 
 // firstRecord is empty until the first line is complete.
@@ -125,38 +200,30 @@ func (f *Follower) readIndex() {
 	})
 }
 
-// seek moves to another transcript if an expected message has been taken there.
+// seek moves to another transcript if an expected prompt has been taken there.
 func (f *Follower) seek() {
 	spec := &f.profile.spec.Transcript
 	if spec.Seek.Conversation == "" || !f.expecting() {
 		return
 	}
-	paths, _ := filepath.Glob(f.scope.about("").glob(spec.Path))
-	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || path == f.current.path || info.ModTime().Before(f.since.Add(-clockSlack)) {
+	f.drain() // The same words in the present conversation count first.
+	for _, path := range spec.writtenSince(f.scope, f.since) {
+		if path == f.current.path || !f.expecting() {
 			continue
 		}
-		if f.others[path] == nil {
-			f.others[path] = new(tail)
-		}
-		found := false
-		_ = f.others[path].read(path, func(line []byte) bool {
-			if bytes.Contains(line, []byte(classify.Tag)) {
-				fact, _ := spec.fact(newRecord(line), f.since)
-				found = fact.Kind == classify.Taken && f.claim(fact.Text)
-			}
-			return !found
-		})
-		if found {
-			f.enter(firstRecord(path).get(spec.Seek.Conversation), protocol.SourceTranscript, "the transcript that took a message")
+		if spec.takes(path, &f.other(path).tail, f.since, f.claimAny) {
+			f.enter(firstRecord(path).get(spec.Seek.Conversation), protocol.SourceTranscript, "the transcript that took a prompt")
 		}
 	}
 }
 
 func (f *Follower) interests() []string {
 	spec := &f.profile.spec.Transcript
-	var globs []string
-	for _, t := range []template{spec.Pointer.Path, spec.Index.Path} {
+	globs := spec.Pointer.globs(f.scope)
+	if f.Place().Job != "" {
+		globs = append(globs, f.scope.glob(f.profile.spec.Job.Pointers))
+	}
+	for _, t := range []template{spec.Index.Path, spec.Prompts.Path} {
 		if t.given() {
 			globs = append(globs, f.scope.glob(t))
 		}

@@ -87,6 +87,8 @@ func (s *spec) entries() []table {
 		each("launch.add", s.Launch.Add),
 		each("launch.merge", s.Launch.Merge),
 		each("launch.file", s.Launch.Files),
+		each("mention", s.Mentions),
+		each("bindings.source", s.Bindings.Sources),
 		each("state", s.States),
 		each("composer.form", s.Composer.Forms),
 		each("transcript.fact", s.Transcript.Facts),
@@ -100,6 +102,8 @@ func (s *spec) sections() []table {
 	return []table{
 		{name: "traits", check: s.Traits.check},
 		{name: "launch", check: s.Launch.check},
+		{name: "bindings", check: s.Bindings.check},
+		{name: "editor", check: s.Editor.check},
 		{name: "transcript", check: s.Transcript.check},
 	}
 }

@@ -40,6 +40,11 @@ type spec struct {
 	Composer  inputSpec   `toml:"composer"`
 	History   historySpec `toml:"history"`
 
+	Bindings bindingsSpec `toml:"bindings"`
+	Editor   editorSpec   `toml:"editor"`
+	Mentions []mention    `toml:"mention"`
+	Job      jobSpec      `toml:"job"`
+
 	Transcript transcriptSpec `toml:"transcript"`
 	Hook       hookSpec       `toml:"hook"`
 	Setup      setupSpec      `toml:"setup"`
@@ -53,6 +58,7 @@ type traitsSpec struct {
 	QueuesInput      bool     `toml:"queues_input"`
 	NowKey           string   `toml:"now_key"`
 	RecordsQueue     bool     `toml:"records_queue"`
+	RecordsTools     bool     `toml:"records_tools"`
 	AnswersQuestions bool     `toml:"answers_questions"`
 	AnswerPause      duration `toml:"answer_pause"`
 	StashKey         string   `toml:"stash_key"`
@@ -63,7 +69,11 @@ func (t traitsSpec) check() error {
 	if t.MaxPaste < 0 {
 		return errors.New("has a negative max_paste")
 	}
-	for _, key := range append([]string{t.NowKey, t.StashKey}, t.ClearKeys...) {
+	return checkKeys(append([]string{t.NowKey, t.StashKey}, t.ClearKeys...))
+}
+
+func checkKeys(names []string) error {
+	for _, key := range names {
 		if _, err := keys.Spell(key, screen.Modes{}); key != "" && err != nil {
 			return fmt.Errorf("has a key that cannot be pressed: %w", err)
 		}
@@ -83,6 +93,9 @@ func (p *Profile) Traits() classify.Traits {
 		QueuesInput:      t.QueuesInput,
 		NowKey:           t.NowKey,
 		RecordsQueue:     t.RecordsQueue,
+		RecordsEnd:       p.spec.Transcript.Facts.recordEnd() || p.spec.Hook.Facts.recordEnd(),
+		RecordsTools:     t.RecordsTools,
+		EditorKey:        p.spec.Editor.Key,
 		AnswersQuestions: t.AnswersQuestions,
 		AnswerPause:      t.AnswerPause.Duration,
 		StashKey:         t.StashKey,

@@ -15,14 +15,18 @@ type stateRule struct {
 	Name string `toml:"name"`
 
 	// Status is matched against "state" or "state/kind" of OSC 7501, and "" if there is none.
-	Status   whole   `toml:"status"`
-	Title    pattern `toml:"title"`
-	Composer *bool   `toml:"composer"`
+	Status whole `toml:"status"`
+	// StatusText is matched against the message of that status.
+	StatusText pattern `toml:"status_text"`
+	Title      pattern `toml:"title"`
+	Composer   *bool   `toml:"composer"`
 	// In Screen, Above and Below, a newline precedes every row. The last two lie around the composer.
 	Screen    pattern `toml:"screen"`
 	Above     pattern `toml:"above"`
 	Below     pattern `toml:"below"`
 	CursorRow pattern `toml:"cursor_row"`
+	// Inverse is matched against the highlighted characters below the composer.
+	Inverse pattern `toml:"inverse"`
 
 	Activity protocol.Activity `toml:"activity"`
 	Dialog   classify.Dialog   `toml:"dialog"`
@@ -74,7 +78,7 @@ func (r *Reader) Read(p *Profile, s *screen.Screen) classify.View {
 	f := newFrame(s, p.spec.StatusApp)
 	box := p.spec.Composer.locate(f)
 	if box.found() && p.spec.Composer.sweep(f, box, r.lastText) {
-		f = newFrame(s, p.spec.StatusApp)
+		f.reread(f.Screen)
 	}
 	rule := p.ruleFor(f, box)
 	if r.resuming && box.found() && rule.leavesFocus() {
@@ -121,15 +125,17 @@ func (r *stateRule) holds(f *frame, b box) bool {
 	if r.Composer != nil && *r.Composer != b.found() {
 		return false
 	}
-	if !b.found() && (r.Above.given() || r.Below.given()) {
+	if !b.found() && (r.Above.given() || r.Below.given() || r.Inverse.given()) {
 		return false
 	}
 	return r.Status.admits(f.status) &&
+		r.StatusText.admits(f.statusText) &&
 		r.Title.admits(f.Title()) &&
 		r.CursorRow.admits(f.row(f.cursor.Y)) &&
 		r.Below.admits(f.between(b.last+1, len(f.rows))) &&
 		r.Above.admits(f.between(0, b.first)) &&
-		r.Screen.admits(f.text)
+		r.Screen.admits(f.text) &&
+		(!r.Inverse.given() || r.Inverse.matches(f.inverseFrom(b.last+1)))
 }
 
 func (r *stateRule) view() classify.View {
@@ -155,8 +161,9 @@ type frame struct {
 	*screen.Screen
 	cols   int
 	cursor screen.Cursor
-	status string
-	rows   []string
+	// status and statusText are what the agent last reported with OSC 7501.
+	status, statusText string
+	rows               []string
 	// text has a newline before each row, and starts[y] is where that of row y stands.
 	text   string
 	starts []int
@@ -172,9 +179,16 @@ func newFrame(s *screen.Screen, app string) *frame {
 	}
 	f.text = "\n" + strings.Join(f.rows, "\n")
 	if status := s.Status(); app == "" || status.App == app {
-		f.status = strings.TrimSuffix(status.State+"/"+status.Kind, "/")
+		f.status, f.statusText = strings.TrimSuffix(status.State+"/"+status.Kind, "/"), status.Message
 	}
 	return f
+}
+
+// reread takes the text from a screen that has been cut or cleaned.
+func (f *frame) reread(s *screen.Screen) {
+	fresh := newFrame(s, "")
+	fresh.status, fresh.statusText = f.status, f.statusText
+	*f = *fresh
 }
 
 // row is empty outside the screen.
@@ -188,6 +202,19 @@ func (f *frame) row(y int) string {
 // between returns the text from row first up to, but not including, row end.
 func (f *frame) between(first, end int) string {
 	return f.text[f.starts[max(first, 0)]:f.starts[min(end, len(f.rows))]]
+}
+
+// inverseFrom returns the characters in inverse video, from row first down.
+func (f *frame) inverseFrom(first int) string {
+	var text []rune
+	for y := first; y < len(f.rows); y++ {
+		for _, c := range f.Row(y) {
+			if c.Style().Attrs&screen.Inverse != 0 {
+				text = append(text, c.Rune())
+			}
+		}
+	}
+	return string(text)
 }
 
 // cell is blank outside the screen.

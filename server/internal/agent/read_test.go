@@ -94,6 +94,9 @@ func TestStrayCharactersAreNoDraft(t *testing.T) {
 		{"in an empty row", "कृपया ok‸", "‸     k", ""},
 		{"plain text leaves none", "please ok‸", "‸     k", "     k"},
 		{"an indented draft, with the cursor moved", "   é‸", "‸   é", "   é"},
+		{"the rest of a draft", "café later‸", "‸ later", " later"},
+		{"the rest of a draft with an emoji", "👍 later‸", "‸ later", " later"},
+		{"a draft that was typed unseen", "👍‸", "‸ later", " later"},
 		{"a draft with a gap", "é a  b‸", "‸a  b", "a  b"},
 		{"a draft that is being typed", "é‸", "    k‸", "    k"},
 	} {

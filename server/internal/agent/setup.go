@@ -85,21 +85,25 @@ func holds(path, text string) bool {
 	return err == nil && string(found) == text
 }
 
-// writeFiles leaves a file that is right alone, since another agent may be reading it.
 func writeFiles(texts map[string]string) error {
 	for path, text := range texts {
-		if !filepath.IsAbs(path) {
-			return fmt.Errorf("there is no folder for %s; is HOME set?", path)
-		}
-		if holds(path, text) {
-			continue
-		}
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		if err := writeFile(path, text, 0o600); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// writeFile leaves a file that is right alone, since another agent may be reading it.
+func writeFile(path, text string, mode fs.FileMode) error {
+	if !filepath.IsAbs(path) {
+		return fmt.Errorf("there is no folder for %s; is HOME set?", path)
+	}
+	if holds(path, text) {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), mode)
 }

@@ -18,7 +18,7 @@ type source struct {
 }
 
 // read emits the facts that are new, and not from before since.
-func (s *source) read(spec *transcriptSpec, since time.Time, emit func(classify.Fact)) error {
+func (s *source) read(spec *transcriptSpec, since time.Time, emit func(classify.Fact, record)) error {
 	if s.path == "" {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (s *source) read(spec *transcriptSpec, since time.Time, emit func(classify.
 	return s.tail.read(s.path, func(line []byte) bool {
 		r := newRecord(line)
 		if fact, ok := spec.fact(r, since); ok && s.emitted.add(line, spec.written(r), s.tail.rewrites) {
-			emit(fact)
+			emit(fact, r)
 		}
 		return true
 	})

@@ -2,7 +2,7 @@ package agent
 
 import (
 	"strings"
-	"unicode/utf8"
+	"unicode"
 )
 
 // maxStray is the most columns by which an agent is taken to misjudge a row.
@@ -14,7 +14,7 @@ const maxStray = 16
 // erasing too early. It will never draw there again, so the rest would be a draft for good.
 func (c *inputSpec) sweep(f *frame, b box, last string) (swept bool) {
 	atStart := f.cursor.X == b.indent && f.cursor.Y == b.first
-	if !atStart || utf8.RuneCountInString(last) == len(last) {
+	if !atStart || !strings.ContainsFunc(last, widthIsDisputed) {
 		return false
 	}
 	end, _ := c.rowEnd(f, b, b.first)
@@ -23,8 +23,10 @@ func (c *inputSpec) sweep(f *frame, b box, last string) (swept bool) {
 		start--
 	}
 	stray := f.RowText(b.first, start, end)
-	// The same text with the cursor moved to its start is a draft.
-	if start == b.indent || end-start > maxStray || stray == strings.TrimSpace(last) {
+	// The same text, or the rest of it, with the cursor at its start is a draft. So is anything new.
+	isDraft := strings.Contains(last, f.RowText(b.first, b.indent, end)) ||
+		strings.ContainsFunc(stray, func(r rune) bool { return !strings.ContainsRune(last, r) })
+	if start == b.indent || end-start > maxStray || isDraft {
 		return false
 	}
 	rest := b
@@ -34,4 +36,8 @@ func (c *inputSpec) sweep(f *frame, b box, last string) (swept bool) {
 	}
 	f.Erase(b.first, start, end)
 	return true
+}
+
+func widthIsDisputed(r rune) bool {
+	return r > unicode.MaxASCII && (columns.RuneWidth(r) != 1 || unicode.In(r, unicode.M, unicode.So))
 }

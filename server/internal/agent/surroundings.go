@@ -13,9 +13,7 @@ func (c *inputSpec) isolate(f *frame) {
 		s, changed = s.Columns(from, to), true
 	}
 	if changed {
-		status := f.status
-		*f = *newFrame(s, "")
-		f.status = status
+		f.reread(s)
 	}
 }
 

@@ -13,11 +13,11 @@ import (
 
 // template is text with references: ${wilco}, ${files}, ${dir}, ${pid} and ${conversation}
 // for Wilco's values, and ${NAME} or ${NAME:-default} for the agent's environment.
-// A reference may end in a filter, as in ${wilco|shell}.
+// A default may itself be a reference. A reference may end in a filter, as in ${wilco|shell}.
 type template struct{ text string }
 
 var (
-	reference             = regexp.MustCompile(`\$\{(wilco|files|dir|pid|conversation|[A-Z_][A-Z0-9_]*)(?::-([^{}|]*))?(?:\|(shell|quoted|slug|short))?\}`)
+	reference             = regexp.MustCompile(`\$\{(wilco|files|dir|pid|conversation|[A-Z_][A-Z0-9_]*)(?::-((?:[^{}|]|\$\{[^{}]*\})*))?(?:\|(shell|quoted|slug|short))?\}`)
 	conversationReference = regexp.MustCompile(`\$\{conversation(\|\w+)?\}`)
 	filters               = map[string]func(string) string{"shell": shellWord, "quoted": quoted, "slug": slug, "short": short}
 )
@@ -33,13 +33,25 @@ func (t *template) UnmarshalText(text []byte) error {
 
 func (t template) given() bool { return t.text != "" }
 
+// variables returns the names of those that the template refers to.
+func (t template) variables() (names []string) {
+	for _, parts := range reference.FindAllStringSubmatch(t.text, -1) {
+		if name := parts[1]; name == strings.ToUpper(name) {
+			names = append(append(names, name), template{parts[2]}.variables()...)
+		}
+	}
+	return names
+}
+
 // scope is what references refer to.
 type scope struct {
 	wilco, files, dir, conversation string
 	// private is a folder for the files of one run, which may hold its token.
 	private string
 	pid     int
-	env     []string
+	// children are the other processes of the agent's job.
+	children []int
+	env      []string
 }
 
 func (s scope) expand(t template) string {
@@ -52,6 +64,12 @@ func (s scope) expandAll(templates []template) []string {
 		words[i] = s.expand(t)
 	}
 	return words
+}
+
+// with returns the scope in which ${VALUE} stands for value.
+func (s scope) with(value string) scope {
+	s.env = append(slices.Clip(s.env), "VALUE="+value)
+	return s
 }
 
 func (s scope) absolute(path string) string {
@@ -81,7 +99,7 @@ func (s scope) substitute(t template, escape func(string) string) string {
 		parts := reference.FindStringSubmatch(ref)
 		value := s.value(parts[1])
 		if value == "" {
-			value = parts[2]
+			value = s.expand(template{parts[2]})
 			if rest, ok := strings.CutPrefix(value+"/", "~/"); ok {
 				value = filepath.Join(s.value("HOME"), rest)
 			}

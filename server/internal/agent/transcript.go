@@ -3,11 +3,14 @@ package agent
 import (
 	"errors"
 	"fmt"
-	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"wilco/protocol"
 	"wilco/server/internal/classify"
+	"wilco/server/internal/paths"
 )
 
 // transcriptSpec describes the file, one JSON record a line, in which an agent keeps a conversation.
@@ -21,19 +24,50 @@ type transcriptSpec struct {
 	Held    heldSpec    `toml:"held"`
 	Index   indexSpec   `toml:"index"`
 	Seek    seekSpec    `toml:"seek"`
+	// Prompts tells Seek of the person's own.
+	Prompts promptsSpec `toml:"prompts"`
 
 	// Time is the path of a record's RFC 3339 time.
 	Time   string     `toml:"time"`
 	Ignore conditions `toml:"ignore"`
+	// Folder is the path of the folder that the agent was in when it wrote a record.
+	Folder string `toml:"folder"`
 	// Wrapper matches what the agent puts around a prompt's text, in hooks too.
 	Wrapper pattern   `toml:"wrapper"`
 	Facts   factRules `toml:"fact"`
 }
 
-// pointerSpec is a JSON file in which a process names its conversation.
+// pointerSpec is a file in which a process names its conversation: as JSON, or in the last line of a log to match Line.
 type pointerSpec struct {
 	Path         template `toml:"path"`
 	Conversation string   `toml:"conversation"`
+	Folder       string   `toml:"folder"`
+	Line         pattern  `toml:"line"`
+}
+
+// find returns the newest pointer of the first of the agent's processes that has any, or "".
+func (p pointerSpec) find(in scope) string {
+	for _, glob := range p.globs(in) {
+		if found, _ := filepath.Glob(glob); len(found) > 0 {
+			return found[len(found)-1]
+		}
+	}
+	return ""
+}
+
+func (p pointerSpec) globs(in scope) (globs []string) {
+	if !p.Path.given() {
+		return nil
+	}
+	for _, in.pid = range append([]int{in.pid}, in.children...) {
+		globs = append(globs, in.glob(p.Path))
+	}
+	return globs
+}
+
+func (p pointerSpec) read(in scope) record {
+	text, _ := readSmall(p.find(in))
+	return newRecord(text)
 }
 
 // heldSpec is for a process that keeps its transcripts open. It reads a transcript's first record.
@@ -49,6 +83,13 @@ type indexSpec struct {
 	Text         string   `toml:"text"`
 }
 
+// promptsSpec is a JSON list of the prompts typed into every process, each under the id that its process began with.
+type promptsSpec struct {
+	Path   template `toml:"path"`
+	Launch string   `toml:"launch"`
+	Text   string   `toml:"text"`
+}
+
 // seekSpec is for an agent that says nowhere which transcript is its own: it is the one
 // that takes a message typed into that agent. It reads a transcript's first record.
 type seekSpec struct {
@@ -58,6 +99,9 @@ type seekSpec struct {
 func (t transcriptSpec) check() error {
 	if t.Path.given() && !conversationReference.MatchString(t.Path.text) {
 		return errors.New("needs ${conversation} in its path")
+	}
+	if t.Pointer.Line.given() && t.Pointer.Line.re.NumSubexp() == 0 {
+		return errors.New("needs a group for the conversation in its pointer's line")
 	}
 	return nil
 }
@@ -70,7 +114,7 @@ func (s scope) about(conversation string) scope {
 
 // realDir is dir as a process that runs in it sees it.
 func realDir(dir string) string {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+	if resolved, err := paths.Real(dir); err == nil {
 		return resolved
 	}
 	return dir
@@ -98,38 +142,56 @@ func (t *transcriptSpec) find(in scope) string {
 	return in.first(t.Elsewhere)
 }
 
-// resumable takes a conversation on trust where the profile knows of no transcript.
-func (p *Profile) resumable(in scope) bool {
-	spec := &p.spec.Transcript
-	path := spec.find(in)
-	if path == "" || !p.spec.Launch.ResumeShows.given() {
-		return path != "" || !spec.Path.given()
-	}
-	// A conversation with no prompt would never be seen to load.
-	prompted := false
-	_ = (&tail{fromTop: true}).read(path, func(line []byte) bool {
-		fact, _ := spec.fact(newRecord(line), time.Time{})
-		prompted = fact.Kind == classify.Taken
-		return !prompted
+// takes reads on in a transcript, until it finds a prompt that was taken into a turn and is wanted.
+func (t *transcriptSpec) takes(path string, from *tail, since time.Time, wanted func(prompt classify.Fact, at time.Time) bool) (found bool) {
+	_ = from.read(path, func(line []byte) bool {
+		r := newRecord(line)
+		fact, _ := t.fact(r, since)
+		found = fact.Kind == classify.Taken && wanted(fact, t.written(r))
+		return !found
 	})
-	return prompted
+	return found
 }
 
-// Recall returns the facts of a conversation, or of the end of a huge one, and none if it has no transcript.
-func (p *Profile) Recall(conversation string, env []string, dir string) ([]classify.Fact, error) {
-	path := p.spec.Transcript.find(scope{conversation: conversation, env: env, dir: realDir(dir)})
+// writtenSince lists the transcripts of all conversations that have changed since a time.
+func (t *transcriptSpec) writtenSince(in scope, since time.Time) []string {
+	all, _ := filepath.Glob(in.about("").glob(t.Path))
+	return slices.DeleteFunc(all, func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || info.ModTime().Before(since.Add(-clockSlack))
+	})
+}
+
+// Recall returns the facts of a conversation whose agent has ended, or of the end of a huge one, and none
+// if it has no transcript. They are complete unless another transcript has one of the messages with these ids.
+func (p *Profile) Recall(conversation string, place Place, env []string, dir string, ids []string) ([]classify.Fact, error) {
+	spec, in := &p.spec.Transcript, place.scope(conversation, env, dir)
+	path := place.transcript(p, in)
 	if path == "" {
 		return nil, nil
 	}
 	var facts []classify.Fact
 	err := new(tail).read(path, func(line []byte) bool {
-		if fact, ok := p.spec.Transcript.fact(newRecord(line), time.Time{}); ok {
+		if fact, ok := spec.fact(newRecord(line), time.Time{}); ok {
 			facts = append(facts, fact)
 		}
 		return true
 	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		return nil, fmt.Errorf("read the transcript: %w", err)
+	}
+	// The agent may have moved on to another conversation just before the end.
+	_, last := endOf(path)
+	movedOn := slices.ContainsFunc(spec.writtenSince(in, last), func(other string) bool {
+		return other != path && spec.takes(other, new(tail), time.Time{}, func(prompt classify.Fact, _ time.Time) bool {
+			id, _ := classify.HeaderID(prompt.Text)
+			return slices.Contains(ids, id)
+		})
+	})
+	if !movedOn && place.Job == "" {
+		facts = append(facts, complete)
 	}
 	return facts, nil
 }
+
+var complete = classify.Fact{Kind: classify.Complete, Source: protocol.SourceWilco}

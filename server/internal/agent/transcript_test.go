@@ -40,7 +40,7 @@ func TestRecall(t *testing.T) {
 		write(t, filepath.Join(root, c.path), recorded(t, agent))
 		env := []string{c.variable + "=" + root}
 
-		facts, err := profile(t, agent).Recall(known, env, "/p")
+		facts, err := profile(t, agent).Recall(known, Place{}, env, "/p", nil)
 		must(t, err)
 		var lines []string
 		for _, f := range facts {
@@ -49,7 +49,7 @@ func TestRecall(t *testing.T) {
 		golden(t, agent+".facts", lines)
 
 		for _, other := range []string{"unwritten", "", "*"} {
-			facts, err = profile(t, agent).Recall(other, env, "/p")
+			facts, err = profile(t, agent).Recall(other, Place{}, env, "/p", nil)
 			must(t, err)
 			same(t, "facts of "+other, len(facts), 0)
 		}
@@ -83,10 +83,11 @@ func TestOnlyTheEndOfAHugeTranscriptIsRead(t *testing.T) {
 	_, err = file.WriteAt([]byte("\n"+claudeTook("recent")), 1<<40)
 	must(t, errors.Join(err, file.Close()))
 
-	facts, err := profile(t, "claude").Recall(known, []string{"HOME=" + home}, "/p")
+	facts, err := profile(t, "claude").Recall(known, Place{}, []string{"HOME=" + home}, "/p", nil)
 	must(t, err)
-	same(t, "facts", len(facts), 1)
+	same(t, "facts", len(facts), 2)
 	same(t, "the fact", facts[0].Text, "recent")
+	same(t, "the last", facts[1].Kind, classify.Complete)
 }
 
 func TestALongTranscriptIsRewrittenWithFewLinesRemembered(t *testing.T) {
@@ -129,7 +130,7 @@ func FuzzTranscript(f *testing.F) {
 				s := source{path: path}
 				for _, stage := range stages {
 					write(t, path, stage)
-					must(t, s.read(&profile(t, agent).spec.Transcript, time.Time{}, func(f classify.Fact) { facts = append(facts, f) }))
+					must(t, s.read(&profile(t, agent).spec.Transcript, time.Time{}, func(f classify.Fact, _ record) { facts = append(facts, f) }))
 				}
 				return facts
 			}

@@ -48,7 +48,7 @@ func (w *Watcher) followers() []*Follower {
 }
 
 // assign takes on a follower, which has no folders yet.
-func (w *Watcher) assign(f *Follower, _ map[string]string) {
+func (w *Watcher) assign(f *Follower) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.folders[f] = w.files.Subscribe(func(path string) {

@@ -33,6 +33,13 @@ func (w *Witness) Hear(now time.Time, fact Fact) {
 		w.endTurn(now, fact)
 		return
 	case Conversation:
+		w.switched = true
+		return
+	case Failed:
+		w.failure = fact.Text
+		return
+	case Complete:
+		w.complete = true
 		return
 	}
 	for t := range w.named(fact.Text) {
@@ -72,10 +79,14 @@ func (w *Witness) take(now time.Time, fact Fact) {
 		// A short turn can be over on the screen before its own prompt is on record.
 		own := t.startedBy == protocol.SourceScreen && strings.Contains(fact.Text, t.id)
 		if t.ending != nil || t.inTurn && !t.restedAt.IsZero() && t.sawWork && !own {
-			t.endTurn(t.restedAt, t.outcome, w.replyTo(t))
+			w.endAtRest(t)
 		}
 	}
-	w.inTurn, w.awaiting, w.reply = true, false, ""
+	for _, t := range w.trails {
+		t.leftBehind = t.leftBehind || w.switched && t.inTurn && t.startedBy != protocol.SourceScreen
+	}
+	w.unwritten = true
+	w.inTurn, w.awaiting, w.switched, w.reply, w.failure = true, false, false, "", ""
 
 	for t, heard := range w.named(fact.Text) {
 		w.backlog = slices.DeleteFunc(w.backlog, func(key string) bool { return key == t.id })
@@ -87,7 +98,7 @@ func (w *Witness) take(now time.Time, fact Fact) {
 			t.startedBy, t.inTurn = "", false
 			continue
 		}
-		t.startedBy, t.inTurn, t.opener, t.answer = fact.Source, true, opens, fact.Kind == AnswerTaken
+		t.startedBy, t.inTurn, t.leftBehind, t.opener, t.answer = fact.Source, true, false, opens, fact.Kind == AnswerTaken
 	}
 }
 
@@ -96,21 +107,27 @@ func (w *Witness) endTurn(now time.Time, fact Fact) {
 		return // It is not in order with the transcript, so it may be the end of the turn before.
 	}
 	outcome := cmp.Or(fact.Outcome, protocol.OutcomeEnded)
+	if outcome == protocol.OutcomeError {
+		w.failure = cmp.Or(fact.Text, w.failure)
+	} else {
+		w.reply = cmp.Or(fact.Text, w.reply)
+	}
 	for _, t := range w.trails {
-		if !t.inTurn || w.aheadOfRecords(t) {
+		if !t.inTurn || t.leftBehind || w.aheadOfRecords(t) {
 			continue
 		}
 		t.note(now, fact.Source, fact.Detail)
 		if outcome == protocol.OutcomeEnded && t.outcome == protocol.OutcomeError && !t.replied {
-			t.endTurn(now, t.outcome, "")
+			t.endTurn(protocol.Turn{EndedAt: now, Outcome: t.outcome, Error: w.failure})
 		} else {
-			t.endTurn(now, outcome, cmp.Or(fact.Text, w.reply))
+			t.endTurn(w.turnOf(t, now, outcome))
 		}
 		if w.traits.PutsBack {
 			t.ending, t.turn = t.turn, nil
 		}
 	}
-	w.inTurn, w.reply = false, ""
+	w.keysAtEnd = w.input.Keys
+	w.inTurn, w.unwritten, w.reply, w.failure = false, false, "", ""
 }
 
 // aheadOfRecords reports a turn that the transcript has yet to reach. What that says is about earlier ones.
@@ -118,12 +135,20 @@ func (w *Witness) aheadOfRecords(t *Trail) bool {
 	return w.recording && t.startedBy == protocol.SourceScreen
 }
 
-func (w *Witness) replyTo(t *Trail) string {
-	if w.aheadOfRecords(t) {
-		return ""
+// turnOf gives the end of a message's turn, with what the agent said last in it.
+func (w *Witness) turnOf(t *Trail, at time.Time, outcome protocol.Outcome) protocol.Turn {
+	turn := protocol.Turn{EndedAt: at, Outcome: outcome}
+	if t.leftBehind || w.aheadOfRecords(t) {
+		return turn
 	}
-	return w.reply
+	if turn.Reply = w.reply; outcome == protocol.OutcomeError {
+		turn.Error = w.failure
+	}
+	return turn
 }
+
+// endAtRest ends a turn whose end is not written down, as of when the agent came to rest.
+func (w *Witness) endAtRest(t *Trail) { t.endTurn(w.turnOf(t, t.restedAt, t.outcome)) }
 
 // named yields the unfinished messages that text names, each with the text from its header on.
 func (w *Witness) named(text string) iter.Seq2[*Trail, string] {

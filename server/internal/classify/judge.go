@@ -16,13 +16,15 @@ type Verdict struct {
 	Turn     *protocol.Turn
 	// Lost is set where the text is known to have gone from the composer unsubmitted.
 	Lost protocol.Reason
+	// Gone reports proof that the model never heard the text, and never will.
+	Gone bool
 }
 
 // Judge says what the agent did with a message. Patience is as for [Witness.Review].
 func (w *Witness) Judge(clock *Clock, patience time.Duration, t *Trail) Verdict {
 	f, ahead := w.weigh(clock, patience, t)
 	v := w.verdict(f, t.evidence)
-	v.Turn = t.turn
+	v.Turn, v.Gone = t.turn, w.complete && !t.asked && (f == agentEnded || f == diedInComposer)
 	if f.state == protocol.QueuedBehind {
 		depth := w.depth()
 		if depth.Depth <= ahead {

@@ -6,6 +6,7 @@
 package classify
 
 import (
+	"strings"
 	"time"
 
 	"wilco/protocol"
@@ -25,9 +26,26 @@ type View struct {
 	Backlog  Backlog
 	// Mentions are the message headers on screen outside the composer, top to bottom.
 	Mentions []Mention
+	Keys     Keys
 	// Source and Rule say what Activity rests on. Rule never quotes the screen.
 	Source protocol.Source
 	Rule   string
+}
+
+// Keys says how the agent's key bindings differ from its defaults. The zero Keys has no difference.
+type Keys struct {
+	// Instead has the keys to press in place of a default one, and none where none is safe.
+	Instead map[string][]string
+	// Source names where the bindings come from, for a person to read.
+	Source string
+}
+
+// For returns what to press for the effect that a key has by default; nil if nothing is safe.
+func (k Keys) For(key string) []string {
+	if instead, changed := k.Instead[key]; changed || key == "" {
+		return instead
+	}
+	return strings.Fields(key)
 }
 
 // Dialog is what an agent is blocked on, in words that a person can read.
@@ -38,6 +56,8 @@ const (
 	Permission Dialog = "permission prompt"
 	// Question is a dialog in which, given Traits.AnswersQuestions, a paste becomes a free-text answer.
 	Question Dialog = "question"
+	// Editor is an external editor that has the draft.
+	Editor Dialog = "external editor"
 )
 
 // Composer is the agent's input box.
@@ -50,6 +70,8 @@ type Composer struct {
 	Text string
 	// Clipped reports that there may be more text than the screen shows.
 	Clipped bool
+	// Unsure reports that other text would be drawn the same, as where a line may have been wrapped.
+	Unsure bool
 	// Collapsed counts the stand-ins in Text for long pastes or images.
 	Collapsed int
 	// OnlyCollapsed reports that Text is one such stand-in and nothing else.
@@ -100,15 +122,19 @@ type Input struct {
 	Undrawn bool
 	// Entered reports that the last key was Enter.
 	Entered bool
+	// Tabbed reports a pasted tab since the last Enter or Ctrl-C, which a screen shows as spaces.
+	Tabbed bool
 }
 
 // Fact is something that an agent wrote down itself, in a transcript or a hook.
 type Fact struct {
 	Kind   FactKind
 	Source protocol.Source
-	// Text is the prompt, or for Replied and TurnEnded the agent's reply. It may be empty.
+	// Text is the prompt, or for Replied and TurnEnded the agent's reply or error. It may be empty.
 	Text    string
 	Outcome protocol.Outcome
+	// UsedTool reports a call of a tool that is not Wilco's.
+	UsedTool bool
 	// Detail names the record, such as "enqueue". It never quotes the text.
 	Detail string
 }
@@ -136,6 +162,10 @@ const (
 	TurnEnded FactKind = "turn-ended"
 	// Conversation: the agent is now in the conversation whose id is Text.
 	Conversation FactKind = "conversation"
+	// Failed: a request to the model failed with the error in Text. The agent may yet try again.
+	Failed FactKind = "failed"
+	// Complete: the agent has ended and its transcript has been read to the end, so no fact is missing.
+	Complete FactKind = "complete"
 )
 
 // Traits are the measured habits of an agent that decisions depend on.
@@ -157,12 +187,18 @@ type Traits struct {
 	NowKey string
 	// RecordsQueue reports that the transcript has every change to the agent's own queue.
 	RecordsQueue bool
+	// RecordsEnd reports that the end of a turn which nobody cut short is among the facts.
+	RecordsEnd bool
+	// RecordsTools reports that every call of a tool is among the facts.
+	RecordsTools bool
 	// AnswersQuestions reports that a paste and Enter become a question's free-text answer.
 	AnswersQuestions bool
 	// AnswerPause is how long a question that has just opened may ignore a paste.
 	AnswerPause time.Duration
 	// StashKey sets a draft aside whole; the agent brings it back after the next submit.
 	StashKey string
+	// EditorKey has the agent hand its draft to an external editor, and take back what that leaves.
+	EditorKey string
 	// ClearKeys, pressed in order, remove at least a line from a composer that holds text.
 	// They never interrupt a turn or quit, and are repeated until it is empty.
 	ClearKeys []string

@@ -14,6 +14,7 @@ func (w *Witness) See(now time.Time, view View, input Input) {
 	unstashed := w.view.Composer.Stashed && !view.Composer.Stashed
 	if view.Activity != w.view.Activity {
 		w.since = now
+		w.unwritten = w.unwritten || view.Activity == protocol.ActivityWorking && input.Keys != w.keysAtEnd
 		if view.Activity == protocol.ActivityIdle {
 			w.inTurn, w.awaiting = false, false
 		}

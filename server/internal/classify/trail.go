@@ -42,19 +42,22 @@ type Trail struct {
 	listed    bool      // it was last seen in the agent's queue
 	mention   *Mention
 	sawWork   bool
+	asked     bool // when the agent ended, it may have been asking the model about it
 
 	// In a turn.
 	startedBy protocol.Source
 	inTurn    bool // the start was heard by this witness, so the next end is its own
-	opener    bool
-	answer    bool
-	altered   bool
-	partial   bool
-	replied   bool
-	restedAt  time.Time // when the agent was first seen at rest after the start
-	outcome   protocol.Outcome
-	ending    *protocol.Turn // on record, but the prompt may yet be put back
-	turn      *protocol.Turn
+	// leftBehind: the agent has since taken a prompt in another conversation, whose replies are not this one's.
+	leftBehind bool
+	opener     bool
+	answer     bool
+	altered    bool
+	partial    bool
+	replied    bool
+	restedAt   time.Time // when the agent was first seen at rest after the start
+	outcome    protocol.Outcome
+	ending     *protocol.Turn // on record, but the prompt may yet be put back
+	turn       *protocol.Turn
 }
 
 // InComposer reports that the composer held the message, or part of it, when it was last visible.
@@ -88,7 +91,7 @@ func (t *Trail) note(now time.Time, source protocol.Source, detail string) {
 }
 
 // endTurn keeps to the agent's own record of the end, if there is one.
-func (t *Trail) endTurn(at time.Time, outcome protocol.Outcome, reply string) {
-	t.turn = cmp.Or(t.ending, &protocol.Turn{EndedAt: at, Outcome: outcome, Reply: reply})
+func (t *Trail) endTurn(turn protocol.Turn) {
+	t.turn = cmp.Or(t.ending, &turn)
 	t.inTurn = false
 }

@@ -24,6 +24,11 @@ type Witness struct {
 	awaiting  bool     // a prompt is submitted, and neither queued nor taken
 	inTurn    bool
 	reply     string
+	switched  bool   // it has changed conversation since the last prompt
+	unwritten bool   // a turn has begun whose end they lack
+	keysAtEnd uint64 // the count of the person's keys at the last end, which tells their next turn from a late redraw
+	failure   string // the last error of this turn
+	complete  bool   // the agent has ended, and they have been read to the end
 }
 
 // NewWitness follows an agent that is starting.
@@ -49,7 +54,7 @@ func (w *Witness) Fetched(now time.Time, id string) *Trail {
 func (w *Witness) Inherit(now time.Time, id, text string, last *protocol.Delivery) *Trail {
 	t := w.follow(&Trail{id: id, text: squash(text)})
 	if last != nil {
-		t.evidence = last.Evidence
+		t.evidence, t.asked = last.Evidence, last.State == protocol.ReceivedNotStarted
 		if last.State == protocol.ReceivedAndStarted {
 			t.startedBy = protocol.SourceWilco
 		}
@@ -70,11 +75,16 @@ func (w *Witness) Forget(t *Trail) {
 
 // Exited notes that the agent is no more, which cuts short any turn.
 func (w *Witness) Exited(now time.Time) {
+	// A record can follow the request that it is about, so the lack of one says nothing of a turn's first moments.
+	asking := w.view.Activity == protocol.ActivityWorking && !w.view.Preparing && !w.inTurn
+	for _, t := range w.trails {
+		t.asked = t.asked || asking && t.moved && !t.InComposer() && !t.listed && !slices.Contains(w.backlog, t.id)
+	}
 	w.See(now, View{Activity: protocol.ActivityExited, Source: protocol.SourceWilco, Rule: "the process has ended"}, w.input)
 	w.backlog, w.awaiting = nil, false
 	for _, t := range w.trails {
 		if t.started() && t.turn == nil {
-			t.endTurn(now, cmp.Or(t.outcome, protocol.OutcomeInterrupted), w.replyTo(t))
+			t.endTurn(w.turnOf(t, now, cmp.Or(t.outcome, protocol.OutcomeInterrupted)))
 		}
 	}
 }
@@ -96,12 +106,28 @@ func (w *Witness) Review(clock *Clock, patience time.Duration) {
 		w.noteRest(clock.Now, t)
 		switch {
 		case t.restedAt.IsZero() || clock.Before(t.restedAt.Add(patience)):
+		case w.resting() && w.awaitsEnd(t) && clock.Before(t.restedAt.Add(slowRecords*patience)):
 		case w.resting() || !w.recording:
-			t.endTurn(t.restedAt, t.outcome, w.replyTo(t))
+			w.endAtRest(t)
 		default: // At work again with no new prompt on record: it is the same turn.
 			t.restedAt, t.outcome = time.Time{}, ""
 		}
 	}
+}
+
+// slowRecords is how many times the usual patience a record gets that is sure to come.
+const slowRecords = 5
+
+// awaitsEnd reports a turn that ran its course, so that the agent will write down its end and its reply.
+func (w *Witness) awaitsEnd(t *Trail) bool {
+	return w.traits.RecordsEnd && t.outcome == protocol.OutcomeEnded
+}
+
+// Writing reports an agent at rest that has yet to write down its last turn, which ending it now would lose.
+func (w *Witness) Writing(clock *Clock, patience time.Duration) bool {
+	ranItsCourse := w.view.Activity == protocol.ActivityIdle && cmp.Or(w.view.Outcome, protocol.OutcomeEnded) == protocol.OutcomeEnded
+	unwritten := w.unwritten || slices.ContainsFunc(w.trails, func(t *Trail) bool { return t.inTurn })
+	return w.traits.RecordsEnd && unwritten && ranItsCourse && clock.Before(w.since.Add(slowRecords*patience))
 }
 
 // confirmEnding ends a turn once it is clear that no key of the person's has had its prompt put back.

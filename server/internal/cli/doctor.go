@@ -26,6 +26,8 @@ type checkup struct {
 	Agents   []installation     `json:"agents"`
 	Panes    []paneCheck        `json:"panes"`
 	Problems []protocol.Problem `json:"problems"`
+	// Notes say what an agent starts without, which may not be the person's to change.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // paneCheck sorts the sources of a running agent's profile by whether they have been heard from.
@@ -67,6 +69,7 @@ func (a *app) examine(ctx context.Context) (checkup, error) {
 	found.Agents = make([]installation, len(profiles))
 	var asking sync.WaitGroup
 	for i, profile := range profiles {
+		found.Notes = append(found.Notes, profile.Unwired(os.Environ())...)
 		asking.Go(func() { found.Agents[i] = inspect(ctx, profile) })
 	}
 	if err := a.examineServer(ctx, files.Profiles, &found); err != nil && !errors.Is(err, client.ErrNoServer) {
@@ -119,6 +122,9 @@ func (p *printer) checkup(found checkup) {
 	p.release(found.release)
 	p.line()
 	p.installations(found.Agents)
+	for _, note := range found.Notes {
+		p.line(yellow.of("Note:"), plain.of(note))
+	}
 	p.line()
 	if found.Server == nil {
 		p.linef("No server answers for this workspace. Start an agent, and this shows which evidence is live.")

@@ -65,6 +65,22 @@ func readPayload(input io.Reader) json.RawMessage {
 	}
 }
 
+// editDraft is run in place of an agent's external editor. It exits 1 if the person's own is to run.
+func (a *app) editDraft() *cobra.Command {
+	return &cobra.Command{
+		Use:                "edit-draft FILE",
+		Short:              "Hand an agent's draft to the server, if that has asked for it",
+		Hidden:             true,
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && a.token != "" && client.EditDraft(cmd.Context(), a.token, args[0]) {
+				return nil
+			}
+			return exitRefused
+		},
+	}
+}
+
 func demoAgent() *cobra.Command {
 	return &cobra.Command{
 		Use:                "demo-agent",

@@ -127,16 +127,12 @@ func (a *app) read() *cobra.Command {
 func (a *app) close() *cobra.Command {
 	return a.paneVerb("close", "End a pane's agent, or dismiss a pane that has ended", request(a, protocol.PaneClose,
 		func(args []string) protocol.CloseParams { return protocol.CloseParams{Pane: args[0]} },
-		func(p *printer, result protocol.CloseResult) { p.linef("Closed %s.", result.Pane) },
-	))
-}
-
-func (a *app) restart() *cobra.Command {
-	return a.paneVerb("restart", "Start a pane's agent again, in the same conversation", request(a, protocol.PaneRestart,
-		func(args []string) protocol.RestartParams {
-			return protocol.RestartParams{Pane: args[0], Terminal: thisTerminal()}
+		func(p *printer, result protocol.CloseResult) {
+			p.linef("Closed %s.", result.Pane)
+			if result.SavedDraft {
+				p.linef("Its draft is saved. `wilco draft show %s` prints it.", result.Pane)
+			}
 		},
-		confirm("Restarted %s."),
 	))
 }
 

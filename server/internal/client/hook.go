@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"wilco/protocol"
+	"wilco/pty"
 	"wilco/server/internal/wire"
 )
 
@@ -26,6 +27,19 @@ func Hook(socket, token string, payload []byte) {
 	_ = wire.WriteFrame(conn, map[string]any{
 		"jsonrpc": "2.0",
 		"method":  protocol.PaneHook.Name,
-		"params":  protocol.HookParams{Token: token, Payload: payload},
+		"params":  protocol.HookParams{Token: token, Payload: payload, Ancestors: ancestors()},
 	})
+}
+
+func ancestors() (line []protocol.Process) {
+	// An agent is known by how its command begins, and the rest may be a whole prompt.
+	const words, wordBytes = 6, 1024
+	for _, p := range pty.Ancestors() {
+		argv := p.Argv[:min(len(p.Argv), words)]
+		for i, word := range argv {
+			argv[i] = word[:min(len(word), wordBytes)]
+		}
+		line = append(line, protocol.Process{PID: p.PID, Group: p.Group, Argv: argv})
+	}
+	return line
 }

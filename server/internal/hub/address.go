@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wilco/protocol"
+	"wilco/server/internal/paths"
 	"wilco/server/internal/queue"
 )
 
@@ -26,7 +27,7 @@ func (h *Hub) address(msg *queue.Message, to string) error {
 	}
 	s, err := h.seatFor(to)
 	switch {
-	case err != nil && h.queue.Returning(to):
+	case err != nil && h.queue.Awaits(to):
 		msg.To = to
 	case err != nil:
 		return err
@@ -72,11 +73,14 @@ func checkTarget(name string) error {
 // windowAt returns the workspace that a folder's name or path stands for. A
 // window whose server has stopped is meant only if no running one fits.
 func (h *Hub) windowAt(folder string) (string, error) {
-	running := h.runningWindows()
+	running, path := h.runningWindows(), filepath.Clean(folder)
+	if resolved, err := paths.Real(path); err == nil && filepath.IsAbs(path) {
+		path = resolved
+	}
 	for _, windows := range [][]string{running, h.met} {
 		fitting := slices.DeleteFunc(slices.Clone(windows), func(workspace string) bool {
 			if strings.Contains(folder, "/") {
-				return workspace != filepath.Clean(folder)
+				return workspace != path
 			}
 			return !sameFolderName(workspace, folder)
 		})

@@ -23,18 +23,19 @@ type ledger struct {
 	retryAt time.Time
 }
 
-// advance lets the queue decide, stores the outcome, tells subscribers, and then
-// acts, until nothing is left to do. It returns the fault if storing failed.
+// advance lets the queue decide, writes its keys, stores the outcome, tells subscribers,
+// and then acts, until nothing is left to do. It returns the fault if storing failed.
 func (h *Hub) advance() error {
 	for {
 		now := time.Now()
 		out := h.queue.Step(now)
+		h.act(now, out.Keys)
 		h.unsaved.Messages = merge(h.unsaved.Messages, out.Messages...)
 		faultWas := h.fault
 		h.flush(now)
 		h.announce(out)
 		h.act(now, out.Effects)
-		if len(out.Effects) == 0 && (h.fault == nil) == (faultWas == nil) {
+		if len(out.Keys)+len(out.Effects) == 0 && (h.fault == nil) == (faultWas == nil) {
 			break
 		}
 	}
@@ -125,6 +126,8 @@ func (h *Hub) act(now time.Time, effects []queue.Effect) {
 		case queue.Release:
 			s.run.heldUntil = time.Time{}
 			term.ReleaseKeys()
+		case queue.Written:
+			signal(s.run.written)
 		case queue.Answer:
 			s.run.answer(effect.Err)
 		}

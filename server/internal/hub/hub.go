@@ -58,9 +58,11 @@ type Hub struct {
 	tending sync.WaitGroup
 
 	// The rest belongs to the loop.
-	store  *store.Store
-	queue  *queue.Machine
-	seats  []*seat
+	store *store.Store
+	queue *queue.Machine
+	seats []*seat
+	// closed has the records of closed panes that had a draft, newest first.
+	closed []*store.Pane
 	paused bool
 	ledger
 	audience
@@ -94,11 +96,12 @@ func Open(options Options) (*Hub, error) {
 
 // Close ends the agents. They stay on record as running, so the next server lists them as lost.
 func (h *Hub) Close() error {
+	h.windDownAll()
 	h.stop()
 	<-h.stopped
 	for _, s := range h.seats {
 		if s.run != nil {
-			h.tending.Go(s.run.close)
+			h.tending.Go(s.run.term.Close)
 		}
 	}
 	h.tending.Wait()

@@ -69,7 +69,7 @@ func (h *Hub) takeOffer(now time.Time, workspace string, offer protocol.Offer) e
 	s, refusal := h.seatFor(offer.To)
 	if refusal == nil {
 		offer.To = s.Name
-	} else if h.queue.Returning(offer.To) {
+	} else if h.queue.Awaits(offer.To) {
 		refusal = nil
 	}
 	msg := h.queue.Offered(now, workspace, h.addressOf(workspace), offer, refusal)

@@ -50,7 +50,7 @@ func cleanName(name string) (string, error) {
 // so that messages meant for that one do not reach a stranger.
 func (h *Hub) freeName(agent string) string {
 	for n := 1; ; n++ {
-		if name := fmt.Sprintf("%s-%d", agent, n); h.seatNamed(name) == nil && !h.queue.Returning(name) {
+		if name := fmt.Sprintf("%s-%d", agent, n); h.seatNamed(name) == nil && !h.queue.Awaits(name) && h.closedPane(name) == nil {
 			return name
 		}
 	}

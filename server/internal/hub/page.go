@@ -34,7 +34,7 @@ func (p *page) takes(text int) bool {
 
 func weight(msg *queue.Message) int {
 	if msg.Turn != nil {
-		return len(msg.Body) + len(msg.Turn.Reply)
+		return len(msg.Body) + len(msg.Turn.Reply) + len(msg.Turn.Error)
 	}
 	return len(msg.Body)
 }

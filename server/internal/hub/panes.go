@@ -2,7 +2,6 @@ package hub
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -70,50 +69,6 @@ func (h *Hub) PaneRead(ctx context.Context, _ Caller, params protocol.ReadParams
 		read.Text = strings.Join(append(lines, scr.String()), "\n")
 	})
 	return read, nil
-}
-
-// PaneClose ends a pane's agent, and returns when it has ended.
-func (h *Hub) PaneClose(ctx context.Context, _ Caller, params protocol.CloseParams) (protocol.CloseResult, error) {
-	ended := make(chan struct{})
-	result, err := withSeat(ctx, h, params.Pane, func(now time.Time, s *seat) (protocol.CloseResult, error) {
-		result := protocol.CloseResult{Pane: s.Name}
-		if params.IfIdle && !disposable(h.describePane(s)) {
-			return result, nil
-		}
-		if err := h.write(store.Batch{RemovedPanes: []string{s.ID}}); err != nil {
-			return result, err
-		}
-		h.queue.Removed(now, s.Name)
-		_ = h.advance()
-		r := s.run
-		h.unlist(s)
-		h.tending.Go(func() {
-			defer close(ended)
-			if r != nil {
-				r.close()
-			}
-		})
-		result.Closed = true
-		return result, nil
-	})
-	if result.Closed {
-		<-ended
-	}
-	return result, err
-}
-
-// disposable reports a pane whose closing would cut nothing short and lose nothing.
-func disposable(p protocol.Pane) bool {
-	atRest := p.Activity == protocol.ActivityIdle || p.Activity == protocol.ActivityExited && !p.Lost
-	return atRest && !p.Draft && !p.SavedDraft && p.Waiting == 0
-}
-
-// unlist forgets a pane whose record has been removed from the store.
-func (h *Hub) unlist(s *seat) {
-	h.seats = slices.DeleteFunc(h.seats, func(other *seat) bool { return other == s })
-	h.unsaved.Panes = slices.DeleteFunc(h.unsaved.Panes, func(record *store.Pane) bool { return record == s.Pane })
-	s.run = nil
-	h.publish(protocol.Event{PaneRemoved: s.ID})
 }
 
 // PaneRename renames a pane. Its messages and tasks follow it.

@@ -3,6 +3,7 @@ package hub
 import (
 	"cmp"
 	"os"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -30,6 +31,8 @@ func (h *Hub) reopen() error {
 		return err
 	}
 
+	_ = os.RemoveAll(h.runsFolder()) // A crash leaves it, and its tokens are void.
+
 	now := time.Now()
 	h.queue = queue.New(h.Settings(), lastSeq, h.newMessageID)
 	h.queue.Pause(h.paused)
@@ -37,6 +40,10 @@ func (h *Hub) reopen() error {
 		h.queue.Restore(now, msg)
 	}
 	for _, record := range panes {
+		if record.Closed {
+			h.closed = slices.Insert(h.closed, 0, record)
+			continue
+		}
 		s := &seat{Pane: record}
 		h.seats = append(h.seats, s)
 		if s.lost() {
@@ -54,14 +61,14 @@ func (h *Hub) reopen() error {
 }
 
 // settle lists a pane as lost, and has its transcript say what became of the
-// messages that were typed. Env is a guess at where the agent keeps it.
+// messages that were typed. Env stands in for what is not stored of the agent's own.
 func (h *Hub) settle(now time.Time, s *seat, env []string) {
 	traits, transcript := classify.Traits{Title: s.Name}, []classify.Fact(nil)
 	if profile, ok := h.profiles.Lookup(cmp.Or(s.Front, s.Agent)); ok {
 		traits = profile.Traits()
-		if s.Conversation != "" && h.queue.Unsettled(s.Name) {
+		if ids := h.queue.Unsettled(s.Name); s.Conversation != "" && len(ids) > 0 {
 			var err error
-			if transcript, err = profile.Recall(s.Conversation, env, s.Cwd); err != nil {
+			if transcript, err = profile.Recall(s.Conversation, s.Place, env, s.Cwd, ids); err != nil {
 				h.log.Info("no transcript to settle messages from", zap.String("pane", s.Name), zap.Error(err))
 			}
 		}

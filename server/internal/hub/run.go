@@ -1,7 +1,10 @@
 package hub
 
 import (
+	"cmp"
 	"context"
+	"os"
+	"reflect"
 	"strings"
 	"sync"
 	"time"
@@ -9,11 +12,9 @@ import (
 	"go.uber.org/zap"
 
 	"wilco/protocol"
-	"wilco/pty/screen"
 	"wilco/server/internal/agent"
 	"wilco/server/internal/classify"
 	"wilco/server/internal/pane"
-	"wilco/server/internal/queue"
 )
 
 // After each look at a pane, the next waits for this many times as long as that
@@ -30,18 +31,18 @@ const (
 type run struct {
 	term    *pane.Pane
 	token   string
-	around  protocol.Terminal // as it was asked for, for the panes that this one starts
+	around  protocol.Terminal // as it was asked for, for a restart and for the panes that this one starts
 	profile *agent.Profile
+	// private is the folder of its own files.
+	private string
+	heard   chan struct{}
+	// written is signalled once it may be ended with nothing lost from its transcript.
+	written chan struct{}
+	// over is closed once its end is known to the queue.
+	over chan struct{}
 
-	// front is the agent that keys go to: the program itself, or one started by hand in a shell.
-	front    *agent.Profile
-	frontPID int
-	reader   agent.Reader
-	follower *agent.Follower
-	facts    *inbox
-	heard    chan struct{}
-	// recorded and hooked report that the agent in front has been heard by its transcript, and by a hook.
-	recorded, hooked bool
+	reader agent.Reader
+	inFront
 
 	// recheck reports that the queue is waiting for a look with the person's keys held back.
 	recheck bool
@@ -70,11 +71,6 @@ func (in *inbox) take() (facts []classify.Fact) {
 	return facts
 }
 
-func (r *run) close() {
-	r.term.Close()
-	r.follower.Close()
-}
-
 func (r *run) answer(err error) {
 	if r.asker != nil {
 		r.asker <- err
@@ -84,6 +80,8 @@ func (r *run) answer(err error) {
 
 // tend brings a run's changes to the loop, until its program has ended.
 func (h *Hub) tend(s *seat, r *run) {
+	defer close(r.over)
+	defer os.RemoveAll(r.private)
 	var rested time.Time
 	took := make(chan time.Duration, 1)
 	for ended := false; !ended; {
@@ -92,6 +90,7 @@ func (h *Hub) tend(s *seat, r *run) {
 		case <-r.heard:
 		case <-r.term.Done():
 			ended = true
+			h.finish(r)
 		}
 		look := func() {
 			now := time.Now()
@@ -112,101 +111,41 @@ func (h *Hub) tend(s *seat, r *run) {
 	}
 }
 
+// finish reads what an agent that has ended wrote last, so that its end is reported with its reply.
+func (h *Hub) finish(r *run) {
+	follower, err := ask(context.Background(), h, func(time.Time) (*agent.Follower, error) { return r.follower, nil })
+	if err == nil {
+		follower.Finish()
+	}
+}
+
 func (h *Hub) catchUp(now time.Time, s *seat, r *run, ended bool) {
 	if s.run != r || !s.running() {
 		return
 	}
-	h.look(now, s)
+	if !ended || !r.profile.Traits().Shell { // Whatever was in front in a shell has ended with it.
+		h.look(now, s)
+	}
 	h.listen(now, s)
 	if ended {
 		h.exited(now, s)
 	}
 }
 
-// look reads a pane's screen for the queue, unless it is half drawn.
-func (h *Hub) look(now time.Time, s *seat) {
-	r := s.run
-	if !s.running() {
-		return
-	}
-	if r.recheck {
-		if r.heldUntil.IsZero() {
-			r.heldUntil = now.Add(h.Settings().Injection.KeyHold.Duration)
-		}
-		r.term.HoldKeys(r.heldUntil.Sub(now))
-	}
-	if r.profile.Traits().Shell {
-		h.noticeFront(now, s)
-	}
-	sight, whole := queue.Sight{Fresh: r.recheck}, false
-	r.term.Inspect(func(scr *screen.Screen, input classify.Input) {
-		if !r.term.Torn() {
-			sight.View, sight.Input, sight.Pastes = r.reader.Read(r.front, scr), input, scr.Modes().BracketedPaste
-			whole = true
-		}
-	})
-	if !whole {
-		return
-	}
-	if sight.View.Activity == protocol.ActivityUnknown && h.shellInFront(r) {
-		sight.Pastes = false // Not even a person may have us paste there.
-	}
-	r.recheck = false
-	h.queue.See(now, s.Name, sight)
-}
-
-func (h *Hub) shellInFront(r *run) bool {
-	process, err := r.term.Foreground()
-	if err != nil {
-		return true
-	}
-	profile, known := h.profiles.Recognise(process.Argv)
-	return known && profile.Traits().Shell
-}
-
-// noticeFront follows the agents that are started by hand in a shell, for as long as each is in front.
-func (h *Hub) noticeFront(now time.Time, s *seat) {
-	r := s.run
-	front, subject := r.profile, agent.Subject{}
-	if process, err := r.term.Foreground(); err == nil {
-		if profile, known := h.profiles.Recognise(process.Argv); known && !profile.Traits().Shell {
-			front, subject = profile, agent.Subject{PID: process.PID, Env: process.Env, Dir: process.Dir, Since: now}
-		}
-	}
-	if front == r.front && (front == r.profile || subject.PID == r.frontPID) {
-		return
-	}
-	h.listen(now, s)
-	r.follower.Close()
-	s.Front, s.Conversation = "", ""
-	if front != r.profile {
-		s.Front = front.Name
-	}
-	h.keep(s)
-	h.bringToFront(now, s, front, subject)
-}
-
-// bringToFront has the queue and the watcher start on a new agent.
-func (h *Hub) bringToFront(now time.Time, s *seat, profile *agent.Profile, subject agent.Subject) {
-	r, facts := s.run, new(inbox)
-	r.front, r.frontPID, r.facts = profile, subject.PID, facts
-	r.recorded, r.hooked = false, false
-	r.follower = h.watcher.Follow(profile, subject, func(fact classify.Fact) {
-		facts.add(fact)
-		signal(r.heard)
-	})
-	h.queue.Started(now, s.Name, profile.Traits())
-}
-
 // listen passes on what the agent has written down since the last time.
 func (h *Hub) listen(now time.Time, s *seat) {
 	facts := s.run.facts.take()
+	conversation, place, learnt := s.Conversation, s.Place, s.run.follower.Place()
 	for _, fact := range facts {
 		s.run.recorded = s.run.recorded || fact.Source == protocol.SourceTranscript
-		if fact.Kind == classify.Conversation && fact.Text != s.Conversation {
-			s.Conversation = fact.Text
-			h.keep(s)
+		if fact.Kind == classify.Conversation && fact.Text != conversation {
+			conversation, place.Transcript = fact.Text, ""
 		}
+	}
+	place.Transcript, place.Folder, place.Job = cmp.Or(learnt.Transcript, place.Transcript), cmp.Or(learnt.Folder, place.Folder), learnt.Job
+	if conversation != s.Conversation || !reflect.DeepEqual(place, s.Place) {
+		s.Conversation, s.Place = conversation, place
+		h.keep(s)
 	}
 	if len(facts) > 0 {
 		h.queue.Hear(now, s.Name, h.clip(facts)...)
@@ -217,7 +156,7 @@ func (h *Hub) listen(now time.Time, s *seat) {
 func (h *Hub) clip(facts []classify.Fact) []classify.Fact {
 	limit := h.Settings().Limits.BodyBytes
 	for i, fact := range facts {
-		if (fact.Kind == classify.Replied || fact.Kind == classify.TurnEnded) && len(fact.Text) > limit {
+		if (fact.Kind == classify.Replied || fact.Kind == classify.Failed || fact.Kind == classify.TurnEnded) && len(fact.Text) > limit {
 			facts[i].Text = strings.ToValidUTF8(fact.Text[:limit], "") + "\n[The rest is in the agent's terminal.]"
 		}
 	}
@@ -230,18 +169,4 @@ func (h *Hub) exited(now time.Time, s *seat) {
 	h.keep(s)
 	h.queue.Exited(now, s.Name)
 	s.run.follower.Close()
-}
-
-// Hook passes on what an agent gave to its hook command.
-func (h *Hub) Hook(params protocol.HookParams) {
-	follower, _ := ask(context.Background(), h, func(time.Time) (*agent.Follower, error) {
-		if s := h.seatWithToken(params.Token); s != nil {
-			s.run.hooked = true
-			return s.run.follower, nil
-		}
-		return nil, nil
-	})
-	if follower != nil {
-		follower.Hook(params.Payload)
-	}
 }

@@ -18,6 +18,8 @@ type seat struct {
 	*store.Pane
 	// run is the present or last program; nil if this server has started none.
 	run *run
+	// ending reports that a close or a restart is under way.
+	ending bool
 }
 
 func (s *seat) running() bool { return s.run != nil && s.EndedAt.IsZero() }
@@ -120,7 +122,7 @@ func (h *Hub) describePane(s *seat) protocol.Pane {
 	case s.lost():
 		pane.Detail = "lost when its server stopped"
 	default:
-		pane.Detail = fmt.Sprintf("exit code %d", s.ExitCode)
+		pane.Detail, pane.ExitCode = fmt.Sprintf("exit code %d", s.ExitCode), s.ExitCode
 	}
 	return pane
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -36,14 +35,19 @@ func (h *Hub) PaneSpawn(ctx context.Context, caller Caller, params protocol.Spaw
 		s, batch := &seat{Pane: record}, store.Batch{}
 		old := h.seatNamed(s.Name)
 		if old != nil {
-			if old.running() {
+			if old.running() || old.ending {
 				return protocol.Pane{}, protocol.Errorf(protocol.CodeWrongState, "A pane named %s is running already. Choose another name.", old.Name)
 			}
 			s.Draft, batch.RemovedPanes = old.Draft, []string{old.ID}
 		}
+		closed := h.closedPane(s.Name)
+		if closed != nil {
+			s.Draft, batch.RemovedPanes = closed.Draft, []string{closed.ID}
+		}
 		if err := h.start(now, s, params.Terminal, batch); err != nil {
 			return protocol.Pane{}, err
 		}
+		h.forgetClosed(closed)
 		if old != nil {
 			h.unlist(old)
 		}
@@ -73,41 +77,6 @@ func (h *Hub) newPane(now time.Time, params protocol.SpawnParams) (*store.Pane, 
 	}, unreadable(err)
 }
 
-// PaneRestart starts a pane's agent again in the same conversation, ending it first if it runs.
-func (h *Hub) PaneRestart(ctx context.Context, _ Caller, params protocol.RestartParams) (protocol.Pane, error) {
-	var s *seat
-	old, err := ask(ctx, h, func(time.Time) (r *run, err error) {
-		if s, err = h.seatFor(params.Pane); err != nil {
-			return nil, err
-		}
-		if h.fault != nil {
-			return nil, protocol.Errorf(protocol.CodeStorage, "%s was left as it is, because %v.", s.Name, h.fault)
-		}
-		return s.run, h.checkTerminal(s.Cwd, params.Terminal)
-	})
-	if err != nil {
-		return protocol.Pane{}, err
-	}
-	if old != nil {
-		old.term.Close()
-	}
-	return ask(context.WithoutCancel(ctx), h, func(now time.Time) (protocol.Pane, error) {
-		switch {
-		case s.run != old || !slices.Contains(h.seats, s):
-			return protocol.Pane{}, protocol.Errorf(protocol.CodeWrongState, "%s was restarted or closed by someone else meanwhile.", s.Name)
-		case s.running():
-			h.listen(now, s)
-			h.exited(now, s)
-		case s.lost():
-			h.settle(now, s, params.Env)
-		}
-		if err := h.start(now, s, params.Terminal, store.Batch{}); err != nil {
-			return protocol.Pane{}, err
-		}
-		return h.paneChanged(s), nil
-	})
-}
-
 // start runs a pane's program, and stores the pane along with batch. If either fails, nothing has changed.
 func (h *Hub) start(now time.Time, s *seat, terminal protocol.Terminal, batch store.Batch) error {
 	profile, err := h.profileFor(s.Agent)
@@ -117,18 +86,26 @@ func (h *Hub) start(now time.Time, s *seat, terminal protocol.Terminal, batch st
 	if err := h.checkTerminal(s.Cwd, terminal); err != nil {
 		return err
 	}
-	r := &run{token: rand.Text(), around: terminal, profile: profile, heard: make(chan struct{}, 1)}
-	request := agent.Request{Args: s.Args, Env: h.paneEnv(terminal.Env, s.Name, r.token), Dir: s.Cwd, Wilco: h.options.Wilco}
-	request.Files = filepath.Join(filepath.Dir(h.options.Database), "wiring")
+	r := &run{
+		token: rand.Text(), around: terminal, profile: profile, private: filepath.Join(h.runsFolder(), rand.Text()),
+		heard: make(chan struct{}, 1), written: make(chan struct{}, 1), over: make(chan struct{}),
+	}
+	request := agent.Request{
+		Args: s.Args, Env: h.paneEnv(terminal.Env, s.Name, r.token), Dir: s.Cwd, Restart: s.PID != 0,
+		Wilco: h.options.Wilco, Files: filepath.Join(filepath.Dir(h.options.Database), "wiring"), Private: r.private,
+	}
 	if s.Front == "" {
-		request.Resume = s.Conversation
+		request.Resume, request.Place = s.Conversation, s.Place
 	}
 	launch, err := profile.Launch(request)
 	if err == nil {
 		r.term, err = pane.Start(pane.Spec{
-			Argv: launch.Argv, Env: launch.Env, Dir: s.Cwd, Light: terminal.Light, Scrollback: h.Settings().Limits.Scrollback,
+			Argv: launch.Argv, Env: launch.Env, Dir: launch.Dir, Light: terminal.Light, Scrollback: h.Settings().Limits.Scrollback,
 			Cols: terminal.Cols, Rows: terminal.Rows,
 		}, h.log)
+	}
+	if err != nil {
+		_ = os.RemoveAll(r.private)
 	}
 	switch {
 	case errors.Is(err, exec.ErrNotFound) && len(launch.Argv) > 0:
@@ -139,7 +116,7 @@ func (h *Hub) start(now time.Time, s *seat, terminal protocol.Terminal, batch st
 
 	record, process := *s.Pane, r.term.Process()
 	record.PID, record.Started, record.EndedAt, record.ExitCode = process.PID, process.Started, time.Time{}, 0
-	record.Front, record.Conversation = "", launch.Conversation
+	record.Front, record.Conversation, record.Place = "", launch.Conversation, launch.Place
 	batch.Panes = append(batch.Panes, &record)
 	if err := h.write(batch); err != nil {
 		h.tending.Go(r.term.Close)
@@ -147,11 +124,14 @@ func (h *Hub) start(now time.Time, s *seat, terminal protocol.Terminal, batch st
 	}
 	*s.Pane, s.run, r.reader = record, r, launch.Reader
 	h.log.Info("agent started", zap.String("pane", s.Name), zap.String("agent", s.Agent), zap.Int("pid", s.PID))
-	h.bringToFront(now, s, profile, agent.Subject{PID: s.PID, Env: launch.Env, Dir: s.Cwd, Conversation: s.Conversation, Since: now})
+	h.bringToFront(now, s, profile, agent.Subject{PID: s.PID, Argv: launch.Argv, Env: launch.Env, Dir: launch.Dir, Conversation: s.Conversation, Since: now})
 	signal(r.heard) // A program that draws nothing still gets a first look.
 	h.tending.Go(func() { h.tend(s, r) })
 	return nil
 }
+
+// runsFolder has a private folder for each run.
+func (h *Hub) runsFolder() string { return filepath.Join(filepath.Dir(h.options.Database), "runs") }
 
 func (h *Hub) profileFor(name string) (*agent.Profile, error) {
 	if profile, ok := h.profiles.Lookup(queue.Fold(name)); ok {

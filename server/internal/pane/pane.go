@@ -51,6 +51,7 @@ type Pane struct {
 	mu      sync.Mutex
 	screen  *screen.Screen
 	light   bool
+	undrawn int // the bytes still to come before the program counts as redrawn after a resize
 	input   classify.Input
 	hold    hold
 	viewers []*Viewer // in the order in which they attached
@@ -117,7 +118,7 @@ func (p *Pane) pump() {
 	}
 	p.term.Wait()
 	p.term.Close()
-	p.tear.set(false, p.changed)
+	p.locked(func() { p.tear.set(false, p.changed) })
 	close(p.done)
 	signal(p.changed)
 }
@@ -139,7 +140,10 @@ func (p *Pane) draw(output []byte) {
 	if replies := p.screen.Replies(); replies != nil && p.hasRoom(len(replies)) {
 		p.writer.write(replies)
 	}
-	p.tear.set(!p.screen.AtBoundary() || p.screen.Modes().Synchronized, p.changed)
+	if p.undrawn = max(0, p.undrawn-len(output)); !p.Torn() {
+		p.undrawn = 0
+	}
+	p.tear.set(p.undrawn > 0 || !p.screen.AtBoundary() || p.screen.Modes().Synchronized, p.changed)
 }
 
 // locked runs f under the lock. After a panic the screen cannot be trusted, so
@@ -176,7 +180,7 @@ func (p *Pane) Inspect(look func(*screen.Screen, classify.Input)) {
 }
 
 // Torn reports that the program is in the middle of an escape sequence or of a
-// synchronized frame. It stays true for a second at most, and Changed is
+// synchronized frame, or has not drawn since a resize. It stays true for a second at most, and Changed is
 // signalled when it ends.
 func (p *Pane) Torn() bool { return p.tear.open(time.Now()) }
 

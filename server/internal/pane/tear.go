@@ -8,7 +8,7 @@ import (
 // maxTear is how long a program gets to finish what it is drawing.
 const maxTear = time.Second
 
-// tear tracks whether the screen is half drawn. One goroutine sets it, and any may read it.
+// tear tracks whether the screen is half drawn. It is set under the pane's lock, and anyone may read it.
 type tear struct {
 	until atomic.Pointer[time.Time] // nil while the screen is whole
 	timer *time.Timer

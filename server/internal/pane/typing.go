@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"bytes"
 	"time"
 
 	"wilco/pty/keys"
@@ -19,7 +20,7 @@ func track(input classify.Input, kind keys.Kind, now time.Time) classify.Input {
 	case keys.Text, keys.Paste:
 		input.Unsent, input.Undrawn = true, true
 	case keys.Enter, keys.Interrupt:
-		input.Unsent = false
+		input.Unsent, input.Tabbed = false, false
 	}
 	return input
 }
@@ -70,6 +71,7 @@ func (v *Viewer) forward(next func() (keys.Token, bool)) {
 		if token.Kind.Typed() {
 			v.typed(token.Kind, now)
 		}
+		p.input.Tabbed = p.input.Tabbed || token.Kind == keys.Paste && bytes.ContainsRune(token.Bytes, '\t')
 		// After one refusal the rest goes too, so that no Enter follows half a text.
 		if refused = refused || !p.hasRoom(len(token.Bytes)); refused || p.hold.keep(token) {
 			continue

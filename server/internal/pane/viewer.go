@@ -205,6 +205,9 @@ func (p *Pane) fit() {
 		return // it is smaller than a screen can be
 	}
 	_ = p.term.Resize(cols, rows) // fails only when the program has ended
+	// What it drew for the old size says nothing now. Less than a row of output is a query, and no redraw.
+	p.undrawn = cols
+	p.tear.set(true, p.changed)
 	for _, v := range p.viewers {
 		v.repaint()
 	}

@@ -73,46 +73,6 @@ func (m *Machine) SubmitDraft(now time.Time, name string) error {
 	return nil
 }
 
-// SetDraftAside clears the draft in a pane's composer, once save has stored it.
-func (m *Machine) SetDraftAside(now time.Time, name string, save func(draft string) error) error {
-	t, err := m.free(now, name)
-	if err != nil {
-		return err
-	}
-	if err := t.clearable(); err != nil {
-		return err
-	}
-	switch box := t.View.Composer; {
-	case box.Text == "":
-		return wrongState("%s's composer has no draft.", t.name)
-	case t.stuck() != nil:
-		return wrongState("%s's composer holds message %s. Submit or discard that.", t.name, t.stuck().ID)
-	case box.Clipped || box.Collapsed > 0:
-		return protocol.Errorf(protocol.CodeEdited, "Part of %s's draft is not on screen, so it cannot be saved whole. Send or clear it in the terminal.", t.name)
-	}
-	if err := save(t.View.Composer.Text); err != nil {
-		return err
-	}
-	m.jobByHand(t, nil).clear()
-	return nil
-}
-
-// RestoreDraft puts a saved draft back in a pane's composer, unsent.
-func (m *Machine) RestoreDraft(now time.Time, name, draft string) error {
-	t, err := m.free(now, name)
-	if err != nil {
-		return err
-	}
-	if err := t.composerInReach(); err != nil {
-		return err
-	}
-	if t.View.Composer.Text != "" {
-		return wrongState("%s's composer is not empty. Send or clear its text first, or copy the draft.", t.name)
-	}
-	m.jobByHand(t, nil).restore(draft)
-	return nil
-}
-
 func (m *Machine) jobByHand(t *target, msg *Message) *job {
 	j := m.newJob(t, msg)
 	j.byHand = true
@@ -154,7 +114,7 @@ func (t *target) composerInReach() error {
 }
 
 func (t *target) clearable() error {
-	if len(t.traits.ClearKeys) == 0 {
+	if t.clearKeys() == nil {
 		return protocol.Errorf(protocol.CodeEdited, "Wilco knows no safe key to clear %s's composer. Clear it in the terminal.", t.name)
 	}
 	return t.composerInReach()

@@ -15,10 +15,29 @@ type send struct {
 	at   time.Time
 }
 
-// chain is the run of quick agent-to-agent messages that last reached a pane.
+// chain is the run of agent-to-agent messages that last reached a pane.
 type chain struct {
 	hops int
 	at   time.Time
+	// worked reports that the agent has since used a tool that is not Wilco's.
+	worked bool
+}
+
+// continuesChain reports that a message sent now follows too soon on the last, or with no work in between.
+func (m *Machine) continuesChain(now time.Time, sender *target) bool {
+	return now.Sub(sender.chain.at) <= m.settings.Guards.LoopGap.Duration || sender.traits.RecordsTools && !sender.chain.worked
+}
+
+// creditWork notes that a pane's turn has used a tool. The record of that may come after what the turn sent.
+func (m *Machine) creditWork(now time.Time, sender *target) {
+	sender.chain.worked = true
+	for _, msg := range m.open {
+		if msg.queued() && msg.Hops > 1 && msg.tellsSender() && msg.From == sender.name && !m.continuesChain(msg.CreatedAt, sender) {
+			msg.Hops = 1
+			m.follow(now, msg)
+			m.save(msg)
+		}
+	}
 }
 
 // Duplicate returns an earlier copy of a new message that is still on its way, or nil.
@@ -45,7 +64,7 @@ func (m *Machine) Admit(now time.Time, msg *Message) error {
 			return err
 		}
 		msg.Hops = 1
-		if sender := m.target(msg.From); sender != nil && now.Sub(sender.chain.at) <= m.settings.Guards.LoopGap.Duration {
+		if sender := m.target(msg.From); sender != nil && m.continuesChain(now, sender) {
 			msg.Hops += sender.chain.hops
 		}
 	}
@@ -102,8 +121,12 @@ func (m *Machine) checkSize(now time.Time, msg *Message) error {
 	return t.checkPaste(msg)
 }
 
-// checkPaste refuses a message that the agent would not pass on as text.
+// checkPaste refuses a message that the agent would not pass on as text, or not as just that.
 func (t *target) checkPaste(msg *Message) error {
+	if words := t.attachment(msg); words != "" {
+		return protocol.Errorf(protocol.CodeInvalidParams,
+			"%s would attach a file to the message, because %q names one. Write a path with no @ before it, inside a line of other words.", t.traits.Title, words)
+	}
 	limit := t.traits.MaxPaste
 	if limit == 0 {
 		return nil
@@ -113,6 +136,13 @@ func (t *target) checkPaste(msg *Message) error {
 		return protocol.Errorf(protocol.CodeLimit, "With its header the message is %d bytes, over the %d that %s takes as text. Put the text in a file and send its path.", size, limit, t.traits.Title)
 	}
 	return nil
+}
+
+func (t *target) attachment(msg *Message) string {
+	if t.attaches == nil || !t.running() {
+		return ""
+	}
+	return t.attaches(msg.envelope())
 }
 
 func (m *Machine) checkRate(now time.Time, msg *Message) error {
@@ -134,6 +164,6 @@ func (m *Machine) checkRate(now time.Time, msg *Message) error {
 // passedOn notes that a message has reached the pane's agent, whose next one continues its chain.
 func (t *target) passedOn(msg *Message) {
 	if msg.Notice == "" {
-		t.chain = chain{msg.Hops, t.clock.Now}
+		t.chain = chain{hops: msg.Hops, at: t.clock.Now}
 	}
 }

@@ -3,6 +3,7 @@ package queue_test
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ var kinds = map[string]classify.Traits{
 	"claude": {Title: "Claude", QueuesInput: true, RecordsQueue: true, AnswersQuestions: true, StashKey: "ctrl+s", ClearKeys: []string{"ctrl+u"}},
 	"codex":  {Title: "Codex", NowKey: "tab", ClearKeys: []string{"ctrl+u"}},
 	"fussy":  {Title: "Fussy", MaxPaste: 60, PutsBack: true},
+	"tooled": {Title: "Tooled", RecordsTools: true},
 	"plain":  {Title: "Plain"},
 	"shell":  {Title: "Shell", Shell: true},
 }
@@ -135,6 +137,14 @@ func (a *fakeAgent) record(kind classify.FactKind, text string, outcome protocol
 		fact := classify.Fact{Kind: kind, Source: protocol.SourceTranscript, Text: text, Outcome: outcome, Detail: string(kind)}
 		a.facts, a.transcript = append(a.facts, fact), append(a.transcript, fact)
 	}
+}
+
+// toTheEnd marks the last facts of an agent that has ended as complete, if it has a transcript.
+func (a *fakeAgent) toTheEnd(facts []classify.Fact) []classify.Fact {
+	if a.noTranscript || len(a.transcript) == 0 {
+		return facts
+	}
+	return append(slices.Clip(facts), classify.Fact{Kind: classify.Complete, Source: protocol.SourceWilco})
 }
 
 // read has the agent act on input, unless it is frozen.

@@ -88,7 +88,7 @@ func (msg *Message) advice() string {
 		return msg.Delivery.Advice
 	case msg.Reason == protocol.ReasonRefused:
 		return "Put that right, then send it again."
-	case msg.Notice != "":
+	case msg.Notice != "", msg.recalled():
 		return "Nothing to do."
 	}
 	return "Resend it if it is still wanted."
@@ -106,7 +106,7 @@ func (msg *Message) actions() []protocol.Action {
 		}
 	case msg.is(protocol.NeedsEnter) && !msg.outbound():
 		actions = append(actions, protocol.ActionSubmit, protocol.ActionDiscard)
-	case msg.resendable() && msg.Notice == "" && !msg.inbound():
+	case msg.resendable() && msg.Notice == "" && !msg.inbound() && !msg.recalled():
 		actions = append(actions, protocol.ActionResend)
 	}
 	if msg.is(protocol.Idle, protocol.Unknown) && !msg.outbound() {
@@ -114,6 +114,8 @@ func (msg *Message) actions() []protocol.Action {
 	}
 	return actions
 }
+
+func (msg *Message) recalled() bool { return msg.Recalled != "" }
 
 func (msg *Message) needsPerson() bool {
 	switch {

@@ -43,7 +43,7 @@ func (m *Machine) windowHold() Wait {
 func (m *Machine) ownHold(t *target, msg *Message) Wait {
 	switch {
 	case msg.Hops > m.settings.Guards.LoopHops:
-		detail := fmt.Sprintf("agents have passed %d messages in quick succession, with no person involved", msg.Hops-1)
+		detail := fmt.Sprintf("agents have passed %d messages in a row, with no person involved", msg.Hops-1)
 		return Wait{Hold: protocol.HoldLoop, Detail: detail, Remedy: protocol.ActionRelease}
 	case t.expired(msg):
 		return Wait{Hold: protocol.HoldRemoteAck, Detail: "the window that sent it has to confirm that it is still wanted"}
@@ -67,8 +67,13 @@ func (m *Machine) paneHold(t *target, msg *Message) Wait {
 	switch {
 	case !t.running():
 		return t.goneHold()
+	case t.ending:
+		return Wait{Hold: protocol.HoldGone, Detail: t.name + " is being ended"}
 	case view.Activity == protocol.ActivityStarting:
 		return Wait{Hold: protocol.HoldStarting, Detail: t.name + " is still starting"}
+	case t.traits.Shell && t.Program != "":
+		detail := fmt.Sprintf("%s is in front in %s, and Wilco cannot see an agent through it", t.Program, t.name)
+		return Wait{Hold: protocol.HoldNotReady, Detail: detail, Remedy: protocol.ActionShow}
 	case t.traits.Shell:
 		return Wait{Hold: protocol.HoldNotReady, Detail: "no agent is in front in " + t.name, Remedy: protocol.ActionShow}
 	case t.mute:
@@ -79,6 +84,8 @@ func (m *Machine) paneHold(t *target, msg *Message) Wait {
 		return Wait{Hold: protocol.HoldBusy, Detail: string(view.Dialog), Remedy: protocol.ActionShow}
 	case !t.Pastes || !view.Composer.Visible:
 		return t.notReady(t.name + " shows no composer")
+	case view.Keys.For("enter") == nil && !msg.NoSubmit:
+		return Wait{Hold: protocol.HoldNotReady, Detail: t.noKey("submits"), Remedy: protocol.ActionShow}
 	case m.typing(t):
 		return Wait{Hold: protocol.HoldTyping, Detail: "someone is typing in " + t.name}
 	case t.job != nil && t.job.msg != msg:
@@ -98,7 +105,7 @@ func (m *Machine) paneHold(t *target, msg *Message) Wait {
 // turnHold keeps a message from cutting into the turn of an agent that has no queue of its own.
 func (m *Machine) turnHold(t *target, msg *Message) Wait {
 	switch {
-	case t.traits.QueuesInput, msg.Now && t.submitKey() != "":
+	case t.traits.QueuesInput, msg.Now && t.submitKeys() != nil:
 	case t.View.Activity == protocol.ActivityWorking:
 		return Wait{Hold: protocol.HoldMidTurn, Detail: t.name + " is in a turn"}
 	case t.clock.Before(t.restedAt.Add(m.settings.Holds.Settling.Duration)):
@@ -130,7 +137,8 @@ func (m *Machine) answers(t *target, msg *Message) bool {
 	if t.View.Dialog != classify.Question || !t.traits.AnswersQuestions || msg.Notice != "" {
 		return false
 	}
-	if t.clock.Before(t.witness.Since().Add(t.traits.AnswerPause)) {
+	// Which key submits a dialog's field is not known once the composer's has changed.
+	if _, changed := t.View.Keys.Instead["enter"]; changed || t.clock.Before(t.witness.Since().Add(t.traits.AnswerPause)) {
 		return false
 	}
 	switch m.settings.Holds.OnQuestion {
@@ -148,20 +156,37 @@ func (m *Machine) answers(t *target, msg *Message) bool {
 // A stash that is in use would be overwritten.
 func (t *target) canStash(msg *Message) bool {
 	box := t.View.Composer
-	return t.traits.StashKey != "" && box.Focused && !box.Stashed && !t.stashIgnored && !t.blocked() && !msg.NoSubmit
+	return t.View.Keys.For(t.traits.StashKey) != nil && box.Focused && !box.Stashed && !t.stashIgnored && !t.blocked() && !msg.NoSubmit
 }
 
-// submitKey is the key that submits now without cutting into a turn; empty if there is none.
-func (t *target) submitKey() string {
+func (t *target) canUnstash() bool {
+	box := t.View.Composer
+	return t.View.Keys.For(t.traits.StashKey) != nil && box.Empty() && box.Focused && !t.blocked()
+}
+
+// submitKeys submit now without cutting into a turn; nil if none do.
+func (t *target) submitKeys() []string {
 	switch {
 	case t.View.Activity == protocol.ActivityIdle:
-		return "enter"
+		return t.View.Keys.For("enter")
 	case t.View.Activity != protocol.ActivityWorking && !t.blocked():
-		return ""
+		return nil
 	case t.traits.QueuesInput, t.View.Dialog == classify.Question && t.traits.AnswersQuestions:
-		return "enter"
+		return t.View.Keys.For("enter")
 	}
-	return t.traits.NowKey
+	return t.View.Keys.For(t.traits.NowKey)
+}
+
+func (t *target) clearKeys() (keys []string) {
+	for _, key := range t.traits.ClearKeys {
+		keys = append(keys, t.View.Keys.For(key)...)
+	}
+	return keys
+}
+
+// noKey explains that Wilco has no key for something.
+func (t *target) noKey(does string) string {
+	return fmt.Sprintf("no key that Wilco can press safely %s in %s, under the key bindings of %s", does, t.name, t.View.Keys.Source)
 }
 
 func (m *Machine) typing(t *target) bool {

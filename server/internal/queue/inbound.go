@@ -27,17 +27,6 @@ func (m *Machine) Offered(now time.Time, workspace, address string, offer protoc
 	return msg
 }
 
-// Returning reports a name that takes messages for a closed pane. [Machine.Awaits]
-// is also true of a name that no pane had, while its refused offer is on record.
-func (m *Machine) Returning(name string) bool {
-	if !m.Awaits(name) {
-		return false
-	}
-	t := m.target(name)
-	hadPane := t.traits.Title != ""
-	return hadPane || t.first((*Message).pending) != nil
-}
-
 // reportAgain has an inbound message reported again, because its window has asked about it.
 func (m *Machine) reportAgain(now time.Time, msg *Message) {
 	msg.Remote.Rev, msg.Remote.repeatAt = 0, time.Time{}
@@ -49,7 +38,8 @@ func (m *Machine) takeAck(now time.Time, msg *Message, ack protocol.Ack) {
 	t, r := m.follow(now, msg), msg.Remote
 	t.clock.Now = now
 	r.Rev, r.Expires, r.giveUpAt = max(r.Rev, ack.Rev), ack.Expires, time.Time{}
-	if msg.queued() && ack.Expires.IsZero() {
+	// An answer to an older report may be from when the message was sent, and needed no expiry.
+	if msg.queued() && ack.Expires.IsZero() && ack.Rev >= r.queuedAt {
 		m.fail(t, msg, protocol.ReasonNoReport, "The window that sent it gave up waiting for a report, so it was not typed.")
 	}
 }

@@ -31,7 +31,7 @@ func (j *job) recheckHolds() {
 		j.end(protocol.Errorf(protocol.CodeWrongState, "%s's screen has changed: %s.", t.name, wait.Detail))
 	case t.View.Composer.Text != "":
 		t.stashed = true
-		j.press(t.traits.StashKey)
+		j.press(t.View.Keys.For(t.traits.StashKey)...)
 		j.then(j.awaitStash, j.m.settings.Injection.EnterTimeout.Duration)
 	default:
 		j.pasteMessage()
@@ -100,14 +100,16 @@ func (j *job) submit() {
 // enter presses the key that submits, if it can only reach our text.
 func (j *job) enter() {
 	t := j.t
-	key := t.submitKey()
-	if key == "" && j.byHand && t.View.Activity == protocol.ActivityWorking {
-		key = "enter" // The person's choice, as it would be at the keyboard.
+	keys := t.submitKeys()
+	if keys == nil && j.byHand && t.View.Activity == protocol.ActivityWorking {
+		keys = t.View.Keys.For("enter") // The person's choice, as it would be at the keyboard.
 	}
 	switch {
 	case j.disturbed(), t.blocked() && !j.mayEnterUnderDialog(), j.overdue():
 		j.withhold()
-	case key == "" || !t.View.Composer.Focused || !j.intact() || !j.sure():
+	case j.byHand && t.View.Keys.For("enter") == nil:
+		j.end(wrongState("Nothing was pressed: %s.", t.noKey("submits")))
+	case keys == nil || !t.View.Composer.Focused || !j.intact() || !j.sure():
 	default:
 		if j.msg != nil {
 			j.msg.trail.Entering()
@@ -118,7 +120,7 @@ func (j *job) enter() {
 		}
 		j.entered, t.restedAt = true, t.clock.Now
 		// The person's keys stay held: an agent may submit those that closely follow Enter along with it.
-		j.press(key)
+		j.press(keys...)
 		j.then(j.confirm, j.m.settings.Injection.EnterTimeout.Duration)
 	}
 }

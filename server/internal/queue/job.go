@@ -21,6 +21,8 @@ type job struct {
 
 	keys uint64 // the count of the person's keys when ours began
 	text string // what the composer held then
+	// edit is set while the job waits for the agent to hand over its draft.
+	edit func(draft string) (string, error)
 
 	byHand     bool // a person asked for it, and waits for an Answer
 	rechecking bool
@@ -72,12 +74,12 @@ func (j *job) disturbed() bool { return j.t.Input.Keys != j.keys }
 
 func (j *job) press(keys ...string) {
 	j.t.Fresh, j.drawn = false, false
-	j.m.emit(Effect{Kind: Press, Pane: j.t.name, Keys: keys})
+	j.m.out.Keys = append(j.m.out.Keys, Effect{Kind: Press, Pane: j.t.name, Keys: keys})
 }
 
 func (j *job) paste(text string) {
 	j.t.Fresh, j.drawn = false, false
-	j.m.emit(Effect{Kind: Paste, Pane: j.t.name, Text: text})
+	j.m.out.Keys = append(j.m.out.Keys, Effect{Kind: Paste, Pane: j.t.name, Text: text})
 }
 
 // end closes the job. A message that was pasted is sent from here on, and one that was not is queued again.

@@ -2,8 +2,8 @@
 // takes a message through the steps of typing it.
 //
 // It is a pure state machine. Its driver tells it what happened, calls
-// [Machine.Step], stores the messages that changed and only then carries out
-// the effects. It must not know any one agent, the disk, a terminal or a socket.
+// [Machine.Step], writes its keys, stores the messages that changed and only then carries
+// out the effects. It must not know any one agent, the disk, a terminal or a socket.
 package queue
 
 import (
@@ -32,7 +32,10 @@ type Machine struct {
 
 // Output is what a step asks of the driver.
 type Output struct {
-	// Messages have changed. They must be stored before any effect is carried out.
+	// Keys are the pastes and presses. They rest on a look at the screen and on nothing
+	// that this step has changed, so they are written first, with nothing slow before them.
+	Keys []Effect
+	// Messages have changed. They must be stored before any of Effects is carried out.
 	Messages []*Message
 	// News are those of Messages whose change a client can see.
 	News []*Message
@@ -67,6 +70,8 @@ const (
 	Release
 	// Answer ends what a person asked for, with Err if it did not work.
 	Answer
+	// Written says that an agent which is ending has nothing more to write down.
+	Written
 	// Post sends Packet to another window.
 	Post
 )

@@ -35,7 +35,7 @@ type Message struct {
 	Now       bool            `json:"now,omitempty"`
 	Notice    protocol.Notice `json:"notice,omitempty"`
 	Remote    *Remote         `json:"remote,omitempty"`
-	// Hops counts the quick agent-to-agent messages in a row that end with this one.
+	// Hops counts the agent-to-agent messages in a row, with no work between them, that end with this one.
 	Hops int `json:"hops,omitempty"`
 	// Noticed is the hold that the sender's one still-held notice named.
 	Noticed protocol.Hold `json:"noticed,omitempty"`
@@ -43,6 +43,8 @@ type Message struct {
 	About string `json:"about,omitempty"`
 	// Resent reports that a later message stands in for this one.
 	Resent bool `json:"resent,omitempty"`
+	// Recalled is why the message stopped being wanted.
+	Recalled string `json:"recalled,omitempty"`
 
 	Status protocol.Status `json:"status"`
 	Wait   Wait            `json:"wait,omitzero"`

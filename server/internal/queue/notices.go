@@ -49,6 +49,17 @@ func (m *Machine) noticeFailure(now time.Time, msg *Message) {
 	}
 }
 
+// noticeUnknown tells the sending pane of a message whose agent ended with no proof either way.
+func (m *Machine) noticeUnknown(now time.Time, msg *Message, delivery protocol.Delivery) {
+	if !msg.tellsSender() {
+		return
+	}
+	body := fmt.Sprintf("Your message %s to %s may not have been heard. %s It is not typed again. %s", msg.ID, msg.To, delivery.Summary, delivery.Advice)
+	if notice := m.notice(now, msg.From, protocol.NoticeUnknown, body); notice != nil {
+		m.Accept(now, notice)
+	}
+}
+
 // staleNotice reports a still-held notice that is no longer true.
 func (m *Machine) staleNotice(notice *Message) bool {
 	if notice.Notice != protocol.NoticeStillHeld {

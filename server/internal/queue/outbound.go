@@ -79,9 +79,9 @@ func (m *Machine) takeReport(now time.Time, msg *Message, report protocol.Report
 	ack := &protocol.Ack{ID: msg.ID, Rev: report.Rev}
 	defer m.post(r.Workspace, protocol.Packet{Ack: ack})
 
-	gaveUp := msg.Reason == protocol.ReasonNoReport
+	gaveUp := msg.Reason == protocol.ReasonNoReport || msg.is(protocol.Unknown)
 	if gaveUp && report.Status == protocol.StatusQueued {
-		return // The sender has been told that it failed. An answer with no expiry makes that true.
+		return // The sender has been told that it failed, or to resend. An answer with no expiry makes that true.
 	}
 	r.giveUpAt = now.Add(m.settings.Link.NoReport.Duration)
 	if report.Rev > r.Rev || report.Rev == r.Rev && msg.is(protocol.Unknown) {
@@ -102,6 +102,7 @@ func (m *Machine) takeReport(now time.Time, msg *Message, report protocol.Report
 func (m *Machine) mirror(t *target, msg *Message, report protocol.Report) {
 	switch report.Status {
 	case protocol.StatusQueued:
+		msg.Status, msg.Delivery = protocol.StatusQueued, nil // It is queued again if the agent there ended unheard.
 		m.save(msg)
 		if !msg.Remote.Cancelling {
 			detail := fmt.Sprintf("held there as %s, %s", report.Hold, report.HoldDetail)

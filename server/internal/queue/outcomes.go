@@ -36,6 +36,8 @@ func (m *Machine) Recall(now time.Time, msg *Message, why string) {
 	if t.job != nil && t.job.msg == msg && msg.trail == nil {
 		t.job.end(wrongState("%s", why))
 	}
+	msg.Recalled = why
+	m.save(msg)
 	if msg.queued() {
 		m.withdraw(t, msg, why)
 	}
@@ -92,6 +94,21 @@ func (msg *Message) WaitedPast(then time.Time) bool {
 
 func (msg *Message) resendable() bool {
 	return msg.Status == protocol.StatusFailed || msg.Status == protocol.StatusWithdrawn || msg.is(protocol.Idle, protocol.Unknown)
+}
+
+// requeue takes back a message whose agent ended before the model heard it.
+func (m *Machine) requeue(t *target, msg *Message) {
+	t.forget(msg)
+	msg.Status, msg.Delivery, msg.Rule, t.stale = protocol.StatusQueued, nil, "", true
+	if msg.recalled() {
+		m.withdraw(t, msg, msg.Recalled)
+		return
+	}
+	msg.Wait = t.goneHold()
+	m.changed(t.clock.Now, msg)
+	if msg.inbound() {
+		msg.Remote.queuedAt = msg.Rev
+	}
 }
 
 func (m *Machine) withdraw(t *target, msg *Message, detail string) {

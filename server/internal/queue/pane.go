@@ -3,6 +3,7 @@ package queue
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"wilco/protocol"
 )
@@ -44,6 +45,10 @@ func (m *Machine) reviewPane(t *target) {
 	m.updateHolds(t)
 	m.reportInbound(t)
 	m.updateState(t)
+	if t.ending && !t.written && !t.witness.Writing(&t.clock, m.settings.Injection.EvidenceTimeout.Duration) {
+		t.written = true
+		m.emit(Effect{Kind: Written, Pane: t.name})
+	}
 	if t.job == nil {
 		m.release(t)
 	}
@@ -76,22 +81,25 @@ func (m *Machine) startJob(t *target) {
 	case owed != nil && m.mayPayEnter(t, owed):
 		m.newJob(t, owed).submit()
 	case next != nil && m.hold(t, next, 0).Hold == "":
-		// The agent in front may be another than when the message was accepted.
+		if next.Notice != "" && t.attachment(next) != "" {
+			next.Body = strings.ReplaceAll(next.Body, "@", "＠") // Nobody is there to reword a notice.
+		}
+		// The agent in front, or its files, may be others than when the message was accepted.
 		if err := t.checkPaste(next); err != nil {
 			m.fail(t, next, protocol.ReasonRefused, err.Error())
 			t.stale = true
 		} else {
 			m.newJob(t, next).deliver()
 		}
-	case t.stashed && t.View.Composer.Empty() && t.View.Composer.Focused && !t.blocked():
+	case t.stashed && t.canUnstash():
 		m.newJob(t, nil).unstash()
 	}
 }
 
 // mayPayEnter reports that an Enter which was withheld is safe now.
 func (m *Machine) mayPayEnter(t *target, msg *Message) bool {
-	return msg.is(protocol.NeedsEnter) && msg.trail.Alone() && t.View.Composer.Focused && t.submitKey() != "" &&
-		!t.blocked() && !m.paused && !t.expired(msg) && !m.justTyped(t)
+	return msg.is(protocol.NeedsEnter) && msg.trail.Alone() && t.View.Composer.Focused && t.submitKeys() != nil &&
+		!t.blocked() && !t.ending && !m.paused && !t.expired(msg) && !m.justTyped(t)
 }
 
 func (m *Machine) updateHolds(t *target) {
@@ -134,12 +142,19 @@ func (m *Machine) judge(t *target, msg *Message) {
 	verdict := t.witness.Judge(&t.clock, m.settings.Injection.EvidenceTimeout.Duration, msg.trail)
 	delivery := verdict.Delivery
 	msg.owed = msg.owed && !msg.trail.Touched() && !msg.trail.Moved()
+	// One that was given up on before may have been resent since.
+	awaited := (msg.onItsWay() || msg.Status == protocol.StatusSent && msg.Delivery == nil) && !msg.Fetched()
 	switch {
+	case verdict.Gone && awaited && (verdict.Lost == "" || msg.pending() || msg.owed):
+		m.requeue(t, msg)
+		return
 	case msg.Status == protocol.StatusFailed && delivery.State == protocol.Unknown:
 		return // Only evidence corrects a failure.
 	case verdict.Lost != "":
 		m.fail(t, msg, verdict.Lost, delivery.Summary)
 		return
+	case awaited && !t.running() && delivery.State == protocol.Unknown:
+		m.noticeUnknown(t.clock.Now, msg, delivery)
 	case msg.owed && delivery.State == protocol.NeedsEnter:
 		delivery.Summary += " Enter was held back, and follows once it is safe."
 		delivery.Advice = "Answer any prompt in the terminal."

@@ -202,15 +202,26 @@ func (c *chaos) clearEveryHold() {
 
 func (c *chaos) check() {
 	for _, s := range seats {
-		var pasted, heard []string
+		w := c.window(s.window)
+		var firstPastes, heard []string
 		for _, a := range c.ran[s] {
-			pasted, heard = append(pasted, a.pasted...), append(heard, a.heard...)
+			c.checkOrder(w, a.pasted)
+			for _, id := range a.pasted {
+				if hears(heard, id) {
+					c.t.Fatalf("%s was typed again after the model had heard it", id)
+				}
+				if !slices.Contains(firstPastes, id) {
+					firstPastes = append(firstPastes, id)
+				}
+			}
+			heard = append(heard, a.heard...)
 		}
-		c.checkOrder(c.window(s.window), pasted)
+		c.checkOrder(w, firstPastes)
+		live := w.agents[s.pane]
 		for _, w := range c.windows {
 			for _, msg := range w.messages() {
 				if msg.To == s.pane || msg.To == s.window+"/"+s.pane {
-					c.checkReceipt(msg, slices.Contains(pasted, msg.ID), strings.Contains(strings.Join(heard, "\n"), "id: "+msg.ID))
+					c.checkReceipt(msg, live != nil && slices.Contains(live.pasted, msg.ID), hears(heard, msg.ID))
 				}
 			}
 		}
@@ -226,7 +237,11 @@ func (c *chaos) check() {
 	}
 }
 
-// checkOrder holds that nothing is typed twice, and that what one window sent is typed in order.
+func hears(prompts []string, id string) bool {
+	return strings.Contains(strings.Join(prompts, "\n"), "id: "+id)
+}
+
+// checkOrder holds that nothing is among the pastes twice, and that what one window sent is typed in order.
 func (c *chaos) checkOrder(w *window, pasted []string) {
 	last := map[bool]string{}
 	for _, id := range pasted {
@@ -238,10 +253,11 @@ func (c *chaos) checkOrder(w *window, pasted []string) {
 	}
 }
 
+// checkReceipt takes pasted for the agent that is running: what an earlier one had unheard is gone.
 func (c *chaos) checkReceipt(msg *queue.Message, pasted, heard bool) {
 	queuedHere := msg.Status == protocol.StatusQueued && (msg.Remote == nil || msg.Remote.Inbound)
 	switch {
-	case pasted && (msg.Status == protocol.StatusWithdrawn || queuedHere):
+	case (pasted || heard) && (msg.Status == protocol.StatusWithdrawn || queuedHere):
 		c.t.Fatalf("%s is %s, and was typed", msg.ID, msg.Status)
 	case msg.Started() && !heard:
 		c.t.Fatalf("%s is started, and the model never heard it", msg.ID)

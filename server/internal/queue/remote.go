@@ -24,6 +24,7 @@ type Remote struct {
 	// giveUpAt is when the other window's silence has gone on too long. The
 	// driver's clock stands still in sleep, so only waking time counts.
 	giveUpAt time.Time
+	queuedAt int // the Rev at which the message was last queued again
 	reported int // the Rev of the last report that was posted
 }
 

@@ -199,6 +199,7 @@ func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
 		"thaws":            a.thaw,
 		"unseen":           func() { s.lagging = true },
 		"loses-transcript": func() { a.transcript = nil },
+		"uses-tool":        func() { a.facts = append(a.facts, classify.Fact{Kind: classify.Replied, UsedTool: true}) },
 		"animates":         func() {},
 	}
 	for _, act := range acts {

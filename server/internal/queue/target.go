@@ -48,6 +48,14 @@ type agent struct {
 	stashed bool
 	// stashIgnored reports that the stash key did nothing to the present draft.
 	stashIgnored bool
+	// draft is what the composer held when it was last visible.
+	draft string
+	// ending reports that the program is about to be ended, so no message may go in.
+	ending bool
+	// written reports that the driver has since been told that it may do so.
+	written bool
+	// attaches returns the words of a text for which the agent would attach a file. It may be nil.
+	attaches func(text string) string
 }
 
 // Sight is one look at a pane.
@@ -56,6 +64,8 @@ type Sight struct {
 	Input classify.Input
 	// Pastes reports that the program has asked for bracketed paste.
 	Pastes bool
+	// Program names what is in front in a shell, where that is neither the shell nor an agent.
+	Program string
 	// Fresh marks the answer to a [Recheck]: the person's keys were held back before the look.
 	Fresh bool
 }
@@ -68,6 +78,14 @@ func (m *Machine) Started(now time.Time, name string, traits classify.Traits) {
 	t.agent = agent{traits: traits, witness: classify.NewWitness(now, traits)}
 	t.View = t.witness.View()
 }
+
+// Attaches gives the way to tell which words of a text would have the pane's agent attach a file.
+func (m *Machine) Attaches(now time.Time, name string, find func(text string) string) {
+	m.pane(now, name).attaches = find
+}
+
+// Ending says that the pane's agent is about to be ended. A [Written] effect follows.
+func (m *Machine) Ending(now time.Time, name string) { m.pane(now, name).ending = true }
 
 // See reports what the pane shows now.
 func (m *Machine) See(now time.Time, name string, sight Sight) {
@@ -82,6 +100,9 @@ func (m *Machine) See(now time.Time, name string, sight Sight) {
 	if t.job != nil {
 		t.job.drawn = true
 	}
+	if sight.View.Composer.Visible {
+		t.draft = sight.View.Composer.Text
+	}
 	t.Sight, t.mute, t.keysHeld = sight, false, t.keysHeld || sight.Fresh
 	t.witness.See(now, sight.View, sight.Input)
 }
@@ -91,6 +112,9 @@ func (m *Machine) Hear(now time.Time, name string, facts ...classify.Fact) {
 	t := m.pane(now, name)
 	for _, fact := range facts {
 		t.witness.Hear(now, fact)
+		if fact.UsedTool && !t.chain.worked {
+			m.creditWork(now, t)
+		}
 	}
 }
 
@@ -116,10 +140,16 @@ func (m *Machine) Lost(now time.Time, name string, traits classify.Traits, trans
 	m.stop(now, t)
 }
 
-// Unsettled reports typed messages of which the pane's transcript might say more.
-func (m *Machine) Unsettled(name string) bool {
-	t := m.target(name)
-	return t != nil && t.first(func(msg *Message) bool { return msg.trail != nil }) != nil
+// Unsettled returns the ids of the typed messages of which the pane's transcript might say more.
+func (m *Machine) Unsettled(name string) (ids []string) {
+	if t := m.target(name); t != nil {
+		for _, msg := range t.messages {
+			if msg.trail != nil {
+				ids = append(ids, msg.ID)
+			}
+		}
+	}
+	return ids
 }
 
 // Removed says that the window no longer lists the pane.
@@ -157,10 +187,15 @@ func (m *Machine) Renamed(now time.Time, from, to string) {
 	t.name, t.key = to, Fold(to)
 }
 
-// Awaits reports that the name has no pane, but still takes messages for one that may return.
+// Awaits reports that the name has no pane, but still takes messages for one that was closed and may return.
 func (m *Machine) Awaits(name string) bool {
 	t := m.target(name)
-	return t != nil && !t.listed
+	if t == nil || t.listed {
+		return false
+	}
+	// A refused offer is on record under a name that no pane has had.
+	hadPane := t.traits.Title != ""
+	return hadPane || t.first((*Message).pending) != nil
 }
 
 // stop ends whatever was going on in a pane whose program is no more.

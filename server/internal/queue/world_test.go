@@ -127,15 +127,23 @@ func (w *window) step() (busy bool) {
 		}
 	}
 	out := w.machine.Step(w.now)
-	w.store(out.Messages...)
-	for _, effect := range out.Effects {
+	if w.survives(out.Keys) {
+		w.store(out.Messages...)
+		w.survives(out.Effects)
+	}
+	return len(out.Keys)+len(out.Effects) > 0
+}
+
+// survives carries out effects, unless the server is killed first.
+func (w *window) survives(effects []queue.Effect) bool {
+	for _, effect := range effects {
 		if w.fuse--; w.fuse == 0 {
 			w.crash()
-			break
+			return false
 		}
 		w.act(effect)
 	}
-	return len(out.Effects) > 0
+	return true
 }
 
 func (w *window) look(name string, fresh bool) {
@@ -279,7 +287,7 @@ func (w *window) start(name string, a *fakeAgent) {
 }
 
 func (w *window) exit(name string) {
-	w.machine.Hear(w.now, name, w.agents[name].facts...)
+	w.machine.Hear(w.now, name, w.agents[name].toTheEnd(w.agents[name].facts)...)
 	w.machine.Exited(w.now, name)
 	delete(w.agents, name)
 }
@@ -297,7 +305,7 @@ func (w *window) crash() {
 	maps.Copy(w.lost, w.agents)
 	clear(w.agents)
 	for _, name := range inOrder(w.lost) {
-		w.machine.Lost(w.now, name, w.lost[name].traits, w.lost[name].transcript)
+		w.machine.Lost(w.now, name, w.lost[name].traits, w.lost[name].toTheEnd(w.lost[name].transcript))
 	}
 	w.store(w.machine.Step(w.now).Messages...)
 	for other, win := range w.windows {

@@ -42,6 +42,7 @@ func routes(h *hub.Hub) map[string]route {
 	pass(all, protocol.PaneSavedDraft, h.PaneSavedDraft)
 	pass(all, protocol.PaneRestoreDraft, h.PaneRestoreDraft)
 	pass(all, protocol.PaneDropDraft, h.PaneDropDraft)
+	pass(all, protocol.PaneEditDraft, h.PaneEditDraft)
 
 	pass(all, protocol.MessageSend, h.MessageSend)
 	pass(all, protocol.MessageBroadcast, h.MessageBroadcast)

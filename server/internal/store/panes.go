@@ -1,8 +1,12 @@
 package store
 
-import "time"
+import (
+	"time"
 
-// Pane is what it takes to list a pane and to start it again. It has no environment.
+	"wilco/server/internal/agent"
+)
+
+// Pane is what it takes to list a pane and to start it again. Of its environment it has only paths.
 type Pane struct {
 	ID        string    `json:"id"`
 	Name      string    `json:"name"`
@@ -17,6 +21,8 @@ type Pane struct {
 	Front string `json:"front,omitempty"`
 	// Conversation is the id that the agent in front gave its conversation.
 	Conversation string `json:"conversation,omitempty"`
+	// Place is where that conversation is kept.
+	Place agent.Place `json:"place,omitzero"`
 	// PID and Started identify the process, so that a later server can end it if it is left behind.
 	PID     int   `json:"pid,omitempty"`
 	Started int64 `json:"started,omitempty"`
@@ -25,6 +31,8 @@ type Pane struct {
 	ExitCode int       `json:"exitCode,omitempty"`
 	// Draft is the text that was set aside.
 	Draft string `json:"draft,omitempty"`
+	// Closed marks a pane that is no longer listed, and is kept only for its draft.
+	Closed bool `json:"closed,omitempty"`
 }
 
 // A Rename has a pane's finished messages and its tasks follow it to a new name.

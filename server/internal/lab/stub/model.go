@@ -19,9 +19,11 @@ type Request struct {
 	// Results are the new results of tools.
 	Results []string `json:"results"`
 	// Resumes reports that the request carries an earlier answer of the model's.
-	Resumes bool      `json:"resumes"`
-	At      time.Time `json:"at"`
-	Ending  Ending    `json:"ending"`
+	Resumes bool `json:"resumes"`
+	// After is the last such answer.
+	After  string    `json:"after"`
+	At     time.Time `json:"at"`
+	Ending Ending    `json:"ending"`
 	// EndedAt is no later than the agent can have known of the ending.
 	EndedAt time.Time `json:"endedAt,omitzero"`
 }
@@ -112,6 +114,9 @@ func (m *Model) hear(conversation []item, turn bool) (Request, *Gate) {
 	defer m.mu.Unlock()
 	heard, refusal := tail(conversation), m.refusal
 	request := Request{N: len(m.requests) + 1, Turn: turn, At: time.Now(), Resumes: len(heard) > 0 && heard[0].role == assistant}
+	if request.Resumes {
+		request.After = heard[0].text
+	}
 	if turn {
 		news := m.news(heard)
 		m.last, m.lastN, m.refusal = heard, request.N, 0

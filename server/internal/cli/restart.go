@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"wilco/protocol"
+	"wilco/server/internal/client"
+)
+
+// startWatch is how long restart watches an agent that is starting, since one that cannot resume exits at once.
+const startWatch = 10 * time.Second
+
+func (a *app) restart() *cobra.Command {
+	return a.paneVerb("restart", "Start a pane's agent again, in the same conversation", func(cmd *cobra.Command, args []string) error {
+		ctx, changed := cmd.Context(), make(chan struct{}, 1)
+		conn, err := a.dial(ctx, client.Options{Start: true, OnEvent: func(protocol.Event) {
+			select {
+			case changed <- struct{}{}:
+			default:
+			}
+		}})
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		pane, err := client.Call(ctx, conn, protocol.PaneRestart, protocol.RestartParams{Pane: args[0], Terminal: thisTerminal()})
+		if err != nil {
+			return err
+		}
+		if pane, err = awaitStart(ctx, conn, pane, changed); err != nil {
+			return err
+		}
+		if pane.ExitCode != 0 {
+			screen, _ := client.Call(ctx, conn, protocol.PaneRead, protocol.ReadParams{Pane: pane.ID})
+			return fmt.Errorf("%s ended as it started (%s), and keeps its conversation. It said: %s", pane.Name, pane.Detail, lastWords(screen.Text))
+		}
+		return show(a, pane, confirm("Restarted %s."))
+	})
+}
+
+// awaitStart returns the pane once its agent shows that it has started, has ended, or has had its time.
+func awaitStart(ctx context.Context, conn *client.Client, pane protocol.Pane, changed <-chan struct{}) (protocol.Pane, error) {
+	if _, err := client.Call(ctx, conn, protocol.Subscribe, protocol.Empty{}); err != nil {
+		return pane, err
+	}
+	for overdue := time.After(startWatch); ; {
+		panes, err := client.Call(ctx, conn, protocol.PaneList, protocol.Empty{})
+		at := slices.IndexFunc(panes, func(p protocol.Pane) bool { return p.ID == pane.ID })
+		if at < 0 {
+			return pane, err
+		}
+		// An error message is a screen that no rule knows, and the exit follows it.
+		var settled <-chan time.Time
+		switch pane = panes[at]; pane.Activity {
+		case protocol.ActivityStarting:
+		case protocol.ActivityUnknown:
+			settled = time.After(startWatch / 10)
+		default:
+			return pane, nil
+		}
+		select {
+		case <-changed:
+		case <-settled:
+			return pane, nil
+		case <-overdue:
+			return pane, nil
+		}
+	}
+}
+
+// lastWords returns the end of a screen as one line.
+func lastWords(screen string) string {
+	const most = 60
+	words := strings.Fields(screen)
+	return strings.Join(words[max(0, len(words)-most):], " ")
+}
