@@ -110,8 +110,8 @@ func TestCrashesAtRandomPointsLoseRepeatAndReorderNothing(t *testing.T) {
 		s.judge(outcomes)
 	}
 	t.Logf("after %d crashes: %v", *crashRounds, outcomes)
-	// A crash may cost what the agents had in hand, and no more than that on average.
-	if unheard := outcomes[string(protocol.Unknown)] + outcomes[string(protocol.Idle)]; unheard > 2*len(agents)**crashRounds {
+	// Only a message caught between its Enter and its record stays in doubt, and that is a short moment.
+	if unheard := outcomes[string(protocol.Unknown)] + outcomes[string(protocol.Idle)]; unheard > *crashRounds/2 {
 		t.Errorf("%d messages never reached a turn", unheard)
 	}
 }
@@ -132,9 +132,10 @@ func (s *crashSender) judge(outcomes map[string]int) {
 			}
 			return at
 		}
+		// A copy that died in the agent's queue was never heard, so another may follow it.
 		queued, prompted := find(demo.Enqueued), find(demo.Prompted)
-		if len(queued) > 1 || len(prompted) > 1 {
-			t.Fatalf("%s was typed twice: records %v and %v", m.ID, queued, prompted)
+		if len(prompted) > 1 || len(prompted) == 1 && len(queued) > 0 && queued[len(queued)-1] > prompted[0] {
+			t.Fatalf("%s went in again after it was heard: records %v and %v", m.ID, queued, prompted)
 		}
 		truthful := []string{string(protocol.Unknown), string(protocol.Idle)}
 		if len(prompted) == 1 {

@@ -140,13 +140,12 @@ func TestDraftSetAsideAndRestored(t *testing.T) {
 			a.is(protocol.ActivityIdle).until("to have no draft", func(p protocol.Pane) bool { return !p.Draft })
 		}
 
-		// The screen shows only a stand-in for this one, so clearing it would lose it.
+		// The screen shows only a stand-in for this one.
 		long := strings.Repeat("a pasted line of a long draft\n", 50) + "the end"
 		a.press(paste(long))
 		a.shows("[Pasted")
-		equal(t, "the exit code for a collapsed draft", w.run(nil, "draft", "aside", "a").code, 1)
-		a.press(enter)
-		a.promptWith(long)
+		ask[any](w, "draft", "aside", "a")
+		equal(t, "the saved text", ask[protocol.Draft](w, "draft", "show", "a").Text, long)
 	})
 }
 
@@ -187,4 +186,24 @@ func TestDraftRacesAMessage(t *testing.T) {
 			a.until("to stop typing", func(p protocol.Pane) bool { return !p.Typing })
 		}
 	})
+}
+
+// Qwen draws its suggestion in a colour that only its footer gives away, and moves the cursor out when it loses the focus.
+func TestDraftIsNotASuggestionOfQwens(t *testing.T) {
+	const focusOut, focusIn = "\x1b[O", "\x1b[I"
+	w := open(t)
+	a := w.spawn("qwen", "a", "--yolo")
+	a.finishes(a.send("One."))
+	a.usesOwnTool("run_shell_command", arguments{"command": "sleep 600", "is_background": true})
+	a.shows("1 shell")
+	a.shows(stub.Suggestion)
+	a.press(focusOut)
+	throughout(t, aWhile, "there is no draft", func() bool { return !a.pane().Draft })
+	a.finishes(a.send("Over the suggestion."))
+
+	a.press(focusIn + down)
+	m := a.send("Not for the list of tasks.")
+	a.heldBy(m, "background tasks")
+	a.press(up)
+	a.finishes(m)
 }

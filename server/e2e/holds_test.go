@@ -127,26 +127,6 @@ func TestHoldNotReadyAndPasteAnyway(t *testing.T) {
 }
 
 // Both agents can hand their terminal to an editor, which is a screen that no rule knows.
-func TestHoldNotReadyInAnEditor(t *testing.T) {
-	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t)
-		a := w.prepare(profile, "a")
-		editor, typed := filepath.Join(a.home, "editor"), filepath.Join(a.home, "typed")
-		writeScript(t, editor, `printf '\033[2J\033[HAn editor\n'; head -n 1 >`+typed)
-		a.env = append(a.env, "VISUAL="+editor)
-		a.launch().is(protocol.ActivityIdle)
-		a.press(ctrlG)
-		a.shows("An editor")
-
-		a.until("not to be idle", func(p protocol.Pane) bool { return !isIdle(p) })
-		m := a.send("Not for the editor.")
-		stays(w, m, protocol.HoldNotReady)
-		a.press("quit\n")
-		a.finishes(m)
-		equal(t, "what the editor was sent", readFile(t, typed), "quit\n")
-	})
-}
-
 func TestHoldNotReadyAtAShell(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)

@@ -111,18 +111,28 @@ func (a *agent) pasteUnseen(body string) (m protocol.Message, resume func()) {
 	return m, resume
 }
 
-func TestAMessageCaughtDeliveringIsUnknownAndNeverTypedAgain(t *testing.T) {
+func TestAMessageCaughtDeliveringGoesInAgainOnlyOnProof(t *testing.T) {
 	w := open(t, unhurried)
 	a := w.spawn("demo", "builder", "--turn", "10ms")
-	caught, _ := a.pasteUnseen("Caught halfway.")
-	next := a.send("The next one.")
+	crashOver := func(caught, next string) (protocol.Message, protocol.Message) {
+		first, _ := a.pasteUnseen(caught)
+		second := a.send(next)
+		w.kill()
+		w.start()
+		return first, second
+	}
 
-	w.kill()
-	w.start()
+	// There is no transcript yet to prove anything by.
+	caught, next := crashOver("Caught halfway.", "The next one.")
 	equal(t, "the state", stateOf(w.current(caught)), string(protocol.Unknown))
 	a.restart().finishes(next)
 	a.untouchedBy(caught)
 	equal(t, "the state", stateOf(w.current(caught)), string(protocol.Unknown))
+
+	caught, next = crashOver("Caught with a record.", "The last one.")
+	await(w, caught, protocol.HoldGone)
+	a.restart().starts(caught)
+	a.finishes(next)
 }
 
 func TestAMessageCaughtDeliveringIsSettledFromTheTranscript(t *testing.T) {

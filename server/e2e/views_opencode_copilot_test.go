@@ -50,9 +50,9 @@ func TestViewsOfOpenCode(t *testing.T) {
 		a.enters("/help")
 		a.waitsOutView("menu", esc)
 
-		a.resize(30)
+		a.resize(100)
 		a.press("\x18b")
-		a.waitsOutView("sidebar", "\x18b", 50, 120)
+		a.waitsOutView("sidebar", "\x18b", 30, 50, 120)
 		a.resize(121)
 		a.press("\x18b")
 		a.shows("LSP")

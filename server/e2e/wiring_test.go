@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -33,4 +34,31 @@ func TestWiringKeepsRulesThatDependOnWhereTheirFileIs(t *testing.T) {
 	turn.calls(stub.Call{Tool: "Read", Arguments: arguments{"file_path": secret}})
 	equal(t, "the model has read the denied file", strings.Contains(turn.result(), "the secret plan"), false)
 	turn.end()
+}
+
+func TestClaudeStartsWithoutOurToolsUnderAManagedPolicy(t *testing.T) {
+	for file, policy := range map[string]string{"managed-mcp.json": `{"mcpServers": {}}`, "managed-settings.json": `{"disableSideloadFlags": true}`} {
+		t.Run(file, func(t *testing.T) {
+			w := open(t)
+			a := w.prepare("claude", "a")
+			// The server and doctor each get a view of /etc that has the policy, and the machine's stays as it is.
+			etc := filepath.Join(w.dir, "etc")
+			writeFile(t, filepath.Join(etc, "claude-code", file), policy)
+			managed := func(args ...string) string {
+				const script = `mount -t overlay overlay -o "lowerdir=$0:/etc" /etc && exec "$@"`
+				cmd := exec.Command("unshare", append([]string{"--map-root-user", "--mount", "sh", "-c", script, etc, binary, "--workspace", w.Root}, args...)...)
+				cmd.Env = append(w.env(), a.env...)
+				out, err := cmd.CombinedOutput()
+				if err != nil {
+					t.Fatalf("wilco %q: %v: %s", args, err, out)
+				}
+				return string(out)
+			}
+			w.stop()
+			managed("server", "start")
+			w.start()
+			a.finishes(a.launch().send("With no tools of Wilco's."))
+			contains(t, "doctor's report", managed("doctor"), "without Wilco's tools", file)
+		})
+	}
 }
