@@ -126,7 +126,20 @@ func Root(folder string) (string, error) {
 	case !info.IsDir():
 		return "", fmt.Errorf("the workspace %q is a file; name a folder", path)
 	}
-	return Real(path)
+	root, err := Real(path)
+	// A database is found by the spelling that it was made under.
+	if spelled, _ := filepath.EvalSymlinks(path); err == nil && spelled != root && hasDatabase(spelled) && !hasDatabase(root) {
+		return spelled, nil
+	}
+	return root, err
+}
+
+func hasDatabase(root string) bool {
+	home, err := FindHome()
+	if err == nil {
+		_, err = os.Stat(home.Workspace(root).Database())
+	}
+	return err == nil
 }
 
 // Workspace returns the places of the workspace whose [Root] is root.
