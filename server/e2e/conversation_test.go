@@ -49,8 +49,8 @@ func TestAnAgentThatRunsAsAToolIsNoEvidence(t *testing.T) {
 		}
 		// Agents keep their keys from a shell tool. The nested one gets a model of its own.
 		inner, script := w.models.Model("nested"), filepath.Join(a.home, "nested")
-		keys := slices.DeleteFunc(slices.Clone(a.env), func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
-		exports := strings.ReplaceAll("export '"+strings.Join(keys, "' '")+"'", "="+filepath.Base(a.home)+".", "=nested.")
+		env := append(slices.Clip(a.env), "PATH="+filepath.Dir(binary)+":"+a.variable("PATH"))
+		exports := strings.ReplaceAll("export '"+strings.Join(env, "' '")+"'", "="+filepath.Base(a.home)+".", "=nested.")
 		writeScript(t, script, exports+"\n"+nested[profile]+" 'A question from the tool.' </dev/null")
 
 		turn := a.launch(args...).is(protocol.ActivityIdle).work()
@@ -162,7 +162,7 @@ func TestAnAgentBehindNpxOrAScriptIsRecognisedInAShell(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
 		shell := w.prepare("shell", "desk")
-		writeScript(t, filepath.Join(w.Root, "start"), profile+"\necho It has left.")
+		writeScript(t, filepath.Join(w.Root, "start"), profile+"\nexit $?")
 		// npx runs the copy in a project's own packages without asking a registry.
 		for folder := range strings.SplitSeq(shell.variable("PATH"), ":") {
 			if exists(filepath.Join(folder, profile)) {
@@ -172,15 +172,13 @@ func TestAnAgentBehindNpxOrAScriptIsRecognisedInAShell(t *testing.T) {
 		}
 		shell.launch()
 		for _, command := range []string{"./start", "npx --offline " + profile} {
-			shell.press(command + enter)
+			shell.press(command + `; echo It has "left" ` + command + enter)
 			m := shell.finishes(shell.send("Behind " + command + "."))
 			equal(t, "the start rests on the transcript", restsOn(m, protocol.SourceTranscript), true)
 			equal(t, "the agent in front", shell.pane().Foreground, profile)
 			shell.enters("/exit")
 			shell.until("to have the shell in front", func(p protocol.Pane) bool { return p.Foreground == "" })
-			eventually(t, "the starter to end", func() bool {
-				return strings.HasSuffix(strings.TrimSpace(shell.screen()), "#") || strings.HasSuffix(strings.TrimSpace(shell.screen()), "$")
-			})
+			shell.shows("It has left " + command)
 		}
 	})
 }

@@ -105,7 +105,7 @@ func TestTheReplyOfAnAgentThatExitsAtOnceIsInItsReceipt(t *testing.T) {
 id=${header##* }
 printf '{"prompt": "[Wilco MSG] from: user id: %s\\nAnswer and go."}\n' "$id" >"$1.jsonl"
 { /usr/bin/yes '{}' | /usr/bin/head -n 5000; echo '{"reply": "Goodbye."}'; } >>"$1.jsonl"`)
-	writeFile(t, filepath.Join(r.home.Config, "profiles", "quitter.toml"), fmt.Sprintf(`
+	r.writeProfile("quitter", fmt.Sprintf(`
 launch = { program = [%q], start = ["${conversation}"] }
 transcript.path = "${conversation}.jsonl"
 transcript.fact = [

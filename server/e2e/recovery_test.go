@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -122,7 +123,10 @@ func TestAMessageCaughtDeliveringGoesInAgainOnlyOnProof(t *testing.T) {
 		return first, second
 	}
 
-	// There is no transcript yet to prove anything by.
+	// Without a transcript there is nothing to prove it by.
+	transcripts, err := filepath.Glob(filepath.Join(a.home, "*.jsonl"))
+	must(t, err)
+	must(t, os.Remove(transcripts[0]))
 	caught, next := crashOver("Caught halfway.", "The next one.")
 	equal(t, "the state", stateOf(w.current(caught)), string(protocol.Unknown))
 	a.restart().finishes(next)

@@ -79,16 +79,14 @@ func TestRestartAfterAStopFindsTheConversationOrKeepsItsID(t *testing.T) {
 	for _, setBy := range []string{"terminal", "profile"} {
 		t.Run(setBy, func(t *testing.T) {
 			eachReal(t, func(t *testing.T, profile string) {
-				t.Parallel()
-				r := newRig(t)
-				w := r.window("project")
+				w := open(t)
 				a := w.prepare(profile, "a")
 				plain := a.env
 				name, value := a.moveAccount()
 				if setBy == "terminal" {
 					a.env = append(slices.Clip(plain), name+"="+value)
 				} else {
-					writeFile(t, filepath.Join(r.home.Config, "profiles", profile+".toml"), fmt.Sprintf("[launch.env]\n%s = %q\n", name, value))
+					w.writeProfile(profile, fmt.Sprintf("[launch.env]\n%s = %q\n", name, value))
 					w.stop()
 					w.start()
 				}

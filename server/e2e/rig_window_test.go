@@ -33,6 +33,20 @@ func open(t *testing.T, changes ...settings) *window {
 	return newRig(t, changes...).window("project")
 }
 
+// openWithProfile is open for a person who has a profile of their own.
+func openWithProfile(t *testing.T, name, text string, changes ...settings) *window {
+	t.Helper()
+	t.Parallel()
+	r := newRig(t, changes...)
+	r.writeProfile(name, text)
+	return r.window("project")
+}
+
+func (r *rig) writeProfile(name, text string) {
+	r.t.Helper()
+	writeFile(r.t, filepath.Join(r.home.Config, "profiles", name+".toml"), text)
+}
+
 // window starts a server for a folder, given relative to the rig's.
 func (r *rig) window(folder string) *window {
 	r.t.Helper()

@@ -58,15 +58,16 @@ func TestSubmitAfterThePerson(t *testing.T) {
 	})
 }
 
-// The user has moved Submit to another key, so Enter does nothing.
+// The user has moved Submit to another key, in a place that their profile does not know of, so Enter does nothing.
 func TestSubmitIgnored(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t, settings{"injection.enter_timeout": "500ms"})
+		w := openWithProfile(t, profile, "bindings.within = []", settings{"injection.enter_timeout": "500ms"})
 		a := w.prepare(profile, "a")
-		writeFile(t, filepath.Join(a.home, ".claude", "keybindings.json"),
-			`{"bindings": [{"context": "Chat", "bindings": {"enter": "chat:clearScreen", "ctrl+y": "chat:submit"}}]}`)
-		config := filepath.Join(a.home, ".codex", "config.toml")
-		writeFile(t, config, readFile(t, config)+"[tui.keymap]\ncomposer.submit = 'f5'\neditor.insert_newline = 'ctrl-j'\n")
+		if profile == "claude" {
+			writeFile(t, filepath.Join(a.home, ".claude", "keybindings.json"), claudeBindings(`"enter": "chat:clearScreen", "ctrl+y": "chat:submit"`))
+		} else {
+			a.edit(".codex/config.toml", "[analytics]", "[tui.keymap]\ncomposer.submit = 'f5'\neditor.insert_newline = 'ctrl-j'\n[analytics]")
+		}
 		a.launch().is(protocol.ActivityIdle)
 
 		m := await(w, a.send("Enter does nothing."), protocol.NeedsEnter)

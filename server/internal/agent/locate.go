@@ -173,7 +173,7 @@ func firstRecord(path string) record {
 
 // heldTranscripts spells paths as the profile does, while the system gives them with links resolved.
 func (f *Follower) heldTranscripts() []string {
-	glob := f.scope.about("").glob(f.profile.spec.Transcript.Path)
+	glob := f.scope.anyConversation().glob(f.profile.spec.Transcript.Path)
 	root, _ := fixedPart(glob)
 	resolved := realDir(root)
 	var held []string
@@ -231,7 +231,7 @@ func (f *Follower) interests() []string {
 	switch {
 	case !spec.Path.given():
 	case spec.Held.Conversation != "", spec.Seek.Conversation != "":
-		globs = append(globs, f.scope.about("").glob(spec.Path))
+		globs = append(globs, f.scope.anyConversation().glob(spec.Path))
 	case f.scope.conversation != "":
 		globs = append(globs, f.scope.glob(spec.Path))
 	}
@@ -247,7 +247,7 @@ func (f *Follower) concerns(path string) bool {
 		return false
 	}
 	spec := &f.profile.spec.Transcript
-	if ok, _ := filepath.Match(f.scope.about("").glob(spec.Path), path); ok && spec.Held.Conversation != "" {
+	if ok, _ := filepath.Match(f.scope.anyConversation().glob(spec.Path), path); ok && spec.Held.Conversation != "" {
 		// Whoever writes a file has it open, so the one search that follows settles whose it is.
 		info, err := os.Stat(path)
 		f.strangers[path] = err == nil && info.Size() > 0

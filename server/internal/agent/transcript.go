@@ -106,9 +106,9 @@ func (t transcriptSpec) check() error {
 	return nil
 }
 
-// about returns the scope for another conversation.
-func (s scope) about(conversation string) scope {
-	s.conversation = conversation
+// anyConversation returns the scope in which a glob matches the files of all conversations.
+func (s scope) anyConversation() scope {
+	s.conversation = ""
 	return s
 }
 
@@ -155,7 +155,7 @@ func (t *transcriptSpec) takes(path string, from *tail, since time.Time, wanted 
 
 // writtenSince lists the transcripts of all conversations that have changed since a time.
 func (t *transcriptSpec) writtenSince(in scope, since time.Time) []string {
-	all, _ := filepath.Glob(in.about("").glob(t.Path))
+	all, _ := filepath.Glob(in.anyConversation().glob(t.Path))
 	return slices.DeleteFunc(all, func(path string) bool {
 		info, err := os.Stat(path)
 		return err != nil || info.ModTime().Before(since.Add(-clockSlack))

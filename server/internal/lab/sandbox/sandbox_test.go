@@ -61,7 +61,7 @@ func TestTmpIsPrivateButForWhatTheCommandIsGiven(t *testing.T) {
 
 func inTmp(t *testing.T) string {
 	t.Helper()
-	dir, err := os.MkdirTemp("/tmp", "sandbox")
+	dir, err := os.MkdirTemp("/tmp", "sandbox") //nolint:usetesting // TMPDIR may be elsewhere.
 	if err != nil {
 		t.Fatal(err)
 	}
