@@ -89,6 +89,8 @@ func TestViewsOfClaudeHoldAMessageForTheMainConversation(t *testing.T) {
 		a.press(ctrlO)
 		past("transcript view", ctrlO)
 	}
+	a.enters("/permissions")
+	past("menu", esc)
 	a.resize(100)
 	a.press(down)
 	past("background tasks", esc)
@@ -137,7 +139,17 @@ func TestClaudeIsStillItsPaneAfterItsAgentsView(t *testing.T) {
 		a.shows("describe a task")
 		m := a.send("After the view of " + a.name + ".")
 		a.heldBy(m, "view")
-		a.press(esc)
+		if a == first {
+			a.press(esc)
+		} else { // The view lists the first pane's conversation below this one, and opens that too.
+			a.press(down + enter)
+			a.shows(answers[first])
+			a.shows("manual mode")
+			a.heldBy(m, "other conversations")
+			a.press(left)
+			a.shows("describe a task")
+			a.press(up + enter)
+		}
 		contains(t, "the answer before the message", a.requestWith(header(a.starts(m))).After, answers[a])
 		answers[a] = a.finishes(m).Turn.Reply
 		contains(t, "the reply", answers[a], answerTo(a.requestWith(header(m)).N))

@@ -57,6 +57,20 @@ story.step("a terminal profile starts an agent with a new terminal's environment
   await window.command("Notifications: Clear All Notifications");
 });
 
+story.step("closing an agent keeps its draft", async () => {
+  await story.wilco("spawn", "demo", "--name", "scribe");
+  await window.goTo(window.agent("scribe", "idle"));
+  await window.terminal("Ask for anything").waitFor();
+  await window.type("half a thought");
+  await window.agent("scribe", /typing|draft/).waitFor();
+  await window.command("Wilco: Close Agent");
+  await window.pick("scribe");
+  await window.confirm("Close Agent");
+  await window.toast("Your draft in scribe is saved").waitFor();
+  assert.equal((await story.wilco<{ text: string }>("draft", "show", "scribe")).text, "half a thought");
+  await window.command("Notifications: Clear All Notifications");
+});
+
 story.step("the selection, a file reference and the problems go to an agent", async () => {
   await window.openFile("cart.json");
   await window.page.locator(".squiggly-error").waitFor();
