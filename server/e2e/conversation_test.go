@@ -124,6 +124,28 @@ func TestViewsOfClaudeHoldAMessageForTheMainConversation(t *testing.T) {
 	contains(t, "the answer before the message", a.requestWith(header(a.starts(m))).After, answer)
 }
 
+// opensRow moves the selection in Claude's agents view until its row has text, and opens that.
+func (a *agent) opensRow(key, text string) {
+	a.t.Helper()
+	selected := func() string {
+		_, row, _ := strings.Cut(a.screen(), "\n❯ ")
+		row, _, _ = strings.Cut(row, "\n")
+		return row
+	}
+	a.shows(text)
+	for moves := 0; !strings.Contains(selected(), text); moves++ {
+		if moves == 6 {
+			a.t.Fatalf("no row has %q", text)
+		}
+		// A row begins with a spinner and ends with a timer.
+		name := func() string { return strings.Split(strings.TrimLeft(selected(), "·✢✳✶✻✽*∙ "), "  ")[0] }
+		before := name()
+		a.press(key)
+		eventually(a.t, "the selection to move", func() bool { return name() != before })
+	}
+	a.press(enter)
+}
+
 // Claude moves a conversation to a daemon that all of a person's share, when they look at its agents view.
 func TestClaudeIsStillItsPaneAfterItsAgentsView(t *testing.T) {
 	w := open(t)
@@ -142,13 +164,12 @@ func TestClaudeIsStillItsPaneAfterItsAgentsView(t *testing.T) {
 		if a == first {
 			a.press(esc)
 		} else { // The view lists the first pane's conversation below this one, and opens that too.
-			a.press(down + enter)
-			a.shows(answers[first])
-			a.shows("manual mode")
+			a.opensRow(down, `Stub title  `)
+			a.shows("After the view of first.")
 			a.heldBy(m, "other conversations")
 			a.press(left)
 			a.shows("describe a task")
-			a.press(up + enter)
+			a.opensRow(up, `Stub title (2)`)
 		}
 		contains(t, "the answer before the message", a.requestWith(header(a.starts(m))).After, answers[a])
 		answers[a] = a.finishes(m).Turn.Reply

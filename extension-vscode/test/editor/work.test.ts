@@ -67,6 +67,7 @@ story.step("closing an agent keeps its draft", async () => {
   await window.pick("scribe");
   await window.confirm("Close Agent");
   await window.toast("Your draft in scribe is saved").waitFor();
+  await window.tab("scribe").waitFor({ state: "hidden" });
   assert.equal((await story.wilco<{ text: string }>("draft", "show", "scribe")).text, "half a thought");
   await window.command("Notifications: Clear All Notifications");
 });
