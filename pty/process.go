@@ -40,6 +40,12 @@ func Job(pid int) []Process {
 	return slices.DeleteFunc(Descendants(pid), func(p Process) bool { return p.Group != group })
 }
 
+// InGroup reports whether a process is still there, and belongs to a job.
+func InGroup(pid, group int) bool {
+	its, err := unix.Getpgid(pid)
+	return err == nil && pid > 0 && its == group
+}
+
 // Ancestors returns the processes that led to this one, oldest first, without their Env and Dir.
 func Ancestors() (found []Process) {
 	for pid := os.Getppid(); pid > 1; pid = parent(pid) {

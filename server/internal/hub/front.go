@@ -24,8 +24,8 @@ type inFront struct {
 	// recorded and hooked report that it has been heard by its transcript, and by a hook.
 	recorded, hooked bool
 
-	probe                          *agent.Probe
-	probedAt, probeDue, probeUntil time.Time
+	probe                *agent.Probe
+	probedAt, probeUntil time.Time
 }
 
 // bringToFront has the queue and the watcher start on a new agent.
@@ -60,26 +60,44 @@ func (h *Hub) findAgent(now time.Time, s *seat) {
 	h.keep(s)
 }
 
+// shellInFront errs on the side of a shell.
 func (h *Hub) shellInFront(r *run) bool {
 	process, err := r.term.Foreground()
-	if err != nil {
-		return true
-	}
+	return err != nil || h.isShell(process)
+}
+
+func (h *Hub) isShell(process pty.Process) bool {
 	profile, known := h.profiles.Recognise(process.Argv)
 	return known && profile.Traits().Shell
+}
+
+// jobSearch is the last search of the job in front for an agent. That takes long enough to delay a key's echo.
+type jobSearch struct {
+	leader pty.Process
+	at     time.Time
 }
 
 // noticeFront follows the agents that are started by hand in a shell, for as long as each is in front.
 // It returns the name of a program in front that is neither an agent nor a shell.
 func (h *Hub) noticeFront(now time.Time, s *seat) (program string) {
 	r := s.run
+	leader, err := r.term.Foreground()
+	if err == nil && len(leader.Argv) > 0 && !h.isShell(leader) {
+		program = filepath.Base(leader.Argv[0])
+	}
+	sameJob := err == nil && leader.PID == r.search.leader.PID && slices.Equal(leader.Argv, r.search.leader.Argv)
+	if sameJob && r.front == r.profile && now.Sub(r.search.at) < probeEvery {
+		r.lookLater(now)
+		return program
+	}
+	if sameJob && r.found && pty.InGroup(r.subject.PID, leader.Group) {
+		return program
+	}
+	r.search = jobSearch{leader, now}
 	front, subject := r.profile, agent.Subject{}
-	if leader, err := r.term.Foreground(); err == nil {
-		if profile, found, ok := h.profiles.Find(pty.Job(leader.PID)); ok {
-			front, subject, subject.Since = profile, found, now
-		} else if len(leader.Argv) > 0 && !h.shellInFront(r) {
-			program = filepath.Base(leader.Argv[0])
-		}
+	if profile, found, ok := h.profiles.Find(pty.Job(leader.PID)); ok {
+		front, subject = profile, found
+		subject.Since = now
 	}
 	if front == r.front && (front == r.profile || subject.PID == r.subject.PID) {
 		return program

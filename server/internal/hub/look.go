@@ -67,8 +67,14 @@ func (r *run) probeAgain(now time.Time, holds bool, lastKey time.Time) {
 	if r.probeUntil = lastKey.Add(probeAfterKey); holds {
 		r.probeUntil = now.Add(time.Hour)
 	}
-	if now.Before(r.probeUntil) && !now.Before(r.probeDue) && !r.front.Traits().Shell {
-		r.probeDue = now.Add(probeEvery)
+	if now.Before(r.probeUntil) && !r.front.Traits().Shell {
+		r.lookLater(now)
+	}
+}
+
+func (r *run) lookLater(now time.Time) {
+	if !now.Before(r.lookDue) {
+		r.lookDue = now.Add(probeEvery)
 		time.AfterFunc(probeEvery, func() { signal(r.heard) })
 	}
 }

@@ -42,6 +42,9 @@ type run struct {
 	over chan struct{}
 
 	reader agent.Reader
+	search jobSearch
+	// lookDue is the time of a look that has been asked for.
+	lookDue time.Time
 	inFront
 
 	// recheck reports that the queue is waiting for a look with the person's keys held back.
