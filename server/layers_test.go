@@ -25,7 +25,7 @@ var layers = []string{
 	"server/internal/agent",
 	"server/internal/queue",
 	"server/internal/classify",
-	"server/internal/config server/internal/paths server/internal/watch server/internal/wire",
+	"server/internal/config server/internal/paths server/internal/stdio server/internal/watch server/internal/wire",
 	"pty",
 	"pty/keys",
 	"pty/cast pty/screen",

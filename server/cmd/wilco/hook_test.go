@@ -42,7 +42,7 @@ func TestHookPassesThePayloadOn(t *testing.T) {
 	}
 	defer conn.Close()
 	frame, _ := io.ReadAll(conn)
-	if want := `{"token":"secret","payload":{"hook_event_name":"Stop"}}`; !strings.Contains(string(frame), want) {
+	if want := `{"token":"secret","payload":{"hook_event_name":"Stop"},"ancestors":[`; !strings.Contains(string(frame), want) {
 		t.Errorf("got %s", frame)
 	}
 }

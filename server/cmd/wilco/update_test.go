@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
@@ -38,8 +37,8 @@ func TestAnUpdateLeavesARunningAgentItsHookAndTools(t *testing.T) {
 
 	wired := func(path string) string {
 		for _, arg := range launchArgs {
-			if at := strings.Index(arg, "{"); at >= 0 && json.Valid([]byte(arg[at:])) && gjson.Get(arg[at:], path).Exists() {
-				return gjson.Get(arg[at:], path).String()
+			if wiring, _ := os.ReadFile(strings.TrimPrefix(arg, "--mcp-config=")); gjson.GetBytes(wiring, path).Exists() {
+				return gjson.GetBytes(wiring, path).String()
 			}
 		}
 		t.Fatalf("no %s in %q", path, launchArgs)
