@@ -11,6 +11,9 @@ type recipe struct {
 	newNode bool
 }
 
+// sharedCache, in the sandbox's own /tmp, saves an agent from unpacking and compiling itself in every new home.
+const sharedCache = "/tmp/cache"
+
 var recipes = map[string]recipe{
 	Claude.Name: {
 		files: func(project, _ string) map[string]string {
@@ -60,7 +63,7 @@ var recipes = map[string]recipe{
 			return map[string]string{".qwen/settings.json": `{` + quietly + `, ` + qwenSettings + `}`}
 		},
 		env: func(url, key string) []string {
-			return []string{"OPENAI_API_KEY=" + key, "OPENAI_BASE_URL=" + url + "/v1", "OPENAI_MODEL=stub"}
+			return []string{"OPENAI_API_KEY=" + key, "OPENAI_BASE_URL=" + url + "/v1", "OPENAI_MODEL=stub", "NODE_COMPILE_CACHE=" + sharedCache}
 		},
 	},
 	Copilot.Name: {
@@ -70,7 +73,7 @@ var recipes = map[string]recipe{
 		env: func(url, key string) []string {
 			return []string{
 				"COPILOT_PROVIDER_API_KEY=" + key, "COPILOT_PROVIDER_BASE_URL=" + url + "/v1",
-				"COPILOT_MODEL=gpt-4.1", "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false",
+				"COPILOT_MODEL=gpt-4.1", "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "XDG_CACHE_HOME=" + sharedCache,
 			}
 		},
 	},
