@@ -80,6 +80,23 @@ func TestResize(t *testing.T) {
 	equal(t, "history within its limit", s.History(), []string{"世", "界", "世"})
 }
 
+// A program that is told of both sizes at once sees no change, and draws nothing.
+func TestAMomentsNarrowingCutsNothingFromTheAlternateScreen(t *testing.T) {
+	s := after("\x1b[?1049h0123456789\r\n世界世界\r\nworking 1")
+	cols, rows := s.Size()
+	s.Resize(5, rows)
+	s.Resize(3, rows)
+	equal(t, "narrower", s.String(), "012\n世\nwor\n")
+	_, _ = s.Write([]byte("\rok\x1b[K"))
+	s.Resize(cols, rows)
+	equal(t, "as wide again", s.String(), "0123456789\n世界世界\nok\n")
+
+	s.Resize(3, rows)
+	_, _ = s.Write([]byte("\x1b[2J\x1b[H012"))
+	s.Resize(cols, rows)
+	equal(t, "after a redraw", s.String(), "012\n\n\n")
+}
+
 func TestModes(t *testing.T) {
 	for output, want := range map[string]Modes{
 		"\x1b[?2004;1004;2026;2031;1h\x1b=": {
