@@ -41,8 +41,7 @@ func (s *crashSender) sendNext(ctx context.Context) bool {
 	switch {
 	case err == nil:
 		s.receipts = append(s.receipts, m)
-	// The other window may be down, or the queue may have outgrown the time that the agent is given.
-	case refused && refusal.Code != protocol.CodeNotFound && refusal.Code != protocol.CodeLimit:
+	case refused && refusal.Code != protocol.CodeNotFound: // The other window may be down.
 		s.from.t.Errorf("%q was refused: %v", body, err)
 	}
 	return err == nil
@@ -59,7 +58,8 @@ func (s *crashSender) burst(ctx context.Context) {
 
 // The seed fixes the traffic, the victims and the delays. What a delay catches is up to the machine.
 func TestCrashesAtRandomPointsLoseRepeatAndReorderNothing(t *testing.T) {
-	api, web := twoWindows(t, settings{"injection.evidence_timeout": "500ms"})
+	// On a busy machine the queues outgrow the usual limit, and a refusal is not what is tested here.
+	api, web := twoWindows(t, settings{"injection.evidence_timeout": "500ms", "limits.pending_per_target": 10_000})
 	t.Logf("-crash.seed=%d -crash.rounds=%d", *crashSeed, *crashRounds)
 	random := rand.New(rand.NewPCG(*crashSeed, 0))
 	agents := []*agent{web.spawn("demo", "quick", "--turn", "1ms"), web.spawn("demo", "slower", "--turn", "30ms")}
