@@ -26,6 +26,7 @@ var layers = []string{
 	"server/internal/queue",
 	"server/internal/classify",
 	"server/internal/config server/internal/paths server/internal/stdio server/internal/watch server/internal/wire",
+	"server/internal/wake",
 	"pty",
 	"pty/keys",
 	"pty/cast pty/screen",

@@ -16,6 +16,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/classify"
+	"wilco/server/internal/wake"
 )
 
 // Subject is a running agent.
@@ -181,10 +182,7 @@ func (f *Follower) post(change func(*inbox)) {
 	f.mu.Lock()
 	change(&f.inbox)
 	f.mu.Unlock()
-	select {
-	case f.wake <- struct{}{}:
-	default:
-	}
+	wake.Signal(f.wake)
 }
 
 func (f *Follower) collect() inbox {

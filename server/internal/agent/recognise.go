@@ -48,13 +48,10 @@ func (s *Set) isAgent(process pty.Process) bool {
 // Find returns the first agent among the processes of a job, behind whatever started it.
 // A script that is named after an agent counts only if it has started none that is known.
 func (s *Set) Find(job []pty.Process) (*Profile, Subject, bool) {
-	at := slices.IndexFunc(job, s.isAgent)
-	if at < 0 && len(job) > 0 {
-		at = 0
-	}
-	if at < 0 {
+	if len(job) == 0 {
 		return nil, Subject{}, false
 	}
+	at := max(slices.IndexFunc(job, s.isAgent), 0)
 	profile, known := s.Recognise(job[at].Argv)
 	process, err := pty.Describe(job[at].PID)
 	if err != nil || !known || profile.spec.Traits.Shell {

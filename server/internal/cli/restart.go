@@ -11,6 +11,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/client"
+	"wilco/server/internal/wake"
 )
 
 // startWatch is how long restart watches an agent that is starting, since one that cannot resume exits at once.
@@ -20,10 +21,7 @@ func (a *app) restart() *cobra.Command {
 	return a.paneVerb("restart", "Start a pane's agent again, in the same conversation", func(cmd *cobra.Command, args []string) error {
 		ctx, changed := cmd.Context(), make(chan struct{}, 1)
 		conn, err := a.dial(ctx, client.Options{Start: true, OnEvent: func(protocol.Event) {
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
+			wake.Signal(changed)
 		}})
 		if err != nil {
 			return err

@@ -20,6 +20,7 @@ import (
 	"wilco/server/internal/link"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/rpc"
+	"wilco/server/internal/wake"
 	"wilco/server/internal/watch"
 	"wilco/server/internal/wire"
 )
@@ -123,7 +124,7 @@ func serve(ctx context.Context, workspace paths.Workspace, log *zap.Logger, read
 		}
 		h.UseProfiles(c.Profiles)
 		h.Configure(c.Settings, problems)
-		signal(reconfigured)
+		wake.Signal(reconfigured)
 	}
 	configure(files.Configuration)
 

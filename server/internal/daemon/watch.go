@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"wilco/server/internal/paths"
+	"wilco/server/internal/wake"
 	"wilco/server/internal/watch"
 )
 
@@ -34,7 +35,7 @@ func watchFiles(home paths.Home, watcher *watch.Watcher) *watchedFiles {
 	f := &watchedFiles{home: home, watcher: watcher, touched: make(chan struct{}, 1)}
 	f.folders = watcher.Subscribe(func(path string) {
 		if f.concern(path) {
-			signal(f.touched)
+			wake.Signal(f.touched)
 		}
 	})
 	f.watch()
@@ -86,13 +87,5 @@ func (f *watchedFiles) follow(ctx context.Context, changed func(Configuration)) 
 		case <-ctx.Done():
 			return
 		}
-	}
-}
-
-// signal wakes whoever waits on a channel with room for one, now or later.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"wilco/server/internal/classify"
 	"wilco/server/internal/queue"
 	"wilco/server/internal/store"
+	"wilco/server/internal/wake"
 )
 
 // storeRetry is how long a failed write waits to be tried again.
@@ -41,7 +42,7 @@ func (h *Hub) advance() error {
 	}
 	busy := h.queue.Pending() || slices.ContainsFunc(h.seats, (*seat).running)
 	if h.busy.Swap(busy) != busy {
-		signal(h.quiet)
+		wake.Signal(h.quiet)
 	}
 	return h.fault
 }
@@ -127,7 +128,7 @@ func (h *Hub) act(now time.Time, effects []queue.Effect) {
 			s.run.heldUntil = time.Time{}
 			term.ReleaseKeys()
 		case queue.Written:
-			signal(s.run.written)
+			wake.Signal(s.run.written)
 		case queue.Answer:
 			s.run.answer(effect.Err)
 		}
@@ -148,14 +149,6 @@ func merge[T comparable](set []T, items ...T) []T {
 		}
 	}
 	return set
-}
-
-// signal wakes the reader of a channel with room for one, without waiting for it.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }
 
 // unreadable is the refusal for a failed read.

@@ -11,6 +11,7 @@ import (
 	"wilco/pty"
 	"wilco/server/internal/agent"
 	"wilco/server/internal/classify"
+	"wilco/server/internal/wake"
 )
 
 // inFront is the agent that keys go to: the pane's program, or one started by hand in a shell.
@@ -34,7 +35,7 @@ func (h *Hub) bringToFront(now time.Time, s *seat, profile *agent.Profile, subje
 	r.inFront = inFront{front: profile, subject: subject, facts: facts, probe: profile.NewProbe(subject)}
 	r.follower = h.watcher.Follow(profile, subject, func(fact classify.Fact) {
 		facts.add(fact)
-		signal(r.heard)
+		wake.Signal(r.heard)
 	})
 	h.queue.Started(now, s.Name, profile.Traits())
 	h.queue.Attaches(now, s.Name, func(text string) string {

@@ -7,6 +7,7 @@ import (
 	"wilco/pty/screen"
 	"wilco/server/internal/classify"
 	"wilco/server/internal/queue"
+	"wilco/server/internal/wake"
 )
 
 // What the screen does not show is checked before each key of ours. It is also checked at
@@ -75,6 +76,6 @@ func (r *run) probeAgain(now time.Time, holds bool, lastKey time.Time) {
 func (r *run) lookLater(now time.Time) {
 	if !now.Before(r.lookDue) {
 		r.lookDue = now.Add(probeEvery)
-		time.AfterFunc(probeEvery, func() { signal(r.heard) })
+		time.AfterFunc(probeEvery, func() { wake.Signal(r.heard) })
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"wilco/pty/screen"
 	"wilco/server/internal/agent"
 	"wilco/server/internal/classify"
+	"wilco/server/internal/wake"
 )
 
 // UseProfiles replaces the profiles. A running agent's screen is read by the new
@@ -23,7 +24,7 @@ func (h *Hub) UseProfiles(profiles *agent.Set) {
 					*used = fresh
 				}
 			}
-			signal(s.run.heard)
+			wake.Signal(s.run.heard)
 		}
 		h.announceWindow()
 	})

@@ -17,6 +17,7 @@ import (
 	"wilco/server/internal/pane"
 	"wilco/server/internal/queue"
 	"wilco/server/internal/store"
+	"wilco/server/internal/wake"
 )
 
 // PaneSpawn starts an agent. It takes the place, and the waiting messages, of an ended pane of the same name.
@@ -125,7 +126,7 @@ func (h *Hub) start(now time.Time, s *seat, terminal protocol.Terminal, batch st
 	*s.Pane, s.run, r.reader = record, r, launch.Reader
 	h.log.Info("agent started", zap.String("pane", s.Name), zap.String("agent", s.Agent), zap.Int("pid", s.PID))
 	h.bringToFront(now, s, profile, agent.Subject{PID: s.PID, Argv: launch.Argv, Env: launch.Env, Dir: launch.Dir, Conversation: s.Conversation, Since: now})
-	signal(r.heard) // A program that draws nothing still gets a first look.
+	wake.Signal(r.heard) // A program that draws nothing still gets a first look.
 	h.tending.Go(func() { h.tend(s, r) })
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"wilco/server/internal/wake"
 	"wilco/server/internal/watch"
 )
 
@@ -58,10 +59,7 @@ func (r registry) watch(watcher *watch.Watcher) (follow func(ctx context.Context
 	changed := make(chan struct{}, 1)
 	folder := watcher.Subscribe(func(path string) {
 		if path == watch.Anything || filepath.Ext(path) == entrySuffix {
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
+			wake.Signal(changed)
 		}
 	})
 	folder.Set(r.dir)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"wilco/pty/keys"
+	"wilco/server/internal/wake"
 )
 
 // afterPress is the least time that a program gets to act on a key of ours
@@ -89,7 +90,7 @@ func (p *Pane) passHeld() {
 	}
 	if len(h.bytes) > 0 {
 		p.writer.write(h.bytes)
-		signal(p.changed)
+		wake.Signal(p.changed)
 	}
 	h.timer, h.bytes, h.kinds = nil, nil, nil
 }

@@ -19,6 +19,7 @@ import (
 	"wilco/pty"
 	"wilco/pty/screen"
 	"wilco/server/internal/classify"
+	"wilco/server/internal/wake"
 )
 
 const (
@@ -113,14 +114,14 @@ func (p *Pane) pump() {
 			yield(watched)
 		}
 		if !p.echoing.Load() {
-			signal(p.changed)
+			wake.Signal(p.changed)
 		}
 	}
 	p.term.Wait()
 	p.term.Close()
 	p.locked(func() { p.tear.set(false, p.changed) })
 	close(p.done)
-	signal(p.changed)
+	wake.Signal(p.changed)
 }
 
 func (p *Pane) draw(output []byte) {
@@ -215,12 +216,4 @@ func (p *Pane) exited() bool {
 func (p *Pane) Close() {
 	p.term.Hangup()
 	<-p.done
-}
-
-// signal wakes whoever waits on a channel with room for one, now or later.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

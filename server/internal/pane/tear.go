@@ -3,6 +3,8 @@ package pane
 import (
 	"sync/atomic"
 	"time"
+
+	"wilco/server/internal/wake"
 )
 
 // maxTear is how long a program gets to finish what it is drawing.
@@ -19,7 +21,7 @@ func (t *tear) set(torn bool, expired chan<- struct{}) {
 	switch was := t.until.Load() != nil; {
 	case torn && !was:
 		t.until.Store(new(time.Now().Add(maxTear)))
-		t.timer = time.AfterFunc(maxTear, func() { signal(expired) })
+		t.timer = time.AfterFunc(maxTear, func() { wake.Signal(expired) })
 	case was && !torn:
 		t.until.Store(nil)
 		t.timer.Stop()

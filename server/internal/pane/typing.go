@@ -6,6 +6,7 @@ import (
 
 	"wilco/pty/keys"
 	"wilco/server/internal/classify"
+	"wilco/server/internal/wake"
 )
 
 // track returns the sum of the person's input after one more token has reached the program.
@@ -90,7 +91,7 @@ func (v *Viewer) forward(next func() (keys.Token, bool)) {
 	if p.input.Keys != keysBefore && !p.echoing.Swap(true) {
 		time.AfterFunc(echoFirst, func() {
 			p.echoing.Store(false)
-			signal(p.changed)
+			wake.Signal(p.changed)
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"wilco/pty/keys"
 	"wilco/pty/screen"
+	"wilco/server/internal/wake"
 )
 
 const (
@@ -126,13 +127,13 @@ func (v *Viewer) show(output []byte) {
 		v.repaint()
 	default:
 		v.pending = append(v.pending, output...)
-		signal(v.wake)
+		wake.Signal(v.wake)
 	}
 }
 
 func (v *Viewer) repaint() {
 	v.stale, v.pending = true, v.pending[:0]
-	signal(v.wake)
+	wake.Signal(v.wake)
 }
 
 // typed takes note of a key or paste, before the program gets it.
@@ -176,7 +177,7 @@ func (v *Viewer) end(why error) {
 	v.forward(v.scanner.Expire) // a last Esc, or as much of a paste as came
 	v.ended, v.pending = why, nil
 	v.pane.viewers = slices.DeleteFunc(v.pane.viewers, func(other *Viewer) bool { return other == v })
-	signal(v.wake)
+	wake.Signal(v.wake)
 }
 
 // sizer returns the viewer that typed last or, if none has, the newest.
@@ -211,5 +212,5 @@ func (p *Pane) fit() {
 	for _, v := range p.viewers {
 		v.repaint()
 	}
-	signal(p.changed)
+	wake.Signal(p.changed)
 }

@@ -19,6 +19,7 @@ import (
 	"wilco/server/internal/attach"
 	"wilco/server/internal/hub"
 	"wilco/server/internal/pane"
+	"wilco/server/internal/wake"
 	"wilco/server/internal/wire"
 )
 
@@ -159,9 +160,6 @@ func (s *Server) count(change int) bool {
 		return false
 	}
 	s.clients += change
-	select {
-	case s.clientsChanged <- struct{}{}:
-	default:
-	}
+	wake.Signal(s.clientsChanged)
 	return true
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"syscall"
+
+	"wilco/server/internal/wake"
 )
 
 // Trouble tells a person why some folders are not watched. It is empty while nothing is wrong.
@@ -26,10 +28,7 @@ func (w *Watcher) report() {
 		return
 	}
 	w.trouble = trouble
-	select {
-	case w.troubled <- struct{}{}:
-	default:
-	}
+	wake.Signal(w.troubled)
 }
 
 func (s system) explain(t target, refusal error) string {

@@ -3,6 +3,8 @@ package wire
 import (
 	"context"
 	"sync"
+
+	"wilco/server/internal/wake"
 )
 
 // An Outbox stands between a writer that must never wait and a socket that may stall.
@@ -29,10 +31,7 @@ func (o *Outbox[T]) Put(item T) {
 		o.items, o.dropped = nil, true
 	}
 	o.items = append(o.items, item)
-	select {
-	case o.ready <- struct{}{}:
-	default:
-	}
+	wake.Signal(o.ready)
 }
 
 // Take waits for items and returns them all, oldest first, and whether any
