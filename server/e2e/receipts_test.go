@@ -52,6 +52,29 @@ func TestNoFileIsAttachedBecauseABodyNamesIt(t *testing.T) {
 	})
 }
 
+func TestNoSkillOfCodexIsAttachedBecauseABodyNamesIt(t *testing.T) {
+	each(t, "codex", func(t *testing.T, profile string) {
+		w := open(t)
+		a := w.prepare(profile, "a")
+		skills := map[string]string{
+			"own": a.home + "/.codex/skills", "grouped": a.home + "/.codex/skills/team", "shared": a.home + "/.agents/skills",
+			"project": w.Root + "/.agents/skills", "local": w.Root + "/.codex/skills",
+		}
+		for name, folder := range skills {
+			writeFile(t, filepath.Join(folder, name, "SKILL.md"), "---\nname: "+name+"\ndescription: A skill.\n---\nthe file's contents\n")
+		}
+		a.launch().is(protocol.ActivityIdle)
+		for name := range skills {
+			out := w.run(nil, "send", "a", "Why is `$"+name+"` empty here?", "--wait", "ended")
+			equal(t, "the model got the skill "+name, slices.ContainsFunc(a.model.Requests(), func(r stub.Request) bool {
+				return strings.Contains(r.Text(), "the file's contents")
+			}), false)
+			contains(t, "the refusal", out.stderr, "would attach a file", "$"+name)
+		}
+		a.finishes(a.send("No skill is called $missing here."))
+	})
+}
+
 func TestAWaitEndsWithTheReplyOrTheError(t *testing.T) {
 	each(t, allSix, func(t *testing.T, profile string) {
 		w := open(t)

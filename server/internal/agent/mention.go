@@ -21,6 +21,8 @@ type mention struct {
 	Trim []pattern `toml:"trim"`
 	// Folders are the flags that name further folders to look in.
 	Folders []string `toml:"folders"`
+	// Files are globs for the file that the name ${VALUE} stands for, where a name is not a path.
+	Files []template `toml:"files"`
 	// Partial says that any file whose path contains the name will do, unless git ignores it.
 	Partial bool `toml:"partial"`
 }
@@ -45,14 +47,14 @@ func (p *Profile) Attaches(subject Subject, prompt string) string {
 				folders = append(folders, in.absolute(folder))
 			}
 		}
-		if words := m.find(prompt, folders, in.value("HOME")); words != "" {
+		if words := m.find(prompt, folders, in); words != "" {
 			return words
 		}
 	}
 	return ""
 }
 
-func (m mention) find(prompt string, folders []string, home string) string {
+func (m mention) find(prompt string, folders []string, in scope) string {
 	// parts has the mention that each name came from.
 	parts := map[string]string{}
 	for _, at := range m.Pattern.re.FindAllStringSubmatchIndex(prompt, -1) {
@@ -61,7 +63,7 @@ func (m mention) find(prompt string, folders []string, home string) string {
 		}
 		words := strings.TrimSpace(prompt[at[0]:at[1]])
 		for _, name := range m.names(prompt[at[2]:at[3]]) {
-			if namesAFile(name, folders, home) {
+			if m.namesAFile(name, folders, in) {
 				return words
 			}
 			if m.Partial && name != "" {
@@ -86,8 +88,11 @@ func (m mention) names(name string) []string {
 	return slices.Compact(names)
 }
 
-func namesAFile(name string, folders []string, home string) bool {
-	if rest, ok := strings.CutPrefix(name, "~"); ok && exists(filepath.Join(home, rest)) {
+func (m mention) namesAFile(name string, folders []string, in scope) bool {
+	if len(m.Files) > 0 {
+		return settings{{Files: m.Files}}.find(in.with(name)) != ""
+	}
+	if rest, ok := strings.CutPrefix(name, "~"); ok && exists(filepath.Join(in.value("HOME"), rest)) {
 		return true
 	}
 	if filepath.IsAbs(name) {

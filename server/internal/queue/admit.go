@@ -125,7 +125,7 @@ func (m *Machine) checkSize(now time.Time, msg *Message) error {
 func (t *target) checkPaste(msg *Message) error {
 	if words := t.attachment(msg); words != "" {
 		return protocol.Errorf(protocol.CodeInvalidParams,
-			"%s would attach a file to the message, because %q names one. Write a path with no @ before it, inside a line of other words.", t.traits.Title, words)
+			"%s would attach a file to the message, because %q names one. Write it with no @ or $ before it, inside a line of other words.", t.traits.Title, words)
 	}
 	limit := t.traits.MaxPaste
 	if limit == 0 {

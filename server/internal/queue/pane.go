@@ -82,7 +82,7 @@ func (m *Machine) startJob(t *target) {
 		m.newJob(t, owed).submit()
 	case next != nil && m.hold(t, next, 0).Hold == "":
 		if next.Notice != "" && t.attachment(next) != "" {
-			next.Body = strings.ReplaceAll(next.Body, "@", "＠") // Nobody is there to reword a notice.
+			next.Body = strings.NewReplacer("@", "＠", "$", "＄").Replace(next.Body) // Nobody is there to reword a notice.
 		}
 		// The agent in front, or its files, may be others than when the message was accepted.
 		if err := t.checkPaste(next); err != nil {
