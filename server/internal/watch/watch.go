@@ -5,6 +5,8 @@
 package watch
 
 import (
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -35,6 +37,8 @@ type Watcher struct {
 	mu sync.Mutex
 	// wanted has what each subscriber needs watched, by its own names for the folders.
 	wanted map[*Subscription]map[string]target
+	// added has each watched folder as it was found, until its subscribers are told that it has gone.
+	added map[string]fs.FileInfo
 }
 
 // New returns a Watcher with no folders.
@@ -46,7 +50,7 @@ func New() *Watcher {
 func newOn(s system) *Watcher {
 	return &Watcher{
 		system: s, troubled: make(chan struct{}, 1),
-		polled: map[target]*polledFolder{}, wanted: map[*Subscription]map[string]target{},
+		polled: map[target]*polledFolder{}, wanted: map[*Subscription]map[string]target{}, added: map[string]fs.FileInfo{},
 	}
 }
 
@@ -89,6 +93,7 @@ func (s *Subscription) Set(dirs ...string) {
 		}
 		settled = !slices.ContainsFunc(dirs, func(dir string) bool { return locate(dir) != targets[dir] })
 	}
+	w.routeDropped()
 	w.report()
 }
 
@@ -105,6 +110,7 @@ func (w *Watcher) want(s *Subscription, targets map[string]target) {
 			needed[t], neededDirs[t.dir] = true, true
 		}
 	}
+	maps.DeleteFunc(w.added, func(dir string, _ fs.FileInfo) bool { return !neededDirs[dir] })
 	w.mu.Unlock()
 
 	for _, t := range old {
@@ -117,7 +123,7 @@ func (w *Watcher) want(s *Subscription, targets map[string]target) {
 	}
 }
 
-// cover has a target watched or else polled. Adding again is cheap, and renews the watch on a folder that was made anew.
+// cover has a target watched or else polled.
 func (w *Watcher) cover(t target) {
 	if w.polled[t] != nil {
 		return
@@ -129,6 +135,7 @@ func (w *Watcher) cover(t target) {
 	}
 }
 
+// add leaves a watch alone until all have heard that its folder has gone: renewing it drops the events that are on their way.
 func (w *Watcher) add(dir string) error {
 	if w.files == nil {
 		files, err := w.system.start()
@@ -138,11 +145,51 @@ func (w *Watcher) add(dir string) error {
 		w.files = files
 		w.work.Go(func() { w.listen(files) })
 	}
-	err := w.files.Add(dir)
+	folder, err := os.Stat(dir)
 	if err != nil {
+		return err
+	}
+	w.mu.Lock()
+	before := w.added[dir]
+	w.mu.Unlock()
+	if before != nil {
+		if os.SameFile(before, folder) {
+			return nil
+		}
+		w.route(dir, true)
+	}
+	w.mu.Lock()
+	w.added[dir] = folder
+	w.mu.Unlock()
+	if err = w.files.Add(dir); err != nil {
 		_ = w.files.Remove(dir) // kqueue may have opened some of its entries
+		w.mu.Lock()
+		delete(w.added, dir)
+		w.mu.Unlock()
 	}
 	return err
+}
+
+// routeDropped tells of folders that went with no event. Fsnotify leaves that to the parent's watch, which may have come late or gone.
+func (w *Watcher) routeDropped() {
+	if w.files == nil || w.closed {
+		return
+	}
+	w.mu.Lock()
+	dropped := maps.Clone(w.added)
+	w.mu.Unlock()
+	var listed []fs.FileInfo
+	for _, dir := range w.files.WatchList() {
+		listed = append(listed, dropped[dir])
+		delete(dropped, dir)
+	}
+	for dir := range dropped {
+		// A folder that is mounted in two places is listed under one.
+		folder, _ := os.Stat(dir)
+		if !slices.ContainsFunc(listed, func(other fs.FileInfo) bool { return os.SameFile(folder, other) }) {
+			w.route(dir, true)
+		}
+	}
 }
 
 // Watched counts the folders that are watched or polled.
@@ -177,6 +224,9 @@ func (w *Watcher) route(path string, gone bool) {
 	dir, entry := filepath.Dir(path), filepath.Base(path)
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if gone {
+		delete(w.added, path)
+	}
 	for s, targets := range w.wanted {
 		for name, t := range targets {
 			switch {
@@ -192,6 +242,7 @@ func (w *Watcher) route(path string, gone bool) {
 func (w *Watcher) routeLoss() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	clear(w.added)
 	for s := range w.wanted {
 		s.changed(Anything)
 	}
