@@ -167,6 +167,13 @@ func TestClaudeIsStillItsPaneAfterItsAgentsView(t *testing.T) {
 			a.opensRow(down, `Stub title  `)
 			a.shows("After the view of first.")
 			a.heldBy(m, "other conversations")
+			// Each now shows the other's, so neither is without a viewer.
+			first.press(left)
+			first.opensRow(up, `Stub title (2)`)
+			first.shows(answers[second])
+			a.heldBy(m, "other conversations")
+			first.press(left)
+			first.opensRow(down, `Stub title  `)
 			a.press(left)
 			a.shows("describe a task")
 			a.opensRow(up, `Stub title (2)`)

@@ -232,8 +232,9 @@ func TestDialogQuestionInClaude(t *testing.T) {
 func TestDialogQuestionInCodex(t *testing.T) {
 	w := open(t)
 	a := w.spawn("codex", "a")
+	a.finishes(a.send("Hello.")) // Codex forgets a mode that is chosen before its session has started.
 	a.enters("/plan")
-	a.shows("Plan mode")
+	a.shows("for Plan mode.")
 	turn := a.work()
 	turn.asks()
 

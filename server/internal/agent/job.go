@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"wilco/pty"
@@ -19,8 +21,9 @@ type jobSpec struct {
 	Pointers template `toml:"pointers"`
 	Own      string   `toml:"own"`
 	PID      string   `toml:"pid"`
-	// Unseen is the path that is true while no terminal shows the job.
+	// Unseen is the path that is true while no terminal shows the job, and Name that of the title of one that does.
 	Unseen string `toml:"unseen"`
+	Name   string `toml:"name"`
 	// Stop are the arguments with which the agent's program ends the job ${VALUE}.
 	Stop []template `toml:"stop"`
 }
@@ -32,6 +35,19 @@ type job struct {
 	pointer record
 	pid     int
 	unseen  bool
+	name    string
+	// others are the names of the other jobs, which the same terminal can show.
+	others []string
+}
+
+// hiddenBy reports a terminal title that is another job's. Unseen alone does not
+// tell: it is set late, and not at all while another terminal shows the job.
+func (j job) hiddenBy(title string) bool {
+	own := 0
+	if strings.HasSuffix(title, j.name) {
+		own = len(j.name)
+	}
+	return slices.ContainsFunc(j.others, func(name string) bool { return len(name) > own && strings.HasSuffix(title, name) })
 }
 
 func (p *Profile) job(in scope) (found job, moved bool) {
@@ -47,12 +63,13 @@ func (p *Profile) job(in scope) (found job, moved bool) {
 	for _, path := range paths {
 		text, _ := readSmall(path)
 		pointer := newRecord(text)
-		if pointer.get(spec.Own) != found.id {
-			continue
-		}
 		pid, _ := strconv.Atoi(pointer.get(spec.PID))
-		if _, err := pty.Describe(pid); err == nil {
-			return job{found.id, pointer, pid, pointer.get(spec.Unseen) == "true"}, true
+		switch _, err := pty.Describe(pid); {
+		case err != nil || pointer.get(spec.Own) == "":
+		case pointer.get(spec.Own) == found.id:
+			found.pointer, found.pid, found.unseen, found.name = pointer, pid, pointer.get(spec.Unseen) == "true", pointer.get(spec.Name)
+		default:
+			found.others = append(found.others, pointer.get(spec.Name))
 		}
 	}
 	return found, true

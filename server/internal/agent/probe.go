@@ -25,9 +25,9 @@ type Probe struct {
 	earlier *keymap
 	// exchanges reports that the editor key would hand the draft to Wilco.
 	exchanges bool
-	// dialog and rule name what has the keyboard in place of the pane's conversation.
-	dialog classify.Dialog
-	rule   string
+	job       job
+	// editing reports an external editor that has the draft.
+	editing bool
 }
 
 // NewProbe starts on an agent that has just read its key bindings.
@@ -45,16 +45,24 @@ func (p *Probe) readKeys() keymap {
 func (p *Probe) Check(now time.Time) {
 	spec, in := &p.profile.spec, p.subject.scope()
 	p.checkKeys(now)
-	job, moved := p.profile.job(in)
+	var moved bool
+	p.job, moved = p.profile.job(in)
 	p.exchanges = !moved && spec.Editor.wired(in)
+	p.editing = spec.Editor.open(cmp.Or(p.job.pid, p.subject.PID))
+}
+
+// dialog names what has the keyboard in place of the pane's conversation, if anything does.
+func (p *Probe) dialog(title string) (_ classify.Dialog, rule string) {
+	const others = "view of other conversations"
 	switch {
-	case moved && job.unseen:
-		p.dialog, p.rule = "view of other conversations", "its own conversation is in the background, and nobody has it open"
-	case spec.Editor.open(cmp.Or(job.pid, p.subject.PID)):
-		p.dialog, p.rule = classify.Editor, "an editor is running on its draft"
-	default:
-		p.dialog, p.rule = "", ""
+	case p.job.unseen:
+		return others, "its own conversation is in the background, and nobody has it open"
+	case p.job.hiddenBy(title):
+		return others, "the title is that of another conversation"
+	case p.editing:
+		return classify.Editor, "an editor is running on its draft"
 	}
+	return "", ""
 }
 
 func (p *Probe) checkKeys(now time.Time) {
@@ -73,7 +81,7 @@ func (p *Probe) checkKeys(now time.Time) {
 
 // Amend adds what the last Check found to a reading of the screen. It reports whether that
 // holds messages up, in which case nothing on the screen need tell when it is over.
-func (p *Probe) Amend(view *classify.View, modes screen.Modes) (holds bool) {
+func (p *Probe) Amend(view *classify.View, modes screen.Modes, title string) (holds bool) {
 	spec := &p.profile.spec
 	view.Keys = classify.Keys{Instead: map[string][]string{}, Source: p.keys.source}
 	if p.earlier != nil {
@@ -87,12 +95,11 @@ func (p *Probe) Amend(view *classify.View, modes screen.Modes) (holds bool) {
 	if !p.exchanges && spec.Editor.Key != "" {
 		view.Keys.Instead[spec.Editor.Key] = nil
 	}
-	if p.dialog != "" {
-		*view = classify.View{
-			Activity: protocol.ActivityBlocked, Dialog: p.dialog, Keys: view.Keys, Source: protocol.SourceWilco, Rule: p.rule,
-		}
+	dialog, rule := p.dialog(title)
+	if dialog != "" {
+		*view = classify.View{Activity: protocol.ActivityBlocked, Dialog: dialog, Keys: view.Keys, Source: protocol.SourceWilco, Rule: rule}
 	}
-	return p.dialog != "" || view.Keys.For("enter") == nil
+	return dialog != "" || view.Keys.For("enter") == nil
 }
 
 // keyFor prefers the usual key. Where either of two sets of bindings may be in force, a key has to be safe in both.

@@ -16,7 +16,7 @@ import (
 func pressed(p *Probe, now time.Time, key string) string {
 	var view classify.View
 	p.Check(now)
-	p.Amend(&view, screen.Modes{})
+	p.Amend(&view, screen.Modes{}, "")
 	return strings.Join(view.Keys.For(key), " ")
 }
 

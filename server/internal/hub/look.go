@@ -41,7 +41,7 @@ func (h *Hub) look(now time.Time, s *seat) {
 	r.term.Inspect(func(scr *screen.Screen, input classify.Input) {
 		if whole = !r.term.Torn(); whole {
 			sight.View, sight.Input, sight.Pastes = r.reader.Read(r.front, scr), input, scr.Modes().BracketedPaste
-			holds = r.probe.Amend(&sight.View, scr.Modes())
+			holds = r.probe.Amend(&sight.View, scr.Modes(), scr.Title())
 		}
 	})
 	if !whole {
