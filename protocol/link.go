@@ -19,8 +19,11 @@ type Packet struct {
 type Offer struct {
 	ID string `json:"id"`
 	// From and To are panes of the sending and the receiving window.
-	From     string `json:"from"`
-	To       string `json:"to"`
+	From string `json:"from"`
+	To   string `json:"to"`
+	// FromPane and ToPane are their ids, where the sender knows them.
+	FromPane string `json:"fromPane,omitempty"`
+	ToPane   string `json:"toPane,omitempty"`
 	Body     string `json:"body"`
 	NoSubmit bool   `json:"noSubmit,omitempty"`
 	Now      bool   `json:"now,omitempty"`
@@ -36,8 +39,11 @@ type Offer struct {
 type Report struct {
 	ID string `json:"id"`
 	// Rev orders the reports of one message.
-	Rev        int       `json:"rev"`
+	Rev int `json:"rev"`
+	// Pane is the id of the pane whose queue has the message.
+	Pane       string    `json:"pane,omitempty"`
 	Status     Status    `json:"status"`
+	Route      Route     `json:"route,omitempty"`
 	Hold       Hold      `json:"hold,omitempty"`
 	HoldDetail string    `json:"holdDetail,omitempty"`
 	Ahead      int       `json:"ahead,omitempty"`

@@ -21,6 +21,7 @@ type Hold string
 const (
 	HoldPaused     Hold = "paused"
 	HoldLoop       Hold = "loop"
+	HoldRate       Hold = "rate"
 	HoldBehind     Hold = "behind"
 	HoldGone       Hold = "gone"
 	HoldStarting   Hold = "starting"
@@ -32,6 +33,14 @@ const (
 	HoldSettling   Hold = "settling"
 	HoldRemoteAck  Hold = "remote-ack"
 	HoldCancelling Hold = "cancelling"
+)
+
+// Route is the way by which a message goes to the model.
+type Route string
+
+// The routes.
+const (
+	RouteTyped Route = "typed"
 )
 
 // Reason is why a message failed.
@@ -82,14 +91,16 @@ type Message struct {
 	ID string `json:"id"`
 	// Seq orders the messages of a window.
 	Seq int64 `json:"seq"`
-	// Rev rises with every change, so the newer of two copies can be told.
+	// Rev rises with every change, so the newer of two copies can be told. Moving up in a queue is none, and sends no event.
 	Rev       int       `json:"rev"`
 	From      string    `json:"from"`
 	To        string    `json:"to"`
 	Body      string    `json:"body"`
 	CreatedAt time.Time `json:"createdAt"`
-	Notice    Notice    `json:"notice,omitempty"`
-	ReplyTo   string    `json:"replyTo,omitempty"`
+	// Erased reports that the body and the reply are no longer stored.
+	Erased  bool   `json:"erased,omitempty"`
+	Notice  Notice `json:"notice,omitempty"`
+	ReplyTo string `json:"replyTo,omitempty"`
 	// Thread is the id of the first message in a chain of replies. The first has none.
 	Thread string `json:"thread,omitempty"`
 	// Task is the id of the task that this message assigns or reports on.
@@ -101,6 +112,8 @@ type Message struct {
 	HoldDetail string `json:"holdDetail,omitempty"`
 	Ahead      *int   `json:"ahead,omitempty"`
 	Reason     Reason `json:"reason,omitempty"`
+	// Route is present once one has been tried. A message that was taken from the inbox has none.
+	Route Route `json:"route,omitempty"`
 	// Delivery is present once the message is sent.
 	Delivery *Delivery `json:"delivery,omitempty"`
 	Turn     *Turn     `json:"turn,omitempty"`
@@ -212,4 +225,19 @@ func Taken(messages []Message, outcome Taking) TakenParams {
 // ClearResult counts the messages that were cleared.
 type ClearResult struct {
 	Cleared int `json:"cleared"`
+}
+
+// EraseParams chooses what to erase, by one of its fields.
+type EraseParams struct {
+	// IDs are those of finished messages, or of closed tasks, whose messages go with them.
+	IDs []string `json:"ids,omitempty"`
+	// Before takes every finished message, closed task and saved draft that last changed no later.
+	Before time.Time `json:"before,omitzero"`
+}
+
+// EraseResult counts what was erased.
+type EraseResult struct {
+	Messages int `json:"messages"`
+	Tasks    int `json:"tasks"`
+	Drafts   int `json:"drafts"`
 }

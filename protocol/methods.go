@@ -5,15 +5,17 @@ import "reflect"
 // A Method is a request or notification with parameters P and result R.
 type Method[P, R any] struct{ Name string }
 
-// Access says who may call a method.
+// Access is a set of the kinds of caller. The declarations below are the one table of who may call what.
 type Access int
 
-// The kinds of access.
+// The kinds of caller.
 const (
-	// Anyone admits panes and the person.
-	Anyone Access = iota
-	// PersonOnly refuses callers inside a pane.
-	PersonOnly
+	ByPerson Access = 1 << iota
+	ByPane
+	// ByWindow is the server of another window.
+	ByWindow
+
+	personOrPane = ByPerson | ByPane
 )
 
 // Signature describes a method, for servers and generators.
@@ -43,74 +45,88 @@ func notification[P any](name, doc string) Method[P, Empty] {
 
 // Methods of the connection and the window.
 var (
-	Initialize    = request[InitializeParams, InitializeResult]("initialize", Anyone, "Opens the connection. Every other request needs it first.")
-	Shutdown      = request[Empty, Empty]("shutdown", PersonOnly, "Stops the server and its agents, which can be resumed later.")
+	Initialize    = request[InitializeParams, InitializeResult]("initialize", personOrPane|ByWindow, "Opens the connection. Every other request needs it first.")
+	Shutdown      = request[Empty, Empty]("shutdown", ByPerson, "Stops the server and its agents, which can be resumed later.")
 	CancelRequest = notification[CancelParams]("$/cancelRequest", "Ends a request that is still waiting.")
-	Subscribe     = request[Empty, Snapshot]("state/subscribe", Anyone, "Returns the present state and starts state/event from there.")
+	Subscribe     = request[Empty, Snapshot]("state/subscribe", personOrPane, "Returns the present state and starts state/event from there.")
 	StateEvent    = notification[Event]("state/event", "From the server: one change.")
-	WindowGet     = request[Empty, Window]("window/get", Anyone, "Returns the window's own state.")
-	WindowPause   = request[Empty, Window]("window/pause", PersonOnly, "Holds every queued message, also across restarts.")
-	WindowResume  = request[Empty, Window]("window/resume", PersonOnly, "Ends a pause.")
+	WindowGet     = request[Empty, Window]("window/get", personOrPane, "Returns the window's own state.")
+	WindowWatch   = request[WatchParams, Empty]("window/watch", personOrPane, "Asks for an event at each change in the state of other windows' panes, while this connection lasts.")
+	WindowPause   = request[Empty, Window]("window/pause", ByPerson, "Holds every queued message, also across restarts.")
+	WindowResume  = request[Empty, Window]("window/resume", ByPerson, "Ends a pause.")
 )
 
 // Methods of panes.
 var (
-	PaneSpawn         = request[SpawnParams, Pane]("pane/spawn", Anyone, "Starts an agent in a new pane.")
-	PaneList          = request[Empty, []Pane]("pane/list", Anyone, "Lists the panes, oldest first.")
-	PaneRead          = request[ReadParams, ScreenText]("pane/read", Anyone, "Returns the text on a pane's screen.")
-	PaneClose         = request[CloseParams, CloseResult]("pane/close", Anyone, "Ends a pane's agent, or dismisses a pane whose agent has ended.")
-	PaneRename        = request[RenameParams, Pane]("pane/rename", Anyone, "Renames a pane. Its messages and tasks follow it.")
-	PaneRestart       = request[RestartParams, Pane]("pane/restart", PersonOnly, "Starts a pane's agent again in the same conversation.")
-	PaneExplain       = request[PaneParams, Explanation]("pane/explain", Anyone, "Gives the rule and evidence behind a pane's state.")
-	PaneSubmit        = request[PaneParams, Pane]("pane/submit", PersonOnly, "Presses Enter on a draft that its author left in the composer.")
-	PaneSetDraftAside = request[PaneParams, Pane]("pane/setDraftAside", PersonOnly, "Saves the draft in the composer, then clears it.")
-	PaneSavedDraft    = request[PaneParams, Draft]("pane/savedDraft", PersonOnly, "Returns the draft that was set aside.")
-	PaneRestoreDraft  = request[PaneParams, Pane]("pane/restoreDraft", PersonOnly, "Puts the saved draft back in an empty composer, unsent.")
-	PaneDropDraft     = request[PaneParams, Pane]("pane/dropDraft", PersonOnly, "Forgets the saved draft.")
-	PaneEditDraft     = request[EditParams, EditResult]("pane/editDraft", Anyone, "Hands over the draft that the calling pane's agent has given to its external editor.")
+	PaneSpawn         = request[SpawnParams, Pane]("pane/spawn", personOrPane, "Starts an agent in a new pane. A pane may give no args, and its own env is used.")
+	PaneList          = request[Empty, []Pane]("pane/list", personOrPane, "Lists the panes, oldest first.")
+	PaneRead          = request[ReadParams, ScreenText]("pane/read", personOrPane, "Returns the text on a pane's screen.")
+	PaneClose         = request[CloseParams, CloseResult]("pane/close", personOrPane, "Ends a pane's agent, or dismisses a pane whose agent has ended. A pane may close only itself and those that it started.")
+	PaneRename        = request[RenameParams, Pane]("pane/rename", personOrPane, "Renames a pane. Its messages and tasks follow it. A pane may rename only itself and those that it started.")
+	PaneRestart       = request[RestartParams, Pane]("pane/restart", ByPerson, "Starts a pane's agent again in the same conversation.")
+	PaneExplain       = request[PaneParams, Explanation]("pane/explain", personOrPane, "Gives the rule and evidence behind a pane's state.")
+	PaneSubmit        = request[PaneParams, Pane]("pane/submit", ByPerson, "Presses Enter on a draft that its author left in the composer.")
+	PaneSetDraftAside = request[PaneParams, Pane]("pane/setDraftAside", ByPerson, "Saves the draft in the composer, then clears it.")
+	PaneSavedDraft    = request[PaneParams, Draft]("pane/savedDraft", ByPerson, "Returns the draft that was set aside.")
+	PaneRestoreDraft  = request[PaneParams, Pane]("pane/restoreDraft", ByPerson, "Puts the saved draft back in an empty composer, unsent.")
+	PaneDropDraft     = request[PaneParams, Pane]("pane/dropDraft", ByPerson, "Forgets the saved draft.")
+	PaneEditDraft     = request[EditParams, EditResult]("pane/editDraft", personOrPane, "Hands over the draft that the calling pane's agent has given to its external editor.")
 	PaneHook          = notification[HookParams]("pane/hook", "Passes on an agent's hook payload. It needs no initialize.")
 )
 
 // Methods of messages.
 var (
-	MessageSend        = request[SendParams, Message]("message/send", Anyone, "Queues a message. Returns once it is held or has its first delivery state.")
-	MessageBroadcast   = request[SendParams, []Message]("message/broadcast", Anyone, "Sends to every agent of the window but the caller, or to none if one is refused.")
-	MessageGet         = request[IDParams, Message]("message/get", Anyone, "Returns a message.")
-	MessageList        = request[PageParams, MessagePage]("message/list", Anyone, "Lists messages, newest first.")
-	MessageWait        = request[WaitParams, WaitResult]("message/wait", Anyone, "Waits for a message to start, or for its turn to end.")
-	MessageExplain     = request[IDParams, Explanation]("message/explain", Anyone, "Gives the rule and evidence behind a message's state.")
-	MessageWithdraw    = request[IDParams, Message]("message/withdraw", Anyone, "Takes back a queued message. A pane may withdraw only its own.")
-	MessageResend      = request[IDParams, Message]("message/resend", Anyone, "Sends the same body as a new message, and returns that one.")
-	MessageSubmit      = request[IDParams, Message]("message/submit", PersonOnly, "Presses Enter on a needs_enter message, if the composer holds just that text.")
-	MessageDiscard     = request[IDParams, Message]("message/discard", PersonOnly, "Clears a needs_enter message from the composer.")
-	MessagePasteAnyway = request[IDParams, Message]("message/pasteAnyway", PersonOnly, "Pastes a message onto a screen that no rule knows, with no Enter.")
-	MessageRelease     = request[IDParams, Message]("message/release", PersonOnly, "Lets a message that is held as a loop go on.")
-	MessageClear       = request[Empty, ClearResult]("message/clearFinished", PersonOnly, "Removes finished messages from the lists.")
-	MessageInbox       = request[InboxParams, []Message]("message/inbox", Anyone, "Shows the calling pane what is queued for it, oldest first, or takes it.")
-	MessageTaken       = request[TakenParams, Empty]("message/taken", Anyone, "Says whether the messages that the calling pane took have reached its agent.")
+	MessageSend        = request[SendParams, Message]("message/send", personOrPane, "Queues a message. Returns once it is held or has its first delivery state.")
+	MessageBroadcast   = request[SendParams, []Message]("message/broadcast", personOrPane, "Sends to every agent of the window but the caller, or to none if one is refused.")
+	MessageGet         = request[IDParams, Message]("message/get", personOrPane, "Returns a message.")
+	MessageList        = request[PageParams, MessagePage]("message/list", personOrPane, "Lists messages, newest first.")
+	MessageWait        = request[WaitParams, WaitResult]("message/wait", personOrPane, "Waits for a message to start, or for its turn to end.")
+	MessageExplain     = request[IDParams, Explanation]("message/explain", personOrPane, "Gives the rule and evidence behind a message's state.")
+	MessageWithdraw    = request[IDParams, Message]("message/withdraw", personOrPane, "Takes back a queued message. A pane may withdraw only its own.")
+	MessageResend      = request[IDParams, Message]("message/resend", personOrPane, "Sends the same body as a new message, and returns that one.")
+	MessageSubmit      = request[IDParams, Message]("message/submit", ByPerson, "Presses Enter on a needs_enter message, if the composer holds just that text.")
+	MessageDiscard     = request[IDParams, Message]("message/discard", ByPerson, "Clears a needs_enter message from the composer.")
+	MessagePasteAnyway = request[IDParams, Message]("message/pasteAnyway", ByPerson, "Pastes a message onto a screen that no rule knows, with no Enter.")
+	MessageRelease     = request[IDParams, Message]("message/release", ByPerson, "Lets a message that is held as a loop go on.")
+	MessageClear       = request[Empty, ClearResult]("message/clearFinished", ByPerson, "Removes finished messages from the lists.")
+	MessageErase       = request[EraseParams, EraseResult]("message/erase", ByPerson, "Removes the texts of finished messages, closed tasks and saved drafts from the disk.")
+	MessageInbox       = request[InboxParams, []Message]("message/inbox", ByPane, "Shows the calling pane what is queued for it, oldest first, or takes it.")
+	MessageTaken       = request[TakenParams, Empty]("message/taken", ByPane, "Says whether the messages that the calling pane took have reached its agent.")
 )
 
 // Methods of tasks.
 var (
-	TaskCreate = request[TaskCreateParams, Task]("task/create", Anyone, "Creates a task. Assigning it sends a message.")
-	TaskList   = request[TaskListParams, TaskPage]("task/list", Anyone, "Lists tasks, newest first.")
-	TaskGet    = request[IDParams, Task]("task/get", Anyone, "Returns a task.")
-	TaskUpdate = request[TaskUpdateParams, Task]("task/update", Anyone, "Changes a task's state or assignee, or adds a note.")
+	TaskCreate = request[TaskCreateParams, Task]("task/create", personOrPane, "Creates a task. Assigning it sends a message.")
+	TaskList   = request[TaskListParams, TaskPage]("task/list", personOrPane, "Lists tasks, newest first.")
+	TaskGet    = request[IDParams, Task]("task/get", personOrPane, "Returns a task.")
+	TaskUpdate = request[TaskUpdateParams, Task]("task/update", personOrPane, "Changes a task's state or assignee, or adds a note.")
 )
 
 // Methods between servers. Each server connects to every other as [LinkClient].
 var (
-	LinkOpen   = request[LinkParams, PaneSet]("link/open", PersonOnly, "Makes the connection a link from another window. Returns this window's panes and starts link/panes.")
+	LinkOpen   = request[LinkParams, PaneSet]("link/open", ByPerson|ByWindow, "Makes the connection a link from another window. Returns this window's panes and starts link/panes.")
 	LinkPacket = notification[Packet]("link/packet", "Carries a packet over an open link.")
-	LinkPanes  = notification[PaneSet]("link/panes", "From the server, on an open link: its panes, after any of them changed.")
+	LinkPanes  = notification[PaneSet]("link/panes", "From the server, on an open link: its panes, after one came, went, was renamed or, on a watching link, changed at all.")
 )
 
-// LinkClient is the [InitializeParams.Client] of another window's server, which keeps no server from going idle.
-const LinkClient = "link"
+// The first words of [InitializeParams.Client] that mean something to the server.
+const (
+	// LinkClient is another window's server, which keeps no server from going idle.
+	LinkClient = "link"
+	// EditorClient is an editor, which is the person also when they opened it from a shell pane.
+	EditorClient = "vscode"
+)
 
-// LinkParams names the window that opens a link.
+// LinkParams names the window that opens a link. Opening it again changes Watch, and gets the panes as they are now.
 type LinkParams struct {
 	Workspace string `json:"workspace"`
+	// Watch asks for link/panes at every change in a pane's state.
+	Watch bool `json:"watch,omitempty"`
+}
+
+// WatchParams begins or ends a watch on other windows' panes.
+type WatchParams struct {
+	Peers bool `json:"peers"`
 }
 
 // PaneSet is all the panes of a window, oldest first.

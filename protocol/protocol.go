@@ -34,9 +34,9 @@ type Empty struct{}
 // InitializeParams opens a connection.
 type InitializeParams struct {
 	ProtocolVersion int `json:"protocolVersion"`
-	// Client names the program, for the log.
+	// Client names the program.
 	Client string `json:"client,omitempty"`
-	// Token is the value of WILCO_TOKEN. With it the caller is that pane; without it, the person.
+	// Token is the value of WILCO_TOKEN. With it the caller is that pane. So is a process inside a pane, whatever it gives.
 	Token string `json:"token,omitempty"`
 }
 
@@ -48,7 +48,7 @@ type InitializeResult struct {
 	PID       int    `json:"pid"`
 	Socket    string `json:"socket"`
 	Workspace string `json:"workspace"`
-	// Pane is the id of the pane that the caller's token belongs to.
+	// Pane is the id of the pane that the caller is, if it is one.
 	Pane string `json:"pane,omitempty"`
 	// Capabilities lists the methods that the server has.
 	Capabilities []string `json:"capabilities"`
@@ -68,7 +68,7 @@ type Window struct {
 	DeepQueue int       `json:"deepQueue"`
 	Agents    []Agent   `json:"agents"`
 	Problems  []Problem `json:"problems"`
-	// Peers are the other windows whose servers are running.
+	// Peers are the other windows whose servers are running. Their panes' states are kept up to date in events only after window/watch.
 	Peers []Peer `json:"peers"`
 }
 

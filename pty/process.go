@@ -3,7 +3,6 @@ package pty
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -17,8 +16,8 @@ type Process struct {
 	// Started stands for the start time. It is good only for comparing: it tells
 	// the process from any other with the same PID, also after a reboot.
 	Started int64
-	// Group is the job that it belongs to.
-	Group     int
+	// Group is the job that it belongs to, and Session the process that leads its terminal's session.
+	Group, Session int
 	Argv, Env []string
 	Dir       string
 }
@@ -46,9 +45,9 @@ func InGroup(pid, group int) bool {
 	return err == nil && pid > 0 && its == group
 }
 
-// Ancestors returns the processes that led to this one, oldest first, without their Env and Dir.
-func Ancestors() (found []Process) {
-	for pid := os.Getppid(); pid > 1; pid = parent(pid) {
+// Ancestors returns the processes that led to pid, oldest first and ending with it, without their Env and Dir.
+func Ancestors(pid int) (found []Process) {
+	for ; pid > 1; pid = parent(pid) {
 		if process, err := outline(pid); err == nil {
 			found = append(found, process)
 		}
@@ -97,8 +96,9 @@ func outline(pid int) (Process, error) {
 		return Process{}, fmt.Errorf("process %d has ended", pid)
 	}
 	group, _ := unix.Getpgid(pid)
+	session, _ := unix.Getsid(pid)
 	argv, err := arguments(pid)
-	return Process{PID: pid, Started: started, Group: group, Argv: argv}, err
+	return Process{PID: pid, Started: started, Group: group, Session: session, Argv: argv}, err
 }
 
 // splitStrings splits C strings that lie end to end. A program that renames

@@ -16,9 +16,9 @@ func (t *Terminal) Continue() {
 	}
 }
 
-// ContinueUnlessLent is Continue, unless the program has a child that was started after since.
+// ContinueUnlessShared is Continue, unless the program has a child that was started after since.
 // It may have given up its terminal for that one, such as an editor.
-func (t *Terminal) ContinueUnlessLent(since time.Time) {
+func (t *Terminal) ContinueUnlessShared(since time.Time) {
 	if t.abandoned() && !t.grewSince(since) {
 		t.Continue()
 	}

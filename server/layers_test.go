@@ -19,12 +19,13 @@ var layers = []string{
 	"server/internal/client",
 	"server/internal/rpc",
 	"server/internal/hub",
-	"server/internal/attach",
-	"server/internal/pane",
-	"server/internal/store",
-	"server/internal/agent",
-	"server/internal/queue",
-	"server/internal/classify",
+	"server/internal/session server/internal/attach server/internal/store",
+	"server/internal/terminal server/internal/agent",
+	"server/internal/core/engine",
+	"server/internal/core/remote server/internal/core/tasks server/internal/core/typist",
+	"server/internal/core/mailbox",
+	"server/internal/core/evidence",
+	"server/internal/core",
 	"server/internal/config server/internal/paths server/internal/stdio server/internal/watch server/internal/wire",
 	"server/internal/wake",
 	"pty",
@@ -36,9 +37,9 @@ var layers = []string{
 // tools may import any layer, and no layer may import them.
 var tools = []string{"protocol/gen", "server/bench", "server/e2e", "server/internal/lab", "server/truth"}
 
-// pure packages decide, and leave files, sockets, processes and locks to their callers.
+// pure packages are those that the core imports. It has a stricter test of its own.
 var (
-	pure    = []string{"protocol", "server/internal/classify", "server/internal/config", "server/internal/queue"}
+	pure    = []string{"protocol", "server/internal/config"}
 	effects = []string{"os", "net", "syscall", "sync", "database", "crypto/rand", "math/rand", "golang.org/x/sys"}
 )
 

@@ -1,7 +1,9 @@
 // Code generated from protocol/ by `npm run generate`. DO NOT EDIT.
 
-/** LinkClient is the [InitializeParams.Client] of another window's server, which keeps no server from going idle. */
+/** LinkClient is another window's server, which keeps no server from going idle. */
 export const LinkClient = "link";
+/** EditorClient is an editor, which is the person also when they opened it from a shell pane. */
+export const EditorClient = "vscode";
 /** Version is the protocol this build speaks. It rises only with a change that an older peer would misread; a new method shows in [InitializeResult.Capabilities] instead. */
 export const Version = 1;
 export const EnvWorkspace = "WILCO_WORKSPACE";
@@ -79,6 +81,7 @@ export type Status = "queued" | "delivering" | "sent" | "failed" | "withdrawn";
 export type Hold =
   | "paused"
   | "loop"
+  | "rate"
   | "behind"
   | "gone"
   | "starting"
@@ -94,6 +97,10 @@ export type Hold =
  * Reason is why a message failed.
  */
 export type Reason = "pane-closed" | "cleared" | "no-report" | "refused";
+/**
+ * Route is the way by which a message goes to the model.
+ */
+export type Route = "typed";
 /**
  * Outcome is how a turn ended.
  */
@@ -174,6 +181,13 @@ export interface Requests {
     result: Window;
   };
   /**
+   * Asks for an event at each change in the state of other windows' panes, while this connection lasts.
+   */
+  "window/watch": {
+    params: WatchParams;
+    result: Empty;
+  };
+  /**
    * Holds every queued message, also across restarts.
    */
   "window/pause": {
@@ -188,7 +202,7 @@ export interface Requests {
     result: Window;
   };
   /**
-   * Starts an agent in a new pane.
+   * Starts an agent in a new pane. A pane may give no args, and its own env is used.
    */
   "pane/spawn": {
     params: SpawnParams;
@@ -209,14 +223,14 @@ export interface Requests {
     result: ScreenText;
   };
   /**
-   * Ends a pane's agent, or dismisses a pane whose agent has ended.
+   * Ends a pane's agent, or dismisses a pane whose agent has ended. A pane may close only itself and those that it started.
    */
   "pane/close": {
     params: CloseParams;
     result: CloseResult;
   };
   /**
-   * Renames a pane. Its messages and tasks follow it.
+   * Renames a pane. Its messages and tasks follow it. A pane may rename only itself and those that it started.
    */
   "pane/rename": {
     params: RenameParams;
@@ -370,6 +384,13 @@ export interface Requests {
     result: ClearResult;
   };
   /**
+   * Removes the texts of finished messages, closed tasks and saved drafts from the disk.
+   */
+  "message/erase": {
+    params: EraseParams;
+    result: EraseResult;
+  };
+  /**
    * Shows the calling pane what is queued for it, oldest first, or takes it.
    */
   "message/inbox": {
@@ -425,11 +446,11 @@ export interface Requests {
 export interface InitializeParams {
   protocolVersion: number;
   /**
-   * Client names the program, for the log.
+   * Client names the program.
    */
   client?: string;
   /**
-   * Token is the value of WILCO_TOKEN. With it the caller is that pane; without it, the person.
+   * Token is the value of WILCO_TOKEN. With it the caller is that pane. So is a process inside a pane, whatever it gives.
    */
   token?: string;
 }
@@ -446,7 +467,7 @@ export interface InitializeResult {
   socket: string;
   workspace: string;
   /**
-   * Pane is the id of the pane that the caller's token belongs to.
+   * Pane is the id of the pane that the caller is, if it is one.
    */
   pane?: string;
   /**
@@ -486,7 +507,7 @@ export interface Window {
   agents: Agent[];
   problems: Problem[];
   /**
-   * Peers are the other windows whose servers are running.
+   * Peers are the other windows whose servers are running. Their panes' states are kept up to date in events only after window/watch.
    */
   peers: Peer[];
 }
@@ -628,13 +649,17 @@ export interface Message {
    */
   seq: number;
   /**
-   * Rev rises with every change, so the newer of two copies can be told.
+   * Rev rises with every change, so the newer of two copies can be told. Moving up in a queue is none, and sends no event.
    */
   rev: number;
   from: string;
   to: string;
   body: string;
   createdAt: string;
+  /**
+   * Erased reports that the body and the reply are no longer stored.
+   */
+  erased?: boolean;
   notice?: Notice;
   replyTo?: string;
   /**
@@ -653,6 +678,10 @@ export interface Message {
   holdDetail?: string;
   ahead?: number;
   reason?: Reason;
+  /**
+   * Route is present once one has been tried. A message that was taken from the inbox has none.
+   */
+  route?: Route;
   /**
    * Delivery is present once the message is sent.
    */
@@ -745,6 +774,12 @@ export interface TaskEntry {
   state: TaskState;
   assignee?: string;
   note?: string;
+}
+/**
+ * WatchParams begins or ends a watch on other windows' panes.
+ */
+export interface WatchParams {
+  peers: boolean;
 }
 /**
  * SpawnParams starts an agent.
@@ -943,6 +978,27 @@ export interface ClearResult {
   cleared: number;
 }
 /**
+ * EraseParams chooses what to erase, by one of its fields.
+ */
+export interface EraseParams {
+  /**
+   * IDs are those of finished messages, or of closed tasks, whose messages go with them.
+   */
+  ids?: string[];
+  /**
+   * Before takes every finished message, closed task and saved draft that last changed no later.
+   */
+  before?: string;
+}
+/**
+ * EraseResult counts what was erased.
+ */
+export interface EraseResult {
+  messages: number;
+  tasks: number;
+  drafts: number;
+}
+/**
  * InboxParams reads a pane's own queue.
  */
 export interface InboxParams {
@@ -1001,10 +1057,14 @@ export interface TaskUpdateParams {
   assign?: string;
 }
 /**
- * LinkParams names the window that opens a link.
+ * LinkParams names the window that opens a link. Opening it again changes Watch, and gets the panes as they are now.
  */
 export interface LinkParams {
   workspace: string;
+  /**
+   * Watch asks for link/panes at every change in a pane's state.
+   */
+  watch?: boolean;
 }
 /**
  * PaneSet is all the panes of a window, oldest first.
@@ -1041,7 +1101,7 @@ export interface Notifications {
     params: Packet;
   };
   /**
-   * From the server, on an open link: its panes, after any of them changed.
+   * From the server, on an open link: its panes, after one came, went, was renamed or, on a watching link, changed at all.
    */
   "link/panes": {
     params: PaneSet;
@@ -1124,6 +1184,11 @@ export interface Offer {
    */
   from: string;
   to: string;
+  /**
+   * FromPane and ToPane are their ids, where the sender knows them.
+   */
+  fromPane?: string;
+  toPane?: string;
   body: string;
   noSubmit?: boolean;
   now?: boolean;
@@ -1147,7 +1212,12 @@ export interface Report {
    * Rev orders the reports of one message.
    */
   rev: number;
+  /**
+   * Pane is the id of the pane whose queue has the message.
+   */
+  pane?: string;
   status: Status;
+  route?: Route;
   hold?: Hold;
   holdDetail?: string;
   ahead?: number;

@@ -20,7 +20,8 @@ var sources embed.FS
 
 type methodRow struct {
 	Name, Params, Result, Doc string
-	PersonOnly                bool
+	// Callers names the kinds that may call it, unless those are a person and a pane.
+	Callers string
 }
 
 type fieldRow struct {
@@ -53,7 +54,7 @@ func manualPage(schema *jsonschema.Schema) ([]byte, error) {
 
 func methodRows(schema *jsonschema.Schema) (rows []methodRow) {
 	for _, sig := range protocol.Signatures() {
-		row := methodRow{Name: sig.Name, Doc: sig.Doc, PersonOnly: sig.Access == protocol.PersonOnly}
+		row := methodRow{Name: sig.Name, Doc: sig.Doc, Callers: callers[sig.Access]}
 		method, isRequest := schema.Definitions["Requests"].Properties.Get(sig.Name)
 		if isRequest {
 			row.Result = typeOf(method.Properties.Value("result"))
@@ -90,4 +91,10 @@ func typeOf(schema *jsonschema.Schema) string {
 // oneLine fits a comment into a table's cell, where an angle bracket would open a tag.
 func oneLine(text string) string {
 	return strings.NewReplacer("\n", " ", "|", `\|`, "<", `\<`).Replace(text)
+}
+
+var callers = map[protocol.Access]string{
+	protocol.ByPerson:                     "person",
+	protocol.ByPane:                       "pane",
+	protocol.ByPerson | protocol.ByWindow: "person or window",
 }

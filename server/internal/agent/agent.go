@@ -7,6 +7,7 @@ package agent
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ var builtin = sync.OnceValue(func() *Set {
 		source, _ := embedded.ReadFile(file)
 		profile, err := parse(file, source, nil)
 		if err != nil {
-			panic(err)
+			panic(fmt.Sprintf("%s: %#v", file, err))
 		}
 		set.profiles = append(set.profiles, profile)
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"wilco/pty/screen"
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 type inputSpec struct {
@@ -41,9 +41,9 @@ type inputSpec struct {
 	BreaksAfter   string `toml:"breaks_after"`
 }
 
-func (c *inputSpec) read(f *frame, b box) classify.Composer {
+func (c *inputSpec) read(f *frame, b box) evidence.Composer {
 	b.scrolled = b.scrolled || c.Height > 0 && b.rows(f) >= min(c.Height, max(2, len(f.rows)/3))
-	composer := classify.Composer{
+	composer := evidence.Composer{
 		Visible: true,
 		Focused: !c.completing(f, b),
 		Clipped: b.scrolled,

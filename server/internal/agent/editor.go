@@ -102,5 +102,5 @@ func (p *Profile) IsDraft(path string) bool { return p.spec.Editor.File.matches(
 // IsWhole reports that a draft has no stand-in for a long paste or an image.
 func (p *Profile) IsWhole(draft string) bool { return !p.spec.Composer.Collapsed.matches(draft) }
 
-// DraftFile returns what an editor has to leave in the file for the composer to hold draft.
-func (p *Profile) DraftFile(draft string) string { return cmp.Or(draft, p.spec.Editor.Empty) }
+// EmptyDraft returns what an editor has to leave in the file for the composer to be empty.
+func (p *Profile) EmptyDraft() string { return p.spec.Editor.Empty }

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"wilco/protocol"
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 // record is a line of a transcript or a hook's payload: JSON, read through gjson paths.
@@ -73,7 +73,7 @@ func (c conditions) any(r record) bool {
 type factRule struct {
 	Name    string            `toml:"name"`
 	When    conditions        `toml:"when"`
-	Kind    classify.FactKind `toml:"kind"`
+	Kind    evidence.FactKind `toml:"kind"`
 	Text    []string          `toml:"text"`
 	Outcome protocol.Outcome  `toml:"outcome"`
 	// Tools are paths to what the record calls: the commands of a shell tool, or else the tools' names.
@@ -87,14 +87,14 @@ func (r factRule) check() error {
 	if r.Name == "" || len(r.When) == 0 {
 		return errors.New("needs a name and a when")
 	}
-	if (r.Kind == classify.TurnEnded) != (r.Outcome != "") {
+	if (r.Kind == evidence.TurnEnded) != (r.Outcome != "") {
 		return errors.New("needs an outcome if, and only if, its kind is turn-ended")
 	}
 	if err := checkOutcome(r.Outcome); err != nil {
 		return err
 	}
-	return oneOf("kind", r.Kind, classify.Submitted, classify.Enqueued, classify.Dequeued, classify.Recalled,
-		classify.Taken, classify.AnswerTaken, classify.Replied, classify.Failed, classify.TurnEnded)
+	return oneOf("kind", r.Kind, evidence.Submitted, evidence.Enqueued, evidence.Dequeued, evidence.Recalled,
+		evidence.Taken, evidence.AnswerTaken, evidence.Replied, evidence.Failed, evidence.TurnEnded)
 }
 
 // factRules are tried in order, and the first that holds counts.
@@ -105,7 +105,7 @@ func (rules factRules) recordEnd() bool {
 }
 
 // apply removes from the text what wrapper matches.
-func (rules factRules) apply(r record, source protocol.Source, wrapper pattern) (classify.Fact, bool) {
+func (rules factRules) apply(r record, source protocol.Source, wrapper pattern) (evidence.Fact, bool) {
 	for _, rule := range rules {
 		if !rule.When.all(r) {
 			continue
@@ -119,9 +119,9 @@ func (rules factRules) apply(r record, source protocol.Source, wrapper pattern) 
 			text = wrapper.re.ReplaceAllString(text, "")
 		}
 		usedTool := slices.ContainsFunc(r.texts(rule.Tools), func(tool string) bool { return !ownTool.MatchString(tool) })
-		return classify.Fact{Kind: rule.Kind, Source: source, Text: text, Outcome: rule.Outcome, UsedTool: usedTool, Detail: rule.Name}, true
+		return evidence.Fact{Kind: rule.Kind, Source: source, Text: text, Outcome: rule.Outcome, UsedTool: usedTool, Detail: rule.Name}, true
 	}
-	return classify.Fact{}, false
+	return evidence.Fact{}, false
 }
 
 // hookSpec reads what the agent gives to `wilco hook`.
@@ -135,14 +135,14 @@ type hookSpec struct {
 }
 
 // fact returns what a record of the transcript means, unless it was written before since.
-func (t *transcriptSpec) fact(r record, since time.Time) (classify.Fact, bool) {
+func (t *transcriptSpec) fact(r record, since time.Time) (evidence.Fact, bool) {
 	fact, ok := t.Facts.apply(r, protocol.SourceTranscript, t.Wrapper)
 	if !ok || t.Ignore.any(r) {
-		return classify.Fact{}, false
+		return evidence.Fact{}, false
 	}
 	// Agents write whole milliseconds.
 	if at := t.written(r); !at.IsZero() && at.Before(since.Truncate(time.Millisecond)) {
-		return classify.Fact{}, false
+		return evidence.Fact{}, false
 	}
 	return fact, true
 }

@@ -15,7 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"wilco/protocol"
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/wake"
 )
 
@@ -41,10 +41,10 @@ type Follower struct {
 	watcher *Watcher
 	profile *Profile
 	since   time.Time
-	emit    func(classify.Fact)
+	emit    func(evidence.Fact)
 
 	mu       sync.Mutex
-	inbox    inbox
+	pending  pending
 	expected []string
 	// place has what has been learnt of the present conversation.
 	place Place
@@ -69,8 +69,8 @@ type Follower struct {
 	locator
 }
 
-// inbox is what has happened since the goroutine last looked.
-type inbox struct {
+// pending is what has happened since the goroutine last looked.
+type pending struct {
 	changed map[string]bool
 	hooks   [][]byte
 	found   *Subject
@@ -87,10 +87,10 @@ const (
 
 // Follow reports facts about subject until the Follower is closed.
 // It calls emit in order, from another goroutine; emit must not block.
-func (w *Watcher) Follow(p *Profile, subject Subject, emit func(classify.Fact)) *Follower {
+func (w *Watcher) Follow(p *Profile, subject Subject, emit func(evidence.Fact)) *Follower {
 	f := &Follower{
 		watcher: w, profile: p, since: subject.Since, emit: emit,
-		inbox:   inbox{changed: map[string]bool{}},
+		pending: pending{changed: map[string]bool{}},
 		wake:    make(chan struct{}, 1),
 		quit:    make(chan struct{}),
 		done:    make(chan struct{}),
@@ -108,7 +108,7 @@ func (w *Watcher) Follow(p *Profile, subject Subject, emit func(classify.Fact)) 
 
 // Hook takes what the agent gave to `wilco hook`.
 func (f *Follower) Hook(payload []byte) {
-	f.post(func(in *inbox) {
+	f.post(func(in *pending) {
 		if len(in.hooks) < maxHooks {
 			in.hooks = append(in.hooks, bytes.Clone(payload))
 		}
@@ -117,11 +117,11 @@ func (f *Follower) Hook(payload []byte) {
 
 // Found gives the agent's own process, which a wrapper may have started with other variables or in another folder.
 func (f *Follower) Found(subject Subject) {
-	f.post(func(in *inbox) { in.found, in.search = &subject, true })
+	f.post(func(in *pending) { in.found, in.search = &subject, true })
 }
 
 // Refresh has everything read again, whether or not the system has told of a change.
-func (f *Follower) Refresh() { f.post(func(in *inbox) { in.search = true }) }
+func (f *Follower) Refresh() { f.post(func(in *pending) { in.search = true }) }
 
 // Place returns what the agent's records have said of the present conversation. It has no variables.
 func (f *Follower) Place() Place {
@@ -143,7 +143,7 @@ func (f *Follower) note(change func(*Place)) {
 
 // Expect announces a message that is about to be typed. A conversation in which it turns up is this agent's.
 func (f *Follower) Expect(id string) {
-	f.post(func(in *inbox) {
+	f.post(func(in *pending) {
 		f.expected = append(f.expected[max(0, len(f.expected)-maxExpected):], id)
 		in.search = true
 	})
@@ -157,7 +157,7 @@ func (f *Follower) expecting() bool {
 
 // claim reports, once, that a prompt is an expected message.
 func (f *Follower) claim(prompt string) bool {
-	id, _ := classify.HeaderID(prompt)
+	id, _ := evidence.HeaderID(prompt)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	before := len(f.expected)
@@ -169,7 +169,7 @@ func (f *Follower) claim(prompt string) bool {
 func (f *Follower) Close() { f.stop() }
 
 // Finish is for an agent that has ended. It returns once all that the agent wrote
-// has been emitted, and after that [classify.Complete] if nothing can be missing.
+// has been emitted, and after that [evidence.Complete] if nothing can be missing.
 func (f *Follower) Finish() {
 	f.Close()
 	<-f.done
@@ -178,18 +178,18 @@ func (f *Follower) Finish() {
 	}
 }
 
-func (f *Follower) post(change func(*inbox)) {
+func (f *Follower) post(change func(*pending)) {
 	f.mu.Lock()
-	change(&f.inbox)
+	change(&f.pending)
 	f.mu.Unlock()
 	wake.Signal(f.wake)
 }
 
-func (f *Follower) collect() inbox {
+func (f *Follower) collect() pending {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	in := f.inbox
-	f.inbox = inbox{changed: map[string]bool{}}
+	in := f.pending
+	f.pending = pending{changed: map[string]bool{}}
 	return in
 }
 
@@ -223,7 +223,7 @@ func (f *Follower) guarded(step func()) {
 	step()
 }
 
-func (f *Follower) handle(in inbox) {
+func (f *Follower) handle(in pending) {
 	if in.found != nil {
 		f.rescope(in.found.scope())
 	}
@@ -273,7 +273,7 @@ func (f *Follower) enter(id string, from protocol.Source, detail string) {
 	}
 	f.scope.conversation, f.current, f.passes = id, f.sources[id], f.passes+1
 	f.note(func(place *Place) { place.Transcript = "" })
-	f.emit(classify.Fact{Kind: classify.Conversation, Source: from, Text: id, Detail: detail})
+	f.emit(evidence.Fact{Kind: evidence.Conversation, Source: from, Text: id, Detail: detail})
 }
 
 // search works out the conversation, its file and the folders to watch.
@@ -299,7 +299,7 @@ func (f *Follower) search() {
 
 func (f *Follower) drain() {
 	spec := &f.profile.spec.Transcript
-	err := f.current.read(spec, f.since, func(fact classify.Fact, r record) {
+	err := f.current.read(spec, f.since, func(fact evidence.Fact, r record) {
 		f.note(func(place *Place) {
 			place.Transcript, place.Folder = f.current.path, cmp.Or(r.get(spec.Folder), place.Folder)
 		})
@@ -307,7 +307,7 @@ func (f *Follower) drain() {
 		if !at.IsZero() && !f.heard.add(fmt.Append(nil, at.UnixNano(), fact.Kind, fact.Text), at, f.passes) {
 			return
 		}
-		if fact.Kind == classify.Taken {
+		if fact.Kind == evidence.Taken {
 			f.claimAny(fact, at)
 		}
 		f.emit(fact)

@@ -12,7 +12,8 @@ import (
 
 	"go.uber.org/zap/zaptest"
 
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/watch"
 )
 
 // rig is an empty home, reached through a link, with one Watcher.
@@ -27,7 +28,9 @@ func newRig(t *testing.T) *rig {
 	t.Parallel()
 	home := filepath.Join(t.TempDir(), "home [1]")
 	must(t, os.Symlink(t.TempDir(), home))
-	watcher := NewWatcher(nil, zaptest.NewLogger(t))
+	files := watch.New()
+	t.Cleanup(files.Close)
+	watcher := NewWatcher(files, zaptest.NewLogger(t))
 	t.Cleanup(watcher.Close)
 	return &rig{t, home, watcher, time.Now()}
 }
@@ -41,7 +44,7 @@ type followed struct {
 func (r *rig) follow(agent string, pid int, conversation string) followed {
 	facts := make(chan string, 1000)
 	subject := Subject{PID: pid, Env: []string{"HOME=" + r.home}, Dir: "/my project", Conversation: conversation, Since: r.since}
-	f := r.watcher.Follow(profile(r, agent), subject, func(f classify.Fact) { facts <- string(f.Kind) + " " + f.Text })
+	f := r.watcher.Follow(profile(r, agent), subject, func(f evidence.Fact) { facts <- string(f.Kind) + " " + f.Text })
 	return followed{f, r.T, facts}
 }
 
@@ -289,7 +292,7 @@ func TestAPanicCostsOneRecord(t *testing.T) {
 	r := newRig(t)
 	facts := make(chan string, 10)
 	subject := Subject{Env: []string{"HOME=" + r.home}, Dir: "/my project", Conversation: "a", Since: r.since}
-	f := followed{r.watcher.Follow(profile(t, "claude"), subject, func(f classify.Fact) {
+	f := followed{r.watcher.Follow(profile(t, "claude"), subject, func(f evidence.Fact) {
 		if facts <- f.Text; f.Text == "fatal" {
 			panic("in a test")
 		}

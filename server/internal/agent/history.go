@@ -3,7 +3,7 @@ package agent
 import (
 	"strings"
 
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 // historySpec has patterns for the rows that begin the entries of a conversation.
@@ -30,7 +30,7 @@ type historySpec struct {
 
 // history is what the screen shows of the conversation.
 type history struct {
-	mentions []classify.Mention
+	mentions []evidence.Mention
 	queued   int
 	// whole reports that what precedes the queue is in view, and so all of the queue.
 	whole bool
@@ -46,7 +46,7 @@ func (h *historySpec) read(f *frame, end int) history {
 	unanswered := 0 // the first mention that a reply would be for
 	unbadged := 0   // the first mention that a badge would be for
 	inQueue, badged := !h.Heading.given(), false
-	mention := func(y int, marker pattern, m classify.Mention) {
+	mention := func(y int, marker pattern, m evidence.Mention) {
 		var ok bool
 		if m.ID, ok = headerAt(rows[y:], marker); ok {
 			past.mentions = append(past.mentions, m)
@@ -64,15 +64,15 @@ func (h *historySpec) read(f *frame, end int) history {
 			past.queued += h.Unlisted.number(row)
 		case h.Badge.matches(row):
 			for ; unbadged < len(past.mentions); unbadged++ {
-				past.mentions[unbadged].Place, past.mentions[unbadged].Ahead = classify.InBacklog, past.queued
+				past.mentions[unbadged].Position, past.mentions[unbadged].Ahead = evidence.InBacklog, past.queued
 			}
 			past.queued, badged = past.queued+1, true
 		case inQueue && h.Queued.matches(row) && !h.Chrome.matches(row) && (h.Heading.given() || faintAfter(f, y, h.Queued)):
-			mention(y, h.Queued, classify.Mention{Place: classify.InBacklog, Ahead: past.queued})
+			mention(y, h.Queued, evidence.Mention{Position: evidence.InBacklog, Ahead: past.queued})
 			past.queued++
 		case h.Prompt.matches(row):
 			unbadged = len(past.mentions)
-			mention(y, h.Prompt, classify.Mention{Place: classify.InHistory})
+			mention(y, h.Prompt, evidence.Mention{Position: evidence.InHistory})
 			past.whole = past.whole || past.queued == 0
 		case past.queued == 0 && h.Note.matches(row):
 			past.queued, past.whole = 1, false
@@ -80,8 +80,8 @@ func (h *historySpec) read(f *frame, end int) history {
 			unanswered = len(past.mentions)
 		case h.Reply.matches(row) && !h.Chrome.matches(row):
 			for ; unanswered < len(past.mentions); unanswered++ {
-				if m := &past.mentions[unanswered]; m.Place == classify.InHistory {
-					m.Place = classify.Answered
+				if m := &past.mentions[unanswered]; m.Position == evidence.InHistory {
+					m.Position = evidence.Answered
 				}
 			}
 			past.whole = past.whole || past.queued == 0
@@ -114,12 +114,12 @@ func faintAfter(f *frame, y int, marker pattern) bool {
 // headerAt returns the id of the message whose header follows the marker of the first row.
 func headerAt(rows []string, marker pattern) (id string, ok bool) {
 	start := marker.re.FindStringIndex(rows[0])[1]
-	if !strings.HasPrefix(strings.TrimSpace(rows[0][start:]), classify.Tag[:1]) {
+	if !strings.HasPrefix(strings.TrimSpace(rows[0][start:]), evidence.Tag[:1]) {
 		return "", false
 	}
 	end := 1
 	for end < min(headerRows, len(rows)) && strings.HasPrefix(rows[end], " ") {
 		end++
 	}
-	return classify.HeaderID(strings.Join(rows[:end], "\n")[start:])
+	return evidence.HeaderID(strings.Join(rows[:end], "\n")[start:])
 }

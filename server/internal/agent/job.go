@@ -75,6 +75,12 @@ func (p *Profile) job(in scope) (found job, moved bool) {
 	return found, true
 }
 
+// JobProcess returns the process of the job that an agent's conversation has moved to; 0 if that has not said yet.
+func (p *Profile) JobProcess(subject Subject) (pid int, moved bool) {
+	job, moved := p.job(subject.scope())
+	return job.pid, moved
+}
+
 // stopTime bounds the command that ends a job.
 const stopTime = 15 * time.Second
 

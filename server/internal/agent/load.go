@@ -2,7 +2,6 @@ package agent
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"wilco/protocol"
 )
 
 // profileName admits what can begin the name of a pane.
@@ -17,17 +18,17 @@ import (
 var profileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_-]{0,31}$`) })
 
 // Load returns the built-in profiles together with the person's TOML files in dir, which need not exist.
-// The Set is usable even with an error, which has a line for each file that was left out.
-func Load(dir string) (*Set, error) { return Builtin().Reload(dir) }
+// There is a problem for each file that was left out.
+func Load(dir string) (*Set, []protocol.Problem) { return Builtin().Reload(dir) }
 
 // Reload is like [Load], but a file that has gone bad keeps the profile that it has in s.
-func (s *Set) Reload(dir string) (*Set, error) {
+func (s *Set) Reload(dir string) (*Set, []protocol.Problem) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return s, err
+		return s, []protocol.Problem{{Message: err.Error()}}
 	}
 	next := &Set{Builtin().All()}
-	var problems []error
+	var problems []protocol.Problem
 	for _, entry := range entries {
 		// Editors keep their locks and backups under a leading dot.
 		if !strings.EqualFold(filepath.Ext(entry.Name()), ".toml") || strings.HasPrefix(entry.Name(), ".") {
@@ -36,14 +37,15 @@ func (s *Set) Reload(dir string) (*Set, error) {
 		file := filepath.Join(dir, entry.Name())
 		p, err := loadFile(file)
 		if err != nil {
-			problems = append(problems, err)
+			at, _ := errors.AsType[mistake](err)
+			problems = append(problems, protocol.Problem{Message: err.Error(), File: file, Line: at.line})
 			p, _ = s.Lookup(nameOfFile(file))
 		}
 		if p != nil {
 			next.put(p)
 		}
 	}
-	return next, errors.Join(problems...)
+	return next, problems
 }
 
 func (s *Set) put(p *Profile) {
@@ -57,7 +59,7 @@ func (s *Set) put(p *Profile) {
 
 func loadFile(file string) (*Profile, error) {
 	if !profileName().MatchString(nameOfFile(file)) {
-		return nil, fmt.Errorf("%s:1: the file's name is the agent's, so it takes up to 32 letters, digits, - and _", file)
+		return nil, mistake{1, "the file's name is the agent's, so it takes up to 32 letters, digits, - and _"}
 	}
 	source, err := readSmall(file)
 	if err != nil {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,8 +21,8 @@ func loaded(t *testing.T, name, source string) (*Set, *Profile) {
 	t.Helper()
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, name+".toml"), source)
-	set, err := Load(dir)
-	must(t, err)
+	set, problems := Load(dir)
+	same(t, "problems", len(problems), 0)
 	p, ok := set.Lookup(name)
 	if !ok {
 		t.Fatalf("%s was not loaded", name)
@@ -82,8 +83,8 @@ func TestABadFileKeepsItsLastGoodProfile(t *testing.T) {
 	for _, name := range []string{"broken.toml", "removed.toml"} {
 		write(t, filepath.Join(dir, name), minimal)
 	}
-	before, err := Load(dir)
-	must(t, err)
+	before, problems := Load(dir)
+	same(t, "problems", len(problems), 0)
 
 	must(t, os.Remove(filepath.Join(dir, "removed.toml")))
 	for name, source := range map[string]string{
@@ -92,9 +93,12 @@ func TestABadFileKeepsItsLastGoodProfile(t *testing.T) {
 	} {
 		write(t, filepath.Join(dir, name), source)
 	}
-	after, err := before.Reload(dir)
-	places := regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(dir)+`/|: .*`).ReplaceAllString(err.Error(), "")
-	same(t, "problems", places, "broken.toml:3\ncodex.toml:2\nmy agent.toml:1")
+	after, problems := before.Reload(dir)
+	var places []string
+	for _, problem := range problems {
+		places = append(places, fmt.Sprintf("%s:%d", strings.TrimPrefix(problem.File, dir+"/"), problem.Line))
+	}
+	same(t, "problems", places, []string{"broken.toml:3", "codex.toml:2", "my agent.toml:1"})
 	for name, want := range map[string]bool{"broken": true, "codex": true, "助手": true, "removed": false, "my agent": false} {
 		_, got := after.Lookup(name)
 		same(t, name, got, want)

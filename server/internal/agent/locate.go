@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"wilco/protocol"
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 // locator is what a Follower remembers in order to tell which conversation its agent is in.
@@ -141,7 +141,7 @@ func (f *Follower) readHeld() {
 // lastPrompt returns when a transcript last took a prompt during this run, or zero.
 func (f *Follower) lastPrompt(path string) time.Time {
 	other := f.other(path)
-	f.profile.spec.Transcript.takes(path, &other.tail, f.since, func(_ classify.Fact, at time.Time) bool {
+	f.profile.spec.Transcript.takes(path, &other.tail, f.since, func(_ evidence.Fact, at time.Time) bool {
 		other.prompted = at
 		return false
 	})

@@ -14,13 +14,13 @@ import (
 )
 
 // parse reads the profile that is named after file, over the one among bases that it
-// extends or has the name of. Its errors begin "file:line:".
+// extends or has the name of. Its error is a [mistake].
 func parse(file string, source []byte, bases *Set) (*Profile, error) {
 	source = decodeText(source)
 	var own spec
 	if err := own.decode(source); err != nil {
 		line, problem := explain(err, source)
-		return nil, fmt.Errorf("%s:%d: %s", file, line, problem)
+		return nil, mistake{line, problem}
 	}
 	p := &Profile{Name: nameOfFile(file), spec: own}
 	if bases != nil {
@@ -28,17 +28,25 @@ func parse(file string, source []byte, bases *Set) (*Profile, error) {
 			p.spec = own.over(base, source, base.Name != p.Name)
 		} else if own.Extends != "" {
 			line := lineOf(`(?m)^[ \t]*extends\b`, 0, source)
-			return nil, fmt.Errorf("%s:%d: there is no built-in profile %q to extend", file, line, own.Extends)
+			return nil, mistake{line, fmt.Sprintf("there is no built-in profile %q to extend", own.Extends)}
 		}
 	}
 	for _, table := range slices.Concat(p.spec.sections(), own.entries()) {
 		if err := table.check(); err != nil {
-			return nil, fmt.Errorf("%s:%d: %s %w", file, table.line(source), table.name, err)
+			return nil, mistake{table.line(source), fmt.Sprintf("%s %v", table.name, err)}
 		}
 	}
 	p.Title, p.Tested = cmp.Or(p.spec.Title, p.Name), p.spec.Tested
 	return p, nil
 }
+
+// A mistake is what is wrong on a line of a profile.
+type mistake struct {
+	line int
+	text string
+}
+
+func (m mistake) Error() string { return m.text }
 
 func nameOfFile(file string) string {
 	return strings.TrimSuffix(strings.ToLower(filepath.Base(file)), ".toml")

@@ -6,21 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/evidence"
 )
 
-// Place is where an agent keeps a conversation, and so what it takes to return there.
-// It is stored, and holds paths but no secret.
-type Place struct {
-	// Variables are those that say where the agent's files are. An empty one was not set.
-	Variables map[string]string `json:"variables,omitempty"`
-	// Folder is the one that the agent works in, such as a worktree that it made.
-	Folder string `json:"folder,omitempty"`
-	// Transcript is the conversation's file, once that has a prompt.
-	Transcript string `json:"transcript,omitempty"`
-	// Job is the background job that the conversation has moved to.
-	Job string `json:"job,omitempty"`
-}
+// Place is where an agent keeps a conversation.
+type Place core.Place
 
 // restore returns env with the place's variables.
 func (p Place) restore(env []string) []string {
@@ -96,5 +87,5 @@ func (p *Profile) resumable(place Place, in scope) bool {
 		return path != "" || !spec.Path.given()
 	}
 	// A conversation with no prompt would never be seen to load.
-	return spec.takes(path, &tail{fromTop: true}, time.Time{}, func(classify.Fact, time.Time) bool { return true })
+	return spec.takes(path, &tail{fromTop: true}, time.Time{}, func(evidence.Fact, time.Time) bool { return true })
 }

@@ -9,7 +9,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/pty/screen"
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 // reloadTime is how long an agent may take to notice that its key bindings have been saved.
@@ -52,7 +52,7 @@ func (p *Probe) Check(now time.Time) {
 }
 
 // dialog names what has the keyboard in place of the pane's conversation, if anything does.
-func (p *Probe) dialog(title string) (_ classify.Dialog, rule string) {
+func (p *Probe) dialog(title string) (_ evidence.Dialog, rule string) {
 	const others = "view of other conversations"
 	switch {
 	case p.job.unseen:
@@ -60,7 +60,7 @@ func (p *Probe) dialog(title string) (_ classify.Dialog, rule string) {
 	case p.job.hiddenBy(title):
 		return others, "the title is that of another conversation"
 	case p.editing:
-		return classify.Editor, "an editor is running on its draft"
+		return evidence.Editor, "an editor is running on its draft"
 	}
 	return "", ""
 }
@@ -81,9 +81,9 @@ func (p *Probe) checkKeys(now time.Time) {
 
 // Amend adds what the last Check found to a reading of the screen. It reports whether that
 // holds messages up, in which case nothing on the screen need tell when it is over.
-func (p *Probe) Amend(view *classify.View, modes screen.Modes, title string) (holds bool) {
+func (p *Probe) Amend(view *evidence.View, modes screen.Modes, title string) (holds bool) {
 	spec := &p.profile.spec
-	view.Keys = classify.Keys{Instead: map[string][]string{}, Source: p.keys.source}
+	view.Keys = evidence.Keys{Instead: map[string][]string{}, Source: p.keys.source}
 	if p.earlier != nil {
 		view.Keys.Source = cmp.Or(p.keys.source, p.earlier.source) + ", which have changed while it runs"
 	}
@@ -97,7 +97,7 @@ func (p *Probe) Amend(view *classify.View, modes screen.Modes, title string) (ho
 	}
 	dialog, rule := p.dialog(title)
 	if dialog != "" {
-		*view = classify.View{Activity: protocol.ActivityBlocked, Dialog: dialog, Keys: view.Keys, Source: protocol.SourceWilco, Rule: rule}
+		*view = evidence.View{Activity: protocol.ActivityBlocked, Dialog: dialog, Keys: view.Keys, Source: protocol.SourceWilco, Rule: rule}
 	}
 	return dialog != "" || view.Keys.For("enter") == nil
 }

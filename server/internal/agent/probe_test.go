@@ -9,12 +9,12 @@ import (
 
 	"wilco/pty"
 	"wilco/pty/screen"
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 // pressed returns what the probe would have pressed in place of a key.
 func pressed(p *Probe, now time.Time, key string) string {
-	var view classify.View
+	var view evidence.View
 	p.Check(now)
 	p.Amend(&view, screen.Modes{}, "")
 	return strings.Join(view.Keys.For(key), " ")

@@ -8,7 +8,7 @@ import (
 	"wilco/protocol"
 	"wilco/pty/keys"
 	"wilco/pty/screen"
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 // Profile is all that Wilco knows of one agent. It never changes, and is safe for concurrent use.
@@ -82,13 +82,12 @@ func checkKeys(names []string) error {
 }
 
 // Traits returns the agent's measured habits.
-func (p *Profile) Traits() classify.Traits {
+func (p *Profile) Traits() evidence.Traits {
 	t := p.spec.Traits
-	return classify.Traits{
+	return evidence.Traits{
 		Title:            p.Title,
 		Shell:            t.Shell,
 		EnterPause:       t.EnterPause.Duration,
-		MaxPaste:         t.MaxPaste,
 		PutsBack:         t.PutsBack,
 		QueuesInput:      t.QueuesInput,
 		NowKey:           t.NowKey,
@@ -127,3 +126,9 @@ func (p *Profile) Sources(env []string) []protocol.Source {
 	}
 	return sources
 }
+
+// MaxPaste returns the most bytes of a paste that reach the model as text; zero if there is no such limit.
+func (p *Profile) MaxPaste() int { return p.spec.Traits.MaxPaste }
+
+// AnyProgram reports a profile whose arguments are the whole command.
+func (p *Profile) AnyProgram() bool { return p.spec.Launch.AnyProgram }

@@ -1,13 +1,15 @@
 package agent
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
 
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 const minimal = "[launch]\nprogram = ['x']\n"
@@ -37,8 +39,10 @@ func TestErrorsNameTheLine(t *testing.T) {
 		minimal + "[[hook.fact]]\nname = 'a'\nwhen = {a = 'b'}\nkind = 'started'": `x.toml:3: hook.fact has kind "started"`,
 		minimal + "[[transcript.fact]]\nwhen = {a = '['}":                         "x.toml:4: error parsing regexp",
 	} {
-		if _, err := parse("x.toml", []byte(source), Builtin()); err == nil || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("%q: got %v, want %s…", source, err, want)
+		_, err := parse("x.toml", []byte(source), Builtin())
+		at, _ := errors.AsType[mistake](err)
+		if got := fmt.Sprintf("x.toml:%d: %s", at.line, at.text); !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %s, want %s…", source, got, want)
 		}
 	}
 }
@@ -46,7 +50,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 func TestAProfileAsAnEditorSavesIt(t *testing.T) {
 	p, err := parse("dir/mine.toml", []byte("\ufeff[traits]\r\nenter_pause = '150ms'\r\n[launch]\r\nprogram = ['x']\r\n"), Builtin())
 	must(t, err)
-	same(t, "traits", p.Traits(), classify.Traits{Title: "mine", EnterPause: 150 * time.Millisecond})
+	same(t, "traits", p.Traits(), evidence.Traits{Title: "mine", EnterPause: 150 * time.Millisecond})
 }
 
 func TestLookup(t *testing.T) {
@@ -90,11 +94,10 @@ func FuzzProfile(f *testing.F) {
 		f.Add(source)
 	}
 	f.Add([]byte("extends = 'gemini'\n[composer]\nmargin = -9\n[history]\nunlisted = 'a'"))
-	located := regexp.MustCompile(`^x\.toml:[1-9]\d*: `)
 	f.Fuzz(func(t *testing.T, source []byte) {
 		p, err := parse("x.toml", source, Builtin())
 		if err != nil {
-			if !located.MatchString(err.Error()) {
+			if at, _ := errors.AsType[mistake](err); at.line < 1 {
 				t.Errorf("no line in %q", err)
 			}
 			return

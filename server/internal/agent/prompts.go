@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 // typedPrompt is the last prompt that was typed into the agent. The transcript that takes it is the agent's.
@@ -43,7 +43,7 @@ func (f *Follower) readPrompts() {
 // owns reports an entry of this process. One that Wilco did not start is known by the first message typed into it.
 func (f *Follower) owns(entry record) bool {
 	spec := f.profile.spec.Transcript.Prompts
-	if id, ours := classify.HeaderID(entry.get(spec.Text)); ours && f.launched == "" {
+	if id, ours := evidence.HeaderID(entry.get(spec.Text)); ours && f.launched == "" {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		if slices.Contains(f.expected, id) {
@@ -54,7 +54,7 @@ func (f *Follower) owns(entry record) bool {
 }
 
 // claimAny reports, once, that a prompt is an expected message or the person's last.
-func (f *Follower) claimAny(prompt classify.Fact, at time.Time) bool {
+func (f *Follower) claimAny(prompt evidence.Fact, at time.Time) bool {
 	typed := f.typed.awaited && !at.Before(f.typed.at) && strings.HasPrefix(withoutSpace(prompt.Text), f.typed.text)
 	if typed {
 		f.typed.awaited = false

@@ -7,7 +7,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/pty/screen"
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 // stateRule gives the activity of a screen that meets all of its conditions.
@@ -29,7 +29,7 @@ type stateRule struct {
 	Inverse pattern `toml:"inverse"`
 
 	Activity protocol.Activity `toml:"activity"`
-	Dialog   classify.Dialog   `toml:"dialog"`
+	Dialog   evidence.Dialog   `toml:"dialog"`
 	Outcome  protocol.Outcome  `toml:"outcome"`
 	// Preparing marks work that comes before the model is asked.
 	Preparing bool `toml:"preparing"`
@@ -68,16 +68,16 @@ type Reader struct {
 }
 
 // Read says what a screen shows, with nothing known of those before it.
-func (p *Profile) Read(s *screen.Screen) classify.View { return new(Reader).Read(p, s) }
+func (p *Profile) Read(s *screen.Screen) evidence.View { return new(Reader).Read(p, s) }
 
-// Read says what the run's screen shows now. It may erase stray characters from it.
-func (r *Reader) Read(p *Profile, s *screen.Screen) classify.View {
+// Read says what the run's screen shows now. It may erase leftover characters from it.
+func (r *Reader) Read(p *Profile, s *screen.Screen) evidence.View {
 	if len(p.spec.States) == 0 {
 		return unrecognised.view()
 	}
 	f := newFrame(s, p.spec.StatusApp)
 	box := p.spec.Composer.locate(f)
-	if box.found() && p.spec.Composer.sweep(f, box, r.lastText) {
+	if box.found() && p.spec.Composer.eraseLeftover(f, box, r.lastText) {
 		f.reread(f.Screen)
 	}
 	rule := p.ruleFor(f, box)
@@ -95,7 +95,7 @@ func (r *Reader) Read(p *Profile, s *screen.Screen) classify.View {
 		view.Composer = p.spec.Composer.read(f, box)
 		r.lastText = cmp.Or(view.Composer.Text, r.lastText)
 		view.Composer.Focused = view.Composer.Focused && rule.leavesFocus()
-	} else if rule.Dialog == classify.Question && p.spec.Traits.AnswersQuestions {
+	} else if rule.Dialog == evidence.Question && p.spec.Traits.AnswersQuestions {
 		// The field for the answer takes the focus only once something is pasted.
 		view.Composer.Visible = true
 	}
@@ -138,7 +138,7 @@ func (r *stateRule) holds(f *frame, b box) bool {
 		(!r.Inverse.given() || r.Inverse.matches(f.inverseFrom(b.last+1)))
 }
 
-func (r *stateRule) view() classify.View {
+func (r *stateRule) view() evidence.View {
 	source := protocol.SourceScreen
 	switch {
 	case !r.Status.admits(""):
@@ -146,7 +146,7 @@ func (r *stateRule) view() classify.View {
 	case r.Title.given():
 		source = protocol.SourceTitle
 	}
-	return classify.View{
+	return evidence.View{
 		Activity: r.Activity, Outcome: r.Outcome, Preparing: r.Preparing, Dialog: r.Dialog,
 		Source: source, Rule: r.Name,
 	}

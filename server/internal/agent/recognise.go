@@ -40,7 +40,8 @@ func (s *Set) running(argv []string) (*Profile, bool) {
 	return s.find(func(p *Profile) bool { return p.spec.Recognise.matches(command) })
 }
 
-func (s *Set) isAgent(process pty.Process) bool {
+// IsAgent reports the process of a known agent.
+func (s *Set) IsAgent(process pty.Process) bool {
 	p, known := s.Recognise(process.Argv)
 	return known && !p.spec.Traits.Shell && !runs(process.Argv, shells)
 }
@@ -51,7 +52,7 @@ func (s *Set) Find(job []pty.Process) (*Profile, Subject, bool) {
 	if len(job) == 0 {
 		return nil, Subject{}, false
 	}
-	at := max(slices.IndexFunc(job, s.isAgent), 0)
+	at := max(slices.IndexFunc(job, s.IsAgent), 0)
 	profile, known := s.Recognise(job[at].Argv)
 	process, err := pty.Describe(job[at].PID)
 	if err != nil || !known || profile.spec.Traits.Shell {
@@ -67,14 +68,14 @@ func (s *Set) Find(job []pty.Process) (*Profile, Subject, bool) {
 // Nested reports that a line of processes, which runs down from a pane's program,
 // passes through an agent that the pane's own has started, as with its shell tool.
 func (s *Set) Nested(line []pty.Process) bool {
-	own := slices.IndexFunc(line, s.isAgent)
+	own := slices.IndexFunc(line, s.IsAgent)
 	if own < 0 {
 		return false
 	}
 	// An agent may be a launcher in front of the real program.
 	rest := line[own:]
-	for len(rest) > 0 && s.isAgent(rest[0]) && rest[0].Group == line[own].Group {
+	for len(rest) > 0 && s.IsAgent(rest[0]) && rest[0].Group == line[own].Group {
 		rest = rest[1:]
 	}
-	return slices.ContainsFunc(rest, s.isAgent)
+	return slices.ContainsFunc(rest, s.IsAgent)
 }

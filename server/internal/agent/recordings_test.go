@@ -11,7 +11,7 @@ import (
 	"wilco/protocol"
 	"wilco/pty/cast"
 	"wilco/pty/screen"
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 var realAgents = []string{"claude", "codex", "gemini", "opencode", "qwen", "copilot"}
@@ -60,7 +60,7 @@ func lastScreen(t testing.TB, path string) (last *screen.Screen) {
 	return last
 }
 
-func describe(v classify.View) string {
+func describe(v evidence.View) string {
 	words := []string{string(v.Activity)}
 	add := func(holds bool, format string, args ...any) {
 		if holds {
@@ -80,9 +80,9 @@ func describe(v classify.View) string {
 	add(v.Backlog.Exact, "queue %d", v.Backlog.Depth)
 	add(!v.Backlog.Exact && v.Backlog.Depth > 0, "queue %d or more", v.Backlog.Depth)
 	for _, m := range v.Mentions {
-		add(m.Place == classify.InHistory, "%s submitted", m.ID)
-		add(m.Place == classify.InBacklog, "%s behind %d", m.ID, m.Ahead)
-		add(m.Place == classify.Answered, "%s answered", m.ID)
+		add(m.Position == evidence.InHistory, "%s submitted", m.ID)
+		add(m.Position == evidence.InBacklog, "%s behind %d", m.ID, m.Ahead)
+		add(m.Position == evidence.Answered, "%s answered", m.ID)
 	}
 	return strings.Join(words, ", ")
 }
@@ -103,7 +103,7 @@ func TestRecordings(t *testing.T) {
 			var lines []string
 			for _, path := range recordings(t, agent) {
 				var last *screen.Screen
-				var view classify.View
+				var view evidence.View
 				var spin spinning
 				replay(t, path, func(s *screen.Screen) {
 					if last = s; spin.skips(s) {
@@ -155,7 +155,7 @@ func hasAny(text string, signs []string) bool {
 }
 
 // unsafeReading judges a view by signs that do not come from the profile.
-func unsafeReading(v classify.View, s *screen.Screen) string {
+func unsafeReading(v evidence.View, s *screen.Screen) string {
 	text, status := s.String(), s.Status().State
 	idle := v.Activity == protocol.ActivityIdle
 	switch {

@@ -3,7 +3,7 @@ package agent
 import (
 	"time"
 
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 // clockSlack covers file systems whose times lag the clock or are coarse.
@@ -18,7 +18,7 @@ type source struct {
 }
 
 // read emits the facts that are new, and not from before since.
-func (s *source) read(spec *transcriptSpec, since time.Time, emit func(classify.Fact, record)) error {
+func (s *source) read(spec *transcriptSpec, since time.Time, emit func(evidence.Fact, record)) error {
 	if s.path == "" {
 		return nil
 	}

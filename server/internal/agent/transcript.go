@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"wilco/protocol"
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/paths"
 )
 
@@ -143,11 +143,11 @@ func (t *transcriptSpec) find(in scope) string {
 }
 
 // takes reads on in a transcript, until it finds a prompt that was taken into a turn and is wanted.
-func (t *transcriptSpec) takes(path string, from *tail, since time.Time, wanted func(prompt classify.Fact, at time.Time) bool) (found bool) {
+func (t *transcriptSpec) takes(path string, from *tail, since time.Time, wanted func(prompt evidence.Fact, at time.Time) bool) (found bool) {
 	_ = from.read(path, func(line []byte) bool {
 		r := newRecord(line)
 		fact, _ := t.fact(r, since)
-		found = fact.Kind == classify.Taken && wanted(fact, t.written(r))
+		found = fact.Kind == evidence.Taken && wanted(fact, t.written(r))
 		return !found
 	})
 	return found
@@ -164,13 +164,13 @@ func (t *transcriptSpec) writtenSince(in scope, since time.Time) []string {
 
 // Recall returns the facts of a conversation whose agent has ended, or of the end of a huge one, and none
 // if it has no transcript. They are complete unless another transcript has one of the messages with these ids.
-func (p *Profile) Recall(conversation string, place Place, env []string, dir string, ids []string) ([]classify.Fact, error) {
+func (p *Profile) Recall(conversation string, place Place, env []string, dir string, ids []string) ([]evidence.Fact, error) {
 	spec, in := &p.spec.Transcript, place.scope(conversation, env, dir)
 	path := place.transcript(p, in)
 	if path == "" {
 		return nil, nil
 	}
-	var facts []classify.Fact
+	var facts []evidence.Fact
 	err := new(tail).read(path, func(line []byte) bool {
 		if fact, ok := spec.fact(newRecord(line), time.Time{}); ok {
 			facts = append(facts, fact)
@@ -183,8 +183,8 @@ func (p *Profile) Recall(conversation string, place Place, env []string, dir str
 	// The agent may have moved on to another conversation just before the end.
 	_, last := endOf(path)
 	movedOn := slices.ContainsFunc(spec.writtenSince(in, last), func(other string) bool {
-		return other != path && spec.takes(other, new(tail), time.Time{}, func(prompt classify.Fact, _ time.Time) bool {
-			id, _ := classify.HeaderID(prompt.Text)
+		return other != path && spec.takes(other, new(tail), time.Time{}, func(prompt evidence.Fact, _ time.Time) bool {
+			id, _ := evidence.HeaderID(prompt.Text)
 			return slices.Contains(ids, id)
 		})
 	})
@@ -194,4 +194,4 @@ func (p *Profile) Recall(conversation string, place Place, env []string, dir str
 	return facts, nil
 }
 
-var complete = classify.Fact{Kind: classify.Complete, Source: protocol.SourceWilco}
+var complete = evidence.Fact{Kind: evidence.Complete, Source: protocol.SourceWilco}

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 var writers = []string{"claude", "codex", "gemini", "qwen", "copilot"}
@@ -87,7 +87,7 @@ func TestOnlyTheEndOfAHugeTranscriptIsRead(t *testing.T) {
 	must(t, err)
 	same(t, "facts", len(facts), 2)
 	same(t, "the fact", facts[0].Text, "recent")
-	same(t, "the last", facts[1].Kind, classify.Complete)
+	same(t, "the last", facts[1].Kind, evidence.Complete)
 }
 
 func TestALongTranscriptIsRewrittenWithFewLinesRemembered(t *testing.T) {
@@ -126,11 +126,11 @@ func FuzzTranscript(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "transcript")
 	f.Fuzz(func(t *testing.T, text string, cut uint) {
 		for _, agent := range writers {
-			read := func(stages ...string) (facts []classify.Fact) {
+			read := func(stages ...string) (facts []evidence.Fact) {
 				s := source{path: path}
 				for _, stage := range stages {
 					write(t, path, stage)
-					must(t, s.read(&profile(t, agent).spec.Transcript, time.Time{}, func(f classify.Fact, _ record) { facts = append(facts, f) }))
+					must(t, s.read(&profile(t, agent).spec.Transcript, time.Time{}, func(f evidence.Fact, _ record) { facts = append(facts, f) }))
 				}
 				return facts
 			}

@@ -14,20 +14,15 @@ import (
 type Watcher struct {
 	log       *zap.Logger
 	files     *watch.Watcher
-	ownsFiles bool
 	following sync.WaitGroup
 
 	mu      sync.Mutex
 	folders map[*Follower]*watch.Subscription
 }
 
-// NewWatcher returns a Watcher, which must be closed before files is. Given no files, it makes its own.
+// NewWatcher returns a Watcher, which must be closed before files is.
 func NewWatcher(files *watch.Watcher, log *zap.Logger) *Watcher {
-	w := &Watcher{log: log, files: files, folders: map[*Follower]*watch.Subscription{}}
-	if files == nil {
-		w.files, w.ownsFiles = watch.New(), true
-	}
-	return w
+	return &Watcher{log: log, files: files, folders: map[*Follower]*watch.Subscription{}}
 }
 
 // Close ends the Watcher and its followers. Nothing is emitted once it has returned.
@@ -36,9 +31,6 @@ func (w *Watcher) Close() {
 		f.Close()
 	}
 	w.following.Wait()
-	if w.ownsFiles {
-		w.files.Close()
-	}
 }
 
 func (w *Watcher) followers() []*Follower {
@@ -52,7 +44,7 @@ func (w *Watcher) assign(f *Follower) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.folders[f] = w.files.Subscribe(func(path string) {
-		f.post(func(in *inbox) {
+		f.post(func(in *pending) {
 			if path == watch.Anything {
 				in.search = true
 			} else {

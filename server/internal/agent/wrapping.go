@@ -6,7 +6,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"wilco/server/internal/classify"
+	"wilco/server/internal/core/evidence"
 )
 
 // columns measures text as a terminal does, whatever the server's locale.
@@ -37,7 +37,7 @@ func (w wrapping) undo(rows []string) string {
 
 // endsHeader keeps a body from running into the id before it.
 func endsHeader(text string) bool {
-	id, ok := classify.HeaderID(text)
+	id, ok := evidence.HeaderID(text)
 	return ok && strings.HasSuffix(text, id)
 }
 

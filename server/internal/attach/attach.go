@@ -1,4 +1,4 @@
-// Package attach joins a person's terminal to a pane. [Run] lends the terminal to
+// Package attach joins a person's terminal to a pane. [Run] passes the terminal to
 // the server, where [Serve] reads and writes it, so that no process stands
 // between a key and its agent. [Watch] has the output sent over the socket instead.
 //

@@ -18,8 +18,8 @@ import (
 	"wilco/protocol"
 	"wilco/pty/keys"
 	"wilco/pty/screen"
-	"wilco/server/internal/classify"
-	"wilco/server/internal/pane"
+	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/terminal"
 )
 
 const (
@@ -48,33 +48,33 @@ func TestMain(m *testing.M) {
 }
 
 // terminal is a pane that stands in for an agent's terminal or a person's.
-type terminal struct {
-	*pane.Pane
+type tab struct {
+	*terminal.Terminal
 	t      *testing.T
 	dir    string
-	person *pane.Viewer
+	person *terminal.Viewer
 }
 
-func start(t *testing.T, cols int, argv ...string) *terminal {
+func start(t *testing.T, cols int, argv ...string) *tab {
 	t.Helper()
 	dir := t.TempDir()
 	env := []string{"PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"}
-	p, err := pane.Start(pane.Spec{Argv: argv, Env: env, Dir: dir, Cols: cols, Rows: 24, Scrollback: 2000}, zap.NewNop())
+	p, err := terminal.Start(terminal.Spec{Argv: argv, Env: env, Dir: dir, Cols: cols, Rows: 24, Scrollback: 2000}, zap.NewNop())
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(p.Close)
-	return &terminal{p, t, dir, p.Attach("", 0, 0)}
+	return &tab{p, t, dir, p.Attach("", 0, 0)}
 }
 
-func (w *terminal) send(input string) { w.person.Type([]byte(input)) }
+func (w *tab) send(input string) { w.person.Type([]byte(input)) }
 
-func (w *terminal) await(what string, holds func(*screen.Screen) bool) {
+func (w *tab) await(what string, holds func(*screen.Screen) bool) {
 	w.t.Helper()
 	for deadline := time.After(patience); ; {
 		var ok bool
 		var text string
-		if w.Inspect(func(s *screen.Screen, _ classify.Input) { ok, text = holds(s), s.String() }); ok {
+		if w.Inspect(func(s *screen.Screen, _ evidence.Input) { ok, text = holds(s), s.String() }); ok {
 			return
 		}
 		select {
@@ -85,13 +85,13 @@ func (w *terminal) await(what string, holds func(*screen.Screen) bool) {
 	}
 }
 
-func (w *terminal) awaitText(text string) {
+func (w *tab) awaitText(text string) {
 	w.t.Helper()
 	w.await(text, func(s *screen.Screen) bool { return strings.Contains(s.String(), text) })
 }
 
 // endsWith checks the client's last line, and that the terminal is as it was.
-func (w *terminal) endsWith(line string) {
+func (w *tab) endsWith(line string) {
 	w.t.Helper()
 	w.awaitText(line + "\nrestored")
 	w.await("the modes and title of before", func(s *screen.Screen) bool {
@@ -99,7 +99,7 @@ func (w *terminal) endsWith(line string) {
 	})
 }
 
-func (w *terminal) signalClient(signal syscall.Signal) {
+func (w *tab) signalClient(signal syscall.Signal) {
 	w.t.Helper()
 	var pid int
 	text, _ := os.ReadFile(filepath.Join(w.dir, "pid"))
@@ -113,7 +113,7 @@ func (w *terminal) signalClient(signal syscall.Signal) {
 
 // server serves one pane, called "agent", to viewers of up to 200x50.
 type server struct {
-	*terminal
+	*tab
 	socket string
 	conns  chan net.Conn
 	served chan struct{}
@@ -146,10 +146,10 @@ func serve(t *testing.T, script string) *server {
 	return s
 }
 
-func (s *server) find(hello Hello) (*pane.Pane, error) {
+func (s *server) find(hello Hello) (*terminal.Terminal, error) {
 	switch hello.Pane {
 	case "agent":
-		return s.Pane, nil
+		return s.Terminal, nil
 	case "bug":
 		panic("a bug")
 	}
@@ -161,7 +161,7 @@ func (s *server) client(name, key string) []string {
 	return []string{self, "attach", s.socket, name, key}
 }
 
-func (s *server) attach(name, key string, cols int) *terminal {
+func (s *server) attach(name, key string, cols int) *tab {
 	return start(s.t, cols, append([]string{"sh", "-c", login, "-"}, s.client(name, key)...)...)
 }
 
@@ -199,16 +199,16 @@ func TestScreenKeysAndSizePassThrough(t *testing.T) {
 func TestEveryEndingRestoresTheTerminal(t *testing.T) {
 	detached := Ending{Reason: Detached}
 	for name, c := range map[string]struct {
-		cause func(*server, *terminal)
+		cause func(*server, *tab)
 		want  Ending
 	}{
-		"legacy key": {func(_ *server, w *terminal) { w.send("\x1d") }, detached},
-		"kitty key":  {func(_ *server, w *terminal) { w.send("\x1b[93;5u") }, detached},
-		"SIGTERM":    {func(_ *server, w *terminal) { w.signalClient(syscall.SIGTERM) }, detached},
-		"SIGHUP":     {func(_ *server, w *terminal) { w.signalClient(syscall.SIGHUP) }, detached},
-		"exit":       {func(s *server, _ *terminal) { s.Close() }, Ending{Exited, 129}},
-		"server":     {func(s *server, _ *terminal) { (<-s.conns).Close() }, Ending{Reason: ServerGone}},
-		"reload":     {func(s *server, _ *terminal) { s.attach("agent", "tab", 80).awaitText("ready") }, Ending{Reason: Replaced}},
+		"legacy key": {func(_ *server, w *tab) { w.send("\x1d") }, detached},
+		"kitty key":  {func(_ *server, w *tab) { w.send("\x1b[93;5u") }, detached},
+		"SIGTERM":    {func(_ *server, w *tab) { w.signalClient(syscall.SIGTERM) }, detached},
+		"SIGHUP":     {func(_ *server, w *tab) { w.signalClient(syscall.SIGHUP) }, detached},
+		"exit":       {func(s *server, _ *tab) { s.Close() }, Ending{Exited, 129}},
+		"server":     {func(s *server, _ *tab) { (<-s.conns).Close() }, Ending{Reason: ServerGone}},
+		"reload":     {func(s *server, _ *tab) { s.attach("agent", "tab", 80).awaitText("ready") }, Ending{Reason: Replaced}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := serve(t, agent)
@@ -287,7 +287,7 @@ func TestAFrozenTerminalDelaysNobodyAndCatchesUp(t *testing.T) {
 	s := serve(t, `echo ready; read x; seq 300000; exit 4`)
 	w := s.attach("agent", "", 80)
 	w.awaitText("ready")
-	w.Inspect(func(*screen.Screen, classify.Input) { // it reads nothing meanwhile
+	w.Inspect(func(*screen.Screen, evidence.Input) { // it reads nothing meanwhile
 		s.send("\r")
 		s.awaitText("300000")
 	})
@@ -305,7 +305,7 @@ func TestRefusals(t *testing.T) {
 	null, _ := os.Open(os.DevNull)
 	defer null.Close()
 	if _, err := Run(t.Context(), conn, Hello{}, null, null); err == nil || !strings.Contains(err.Error(), "needs a terminal") {
-		t.Errorf("without a terminal: %v", err)
+		t.Errorf("without a tab: %v", err)
 	}
 }
 

@@ -52,7 +52,7 @@ func Run(ctx context.Context, conn net.Conn, hello Hello, in, out *os.File) (End
 
 	s := measure(out)
 	hello.Cols, hello.Rows = s.Cols, s.Rows
-	if err := (&frameWriter{w: lender{socket, tty}}).json(kindHello, hello); err != nil {
+	if err := (&frameWriter{w: ttyWriter{socket, tty}}).json(kindHello, hello); err != nil {
 		return Ending{}, fmt.Errorf("cannot greet the server: %w", err)
 	}
 	go reportSizes(ctx, &frameWriter{w: conn}, out, resized)

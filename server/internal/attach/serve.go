@@ -11,7 +11,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/pty"
-	"wilco/server/internal/pane"
+	"wilco/server/internal/terminal"
 )
 
 const helloTimeout = 10 * time.Second
@@ -31,7 +31,7 @@ type visit struct {
 // Serve shows a client the pane that find returns for its Hello, or find's
 // refusal. It returns, having closed conn, when the client has been told why
 // there is no more to show, or has gone.
-func Serve(conn *net.UnixConn, maxCols, maxRows int, find func(Hello) (*pane.Pane, error)) {
+func Serve(conn *net.UnixConn, maxCols, maxRows int, find func(Hello) (*terminal.Terminal, error)) {
 	defer conn.Close()
 	v := &visit{conn: conn, limit: size{maxCols, maxRows}, out: &frameWriter{w: conn}}
 	hello, p, err := v.greet(find)
@@ -70,7 +70,7 @@ func Serve(conn *net.UnixConn, maxCols, maxRows int, find func(Hello) (*pane.Pan
 	readers.Wait()
 }
 
-func (v *visit) greet(find func(Hello) (*pane.Pane, error)) (hello Hello, p *pane.Pane, err error) {
+func (v *visit) greet(find func(Hello) (*terminal.Terminal, error)) (hello Hello, p *terminal.Terminal, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = protocol.Errorf(protocol.CodeInternal, "the server failed to find the pane: %v", cause)
@@ -78,7 +78,7 @@ func (v *visit) greet(find func(Hello) (*pane.Pane, error)) (hello Hello, p *pan
 	}()
 	_ = v.conn.SetReadDeadline(time.Now().Add(helloTimeout))
 	var first kind
-	if first, v.tty, err = borrow(v.conn); err != nil {
+	if first, v.tty, err = receiveTTY(v.conn); err != nil {
 		return hello, nil, err
 	}
 	if first != kindHello {
@@ -106,7 +106,7 @@ func (v *visit) letGo() {
 }
 
 // followSizes passes over frames of a kind that it does not know, which a newer client may send.
-func (v *visit) followSizes(viewer *pane.Viewer) {
+func (v *visit) followSizes(viewer *terminal.Viewer) {
 	for {
 		k, payload, err := v.in.next()
 		if err != nil {
@@ -120,7 +120,7 @@ func (v *visit) followSizes(viewer *pane.Viewer) {
 }
 
 // forwardKeys passes on input as it comes, until the detach key or the terminal's end.
-func (v *visit) forwardKeys(viewer *pane.Viewer) {
+func (v *visit) forwardKeys(viewer *terminal.Viewer) {
 	var finder detachFinder
 	buf := make([]byte, 4<<10) // a terminal holds no more
 	for {
@@ -138,12 +138,12 @@ func (v *visit) draw(output []byte) error {
 	return err
 }
 
-func show(p *pane.Pane, viewer *pane.Viewer, draw func([]byte) error) Ending {
+func show(p *terminal.Terminal, viewer *terminal.Viewer, draw func([]byte) error) Ending {
 	for {
 		switch output, err := viewer.Next(); {
-		case errors.Is(err, pane.ErrExited):
+		case errors.Is(err, terminal.ErrExited):
 			return Ending{Reason: Exited, Code: p.ExitCode()}
-		case errors.Is(err, pane.ErrReplaced):
+		case errors.Is(err, terminal.ErrReplaced):
 			return Ending{Reason: Replaced}
 		case err != nil || draw(output) != nil:
 			return Ending{Reason: Detached}

@@ -7,8 +7,8 @@ import (
 	"net"
 
 	"wilco/pty/screen"
-	"wilco/server/internal/classify"
-	"wilco/server/internal/pane"
+	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/terminal"
 )
 
 // Watch passes on what a pane draws, starting with its whole screen, until the
@@ -38,11 +38,11 @@ func Watch(ctx context.Context, conn net.Conn, hello Hello, draw func(cols, rows
 
 // watcher returns a function that sends output, behind the pane's size whenever that is new.
 // The size may run ahead of the bytes for an earlier one, but a resize always ends in a fresh snapshot.
-func watcher(out *frameWriter, p *pane.Pane) func([]byte) error {
+func watcher(out *frameWriter, p *terminal.Terminal) func([]byte) error {
 	var told size
 	return func(output []byte) error {
 		var now size
-		p.Inspect(func(scr *screen.Screen, _ classify.Input) { now.Cols, now.Rows = scr.Size() })
+		p.Inspect(func(scr *screen.Screen, _ evidence.Input) { now.Cols, now.Rows = scr.Size() })
 		if now != told {
 			told = now
 			if err := out.json(kindResize, now); err != nil {

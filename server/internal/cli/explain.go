@@ -12,8 +12,8 @@ import (
 	"wilco/protocol"
 	"wilco/pty/cast"
 	"wilco/pty/screen"
-	"wilco/server/internal/classify"
 	"wilco/server/internal/client"
+	"wilco/server/internal/core/evidence"
 )
 
 func (a *app) explain() *cobra.Command {
@@ -84,7 +84,7 @@ func (p *printer) evidence(evidence []protocol.Evidence) {
 // reading is what a profile makes of a recording's last screen.
 type reading struct {
 	Activity protocol.Activity `json:"activity"`
-	Detail   classify.Dialog   `json:"detail,omitempty"`
+	Detail   evidence.Dialog   `json:"detail,omitempty"`
 	Draft    bool              `json:"draft"`
 	Delivery protocol.Delivery `json:"delivery"`
 	Rule     string            `json:"rule"`
@@ -111,7 +111,7 @@ func (a *app) readCast(file, profileName string) (reading, error) {
 		}
 	}
 	view := profile.Read(terminal)
-	delivery := classify.Present(view, profile.Traits())
+	delivery := evidence.Present(view, profile.Traits())
 	for i := range delivery.Evidence {
 		delivery.Evidence[i].At = time.Now()
 	}

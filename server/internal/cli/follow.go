@@ -65,7 +65,12 @@ func (f *follower) start(ctx context.Context, newest int) error {
 		return err
 	}
 	f.event = snapshot.Seq
-	messages, err := f.pageBack(ctx, snapshot.Messages, func(have []protocol.Message) bool { return newest > 0 && len(have) >= newest })
+	if newest == 0 {
+		if err := f.history(ctx, snapshot.Messages.Next); err != nil {
+			return err
+		}
+	}
+	messages, err := f.pageBack(ctx, snapshot.Messages, func(have []protocol.Message) bool { return len(have) >= newest })
 	if err != nil {
 		return err
 	}
@@ -75,6 +80,32 @@ func (f *follower) start(ctx context.Context, newest int) error {
 		}
 	}
 	return f.offer(messages...)
+}
+
+// history emits every message below a number, oldest first. Pages come newest
+// first, so it finds where each begins and then fetches them again, to keep one at a time.
+func (f *follower) history(ctx context.Context, before int64) error {
+	var starts []int64
+	for before != 0 {
+		page, err := client.Call(ctx, f.conn, protocol.MessageList, protocol.PageParams{Before: before})
+		if err != nil {
+			return err
+		}
+		starts, before = append(starts, before), page.Next
+	}
+	for _, start := range slices.Backward(starts) {
+		messages, err := f.pageBack(ctx, protocol.MessagePage{Next: start}, func(have []protocol.Message) bool {
+			return len(have) > 0 && have[len(have)-1].Seq <= before
+		})
+		if err == nil {
+			err = f.offer(messages...)
+		}
+		if err != nil {
+			return err
+		}
+		before = start
+	}
+	return nil
 }
 
 func (f *follower) apply(ctx context.Context, event protocol.Event) error {

@@ -56,14 +56,32 @@ func (l *limitFlag) value(json bool) int {
 	return int(l.rows)
 }
 
-// list prints as much of a paged list as the limit allows.
+// list prints as much of a paged list as the limit allows. JSON is printed page by page, so that its
+// length costs no memory. If a later page fails, the array is left open, and cannot be taken for the whole.
 func list[T any](a *app, limit limitFlag, fetch func(protocol.PageParams) ([]T, int64, error), text func(*printer, []T)) error {
-	items, more, err := collect(limit.value(a.json), fetch)
-	if err != nil {
-		return err
+	var rows []T
+	most, listed := limit.value(a.json), 0
+	page := protocol.PageParams{Limit: most}
+	for more := true; more && a.out.failure == nil; more = page.Before != 0 && (most == 0 || listed < most) {
+		items, next, err := fetch(page)
+		if err != nil {
+			return err
+		}
+		for _, item := range items {
+			if listed++; a.json {
+				a.out.element(item, listed == 1)
+			} else {
+				rows = append(rows, item)
+			}
+		}
+		page = protocol.PageParams{Before: next, Limit: max(0, most-listed)}
 	}
-	err = show(a, items, text)
-	if more && !a.json {
+	if a.json && listed > 0 {
+		a.out.write("]\n")
+		return a.out.failure
+	}
+	err := show(a, rows, text)
+	if page.Before != 0 {
 		a.err.line(faint.of("Older ones are left out; --limit 0 lists them all."))
 	}
 	return err

@@ -144,6 +144,19 @@ func (p *printer) json(value any) {
 	if v := reflect.ValueOf(value); v.Kind() == reflect.Slice && v.IsNil() {
 		value = []struct{}{}
 	}
+	p.encode("", value, "\n")
+}
+
+// element prints one value of an array, which the caller closes.
+func (p *printer) element(value any, first bool) {
+	if first {
+		p.encode("[", value, "")
+	} else {
+		p.encode(",", value, "")
+	}
+}
+
+func (p *printer) encode(before string, value any, after string) {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
@@ -152,5 +165,5 @@ func (p *printer) json(value any) {
 		return
 	}
 	// The encoder leaves DEL, C1 and direction controls as they are; escaped, they mean the same.
-	p.write(escapeActive(strings.TrimSuffix(encoded.String(), "\n")) + "\n")
+	p.write(before + escapeActive(strings.TrimSuffix(encoded.String(), "\n")) + after)
 }

@@ -10,22 +10,20 @@ import (
 	"wilco/server/internal/paths"
 )
 
-// loadProfiles returns the good profiles, also with an error about the bad ones.
-func loadProfiles() (*agent.Set, error) {
+// loadProfiles returns the good profiles, and what is wrong with the others.
+func loadProfiles() (*agent.Set, []protocol.Problem) {
 	home, err := paths.FindHome()
 	if err != nil {
-		return agent.Builtin(), err
+		return agent.Builtin(), []protocol.Problem{{Message: err.Error()}}
 	}
 	return agent.Load(home.Profiles())
 }
 
 // profileNamed warns of bad files, since one of them may be the profile that the person is working on.
 func (a *app) profileNamed(name string) (*agent.Profile, error) {
-	profiles, err := loadProfiles()
-	if err != nil {
-		for problem := range strings.SplitSeq(err.Error(), "\n") {
-			a.err.line(yellow.of("Left out:"), plain.of(problem))
-		}
+	profiles, problems := loadProfiles()
+	for _, problem := range problems {
+		a.err.line(yellow.of("Left out:"), plain.of(placeOf(problem)), plain.of(problem.Message))
 	}
 	if profile, ok := profiles.Lookup(name); ok {
 		return profile, nil

@@ -67,19 +67,3 @@ func show[R any](a *app, result R, text func(*printer, R)) error {
 func noParams([]string) protocol.Empty         { return protocol.Empty{} }
 func byID(args []string) protocol.IDParams     { return protocol.IDParams{ID: args[0]} }
 func byPane(args []string) protocol.PaneParams { return protocol.PaneParams{Pane: args[0]} }
-
-// collect gathers pages until it has limit items; with a limit of 0, all of them.
-// It reports whether any were left out.
-func collect[T any](limit int, fetch func(protocol.PageParams) (items []T, next int64, err error)) (all []T, more bool, err error) {
-	for page := (protocol.PageParams{Limit: limit}); ; {
-		items, next, err := fetch(page)
-		if err != nil {
-			return nil, false, err
-		}
-		all = append(all, items...)
-		if next == 0 || (limit > 0 && len(all) >= limit) {
-			return all, next != 0, nil
-		}
-		page = protocol.PageParams{Before: next, Limit: max(0, limit-len(all))}
-	}
-}

@@ -14,6 +14,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/client"
+	"wilco/server/internal/config"
 )
 
 // waitFlags are --wait and --timeout.
@@ -35,9 +36,9 @@ func (d *duration) Set(text string) error {
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
 	}
-	value, err := time.ParseDuration(text)
+	value, err := config.ParseDuration(text)
 	if err != nil || value < 0 {
-		return errors.New("write it like 90s, 10m or 1h")
+		return errors.New("write it like 90s, 10m, 1h or 30d")
 	}
 	*d = duration(value)
 	return nil

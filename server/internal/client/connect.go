@@ -26,7 +26,7 @@ type Options struct {
 	// Socket, if set, is dialled in place of the workspace's, and no server is
 	// started. For a pane's own workspace it defaults to WILCO_SOCKET.
 	Socket string
-	// Token makes the caller a pane; without one it is the person.
+	// Token makes the caller a pane; so does running inside one.
 	Token string
 	// Name names the program, for the server's log.
 	Name string

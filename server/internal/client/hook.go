@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"os"
 	"time"
 
 	"wilco/protocol"
@@ -34,7 +35,7 @@ func Hook(socket, token string, payload []byte) {
 func ancestors() (line []protocol.Process) {
 	// An agent is known by how its command begins, and the rest may be a whole prompt.
 	const words, wordBytes = 6, 1024
-	for _, p := range pty.Ancestors() {
+	for _, p := range pty.Ancestors(os.Getppid()) {
 		argv := p.Argv[:min(len(p.Argv), words)]
 		for i, word := range argv {
 			argv[i] = word[:min(len(word), wordBytes)]

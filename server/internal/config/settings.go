@@ -13,6 +13,7 @@ type Settings struct {
 	Limits    Limits    `toml:"limits"`
 	Link      Link      `toml:"link"`
 	Server    Server    `toml:"server"`
+	History   History   `toml:"history"`
 }
 
 // Duration is a time.Duration that is written as text, such as "4s".
@@ -77,6 +78,12 @@ type Link struct {
 // Server times the server's own life.
 type Server struct {
 	IdleExit Duration `toml:"idle_exit"`
+}
+
+// History says what is kept of finished work.
+type History struct {
+	// Keep is zero for no limit.
+	Keep Duration `toml:"keep"`
 }
 
 // Default returns the settings that apply with no file.

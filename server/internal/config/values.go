@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -24,7 +25,7 @@ var (
 )
 
 // optionalWaits are the durations that "0s" switches off. The others are deadlines and periods.
-var optionalWaits = []string{"holds.typing", "holds.settling", "holds.gone", "injection.key_hold"}
+var optionalWaits = []string{"holds.typing", "holds.settling", "holds.gone", "injection.key_hold", "history.keep"}
 
 // fields points to every setting, by its dotted key.
 func (s *Settings) fields() map[string]any {
@@ -44,7 +45,7 @@ func assign(key string, field, value any) error {
 
 	switch field := field.(type) {
 	case *Duration:
-		d, err := time.ParseDuration(text)
+		d, err := ParseDuration(text)
 		switch {
 		case err != nil:
 			return errors.New(`must be a duration in quotes, such as "500ms", "4s" or "1h30m"`)
@@ -83,4 +84,12 @@ func (s *Settings) conflicts() (found []conflict) {
 		found = append(found, conflict{"limits.body_bytes", "limits.frame_bytes"})
 	}
 	return found
+}
+
+// ParseDuration is [time.ParseDuration] with whole days as well, as in "30d".
+func ParseDuration(text string) (time.Duration, error) {
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		return time.Duration(days) * 24 * time.Hour, nil
+	}
+	return time.ParseDuration(text)
 }

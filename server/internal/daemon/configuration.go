@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"wilco/protocol"
 	"wilco/server/internal/agent"
@@ -33,8 +30,8 @@ func (c Configuration) reread(home paths.Home) Configuration {
 	if len(problems) > 0 {
 		settings = c.Settings
 	}
-	profiles, err := c.Profiles.Reload(home.Profiles())
-	return Configuration{settings, profiles, append(problems, profileProblems(err)...)}
+	profiles, badProfiles := c.Profiles.Reload(home.Profiles())
+	return Configuration{settings, profiles, append(problems, badProfiles...)}
 }
 
 func readSettings(path string) (config.Settings, []protocol.Problem) {
@@ -47,22 +44,4 @@ func readSettings(path string) (config.Settings, []protocol.Problem) {
 		problems[i].File = path
 	}
 	return settings, problems
-}
-
-var placedError = regexp.MustCompile(`^(.+?\.(?i:toml)):(\d+): (.*)`)
-
-// profileProblems takes apart the error of [agent.Set.Reload], so that an editor can mark each line.
-func profileProblems(err error) (problems []protocol.Problem) {
-	if err == nil {
-		return nil
-	}
-	for text := range strings.SplitSeq(err.Error(), "\n") {
-		problem := protocol.Problem{Message: text}
-		if parts := placedError.FindStringSubmatch(text); parts != nil {
-			problem.File, problem.Message = parts[1], parts[3]
-			problem.Line, _ = strconv.Atoi(parts[2])
-		}
-		problems = append(problems, problem)
-	}
-	return problems
 }

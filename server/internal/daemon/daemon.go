@@ -20,6 +20,7 @@ import (
 	"wilco/server/internal/link"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/rpc"
+	"wilco/server/internal/session"
 	"wilco/server/internal/wake"
 	"wilco/server/internal/watch"
 	"wilco/server/internal/wire"
@@ -71,21 +72,18 @@ func serve(ctx context.Context, workspace paths.Workspace, log *zap.Logger, read
 	files := watchFiles(workspace.Home, watcher)
 	windows := link.New(workspace, log.Named("link"))
 	h, err := hub.Open(hub.Options{
-		Workspace: workspace.Root,
-		Database:  workspace.Database(),
-		Socket:    workspace.Socket,
-		Wilco:     workspace.Program(),
-		Settings:  files.Settings,
-		Profiles:  files.Profiles,
-		Files:     watcher,
-		Log:       log,
-		Link:      windows,
+		Options: session.Options{
+			Workspace: workspace.Root, State: workspace.State(), Socket: workspace.Socket, Wilco: workspace.Program(),
+			Profiles: files.Profiles, Files: watcher, Log: log,
+		},
+		Database: workspace.Database(), Settings: files.Settings, Link: windows,
 	})
 	if err != nil {
 		return err
 	}
 	server := rpc.NewServer(rpc.Options{
 		Hub:       h,
+		Peers:     windows,
 		Workspace: workspace.Root,
 		Socket:    workspace.Socket,
 		Log:       log.Named("rpc"),
@@ -122,8 +120,7 @@ func serve(ctx context.Context, workspace paths.Workspace, log *zap.Logger, read
 			log.Warn(trouble)
 			problems = append(problems, protocol.Problem{Message: trouble})
 		}
-		h.UseProfiles(c.Profiles)
-		h.Configure(c.Settings, problems)
+		h.Configure(c.Settings, c.Profiles, problems)
 		wake.Signal(reconfigured)
 	}
 	configure(files.Configuration)

@@ -1,7 +1,7 @@
 // Package link carries packets between the servers of one user's windows, and
 // says which windows there are. It carries them in order and may drop them.
 //
-// It must not know what a packet means: retries, heartbeats and expiry are the hub's.
+// It must not know what a packet means: retries, heartbeats and expiry are the engine's.
 package link
 
 import (
@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -40,6 +41,10 @@ type Link struct {
 	// listing is held across SetPeers, so that lists arrive in order. Send never takes it.
 	listing sync.Mutex
 	listed  map[string]protocol.Peer
+
+	// watchers counts those who want every change in the others' panes. Refreshing keeps the requests for that in order.
+	watchers   atomic.Int64
+	refreshing sync.Mutex
 
 	mu    sync.Mutex
 	peers map[string]*peer
@@ -90,6 +95,39 @@ func (l *Link) Send(workspace string, packet protocol.Packet) {
 	if p := l.peers[workspace]; p != nil && p.outbox != nil {
 		p.outbox.Put(packet)
 	}
+}
+
+// Watch has the other windows tell of every change in their panes, until ctx ends.
+// Otherwise they tell only of those that come, go or are renamed.
+func (l *Link) Watch(ctx context.Context) {
+	l.watchers.Add(1)
+	l.Refresh()
+	context.AfterFunc(ctx, func() {
+		l.watchers.Add(-1)
+		l.Refresh()
+	})
+}
+
+// Refresh returns when the other windows have listed their panes anew, or have had their time.
+func (l *Link) Refresh() {
+	l.refreshing.Lock()
+	defer l.refreshing.Unlock()
+	ctx, cancel := context.WithTimeout(l.alive, refreshTime)
+	defer cancel()
+	params := protocol.LinkParams{Workspace: l.self.Workspace, Watch: l.watchers.Load() > 0}
+	var asked sync.WaitGroup
+	l.mu.Lock()
+	for _, p := range l.peers {
+		if conn := p.conn; conn != nil {
+			asked.Go(func() { _ = conn.Call(ctx, protocol.LinkOpen.Name, params, nil) }) // The list comes before the answer.
+		}
+	}
+	l.mu.Unlock()
+	go func() {
+		asked.Wait()
+		cancel()
+	}()
+	<-ctx.Done()
 }
 
 // meet has a server dialled, now or as soon as the connection to its predecessor has ended.

@@ -18,6 +18,8 @@ import (
 const (
 	// patience is how long a server may take over the handshake before it is listed as it is: frozen, with no known panes.
 	patience = time.Second
+	// refreshTime is how long a caller waits for a window's panes, before it gets them as they last were.
+	refreshTime = 300 * time.Millisecond
 	// redialPause keeps a server that hangs up at once from being dialled without rest.
 	redialPause = 50 * time.Millisecond
 	// maxBacklog is how many packets wait for a frozen server before they are dropped.
@@ -34,6 +36,7 @@ type peer struct {
 
 	// These are guarded by link.mu.
 	next   string
+	conn   *jsonrpc2.Conn
 	outbox *wire.Outbox[protocol.Packet]
 }
 
@@ -51,50 +54,42 @@ func (p *peer) connect(socket string) bool {
 	if err != nil {
 		return false // An entry that a killed server left.
 	}
-	news := paneNews{wire.NewOutbox[[]protocol.Pane](1)}
-	conn := jsonrpc2.NewConn(ctx, wire.ClientStream(raw), news, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
-
-	opened := make(chan []protocol.Pane)
-	var work sync.WaitGroup
-	work.Go(func() { p.stayListed(ctx, opened, news) })
-	work.Go(func() {
+	listing := &listing{peer: p}
+	defer listing.end()
+	defer time.AfterFunc(patience, func() { listing.update(nil, true) }).Stop()
+	conn := jsonrpc2.NewConn(ctx, wire.ClientStream(raw), listing, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
+	go func() {
 		<-conn.DisconnectNotify()
 		hangUp()
-	})
-	defer work.Wait()
-	defer hangUp()
+	}()
 
-	panes, err := p.open(ctx, conn)
+	// There is no deadline, since a frozen server answers when it thaws.
+	var set protocol.PaneSet
+	watching := p.link.watchers.Load() > 0
+	err = conn.Call(ctx, protocol.Initialize.Name, protocol.InitializeParams{ProtocolVersion: protocol.Version, Client: protocol.LinkClient}, nil)
+	if err == nil {
+		err = conn.Call(ctx, protocol.LinkOpen.Name, protocol.LinkParams{Workspace: p.link.self.Workspace, Watch: watching}, &set)
+	}
 	if err != nil {
 		p.link.log.Info("cannot link to a window", zap.String("window", p.workspace), zap.Error(err))
 		return false
 	}
 	outbox := wire.NewOutbox[protocol.Packet](maxBacklog)
-	p.setOutbox(outbox)
-	defer p.setOutbox(nil)
-	select {
-	case opened <- panes:
-		p.carry(ctx, conn, outbox)
-	case <-ctx.Done():
+	p.use(conn, outbox)
+	defer p.use(nil, nil)
+	listing.update(set.Panes, true)
+	if watching != (p.link.watchers.Load() > 0) {
+		p.link.Refresh()
 	}
+	p.link.hub.Reconnected(p.workspace)
+	p.carry(ctx, conn, outbox)
 	return true
 }
 
-// open has no deadline, since a frozen server answers when it thaws.
-func (p *peer) open(ctx context.Context, conn *jsonrpc2.Conn) ([]protocol.Pane, error) {
-	hello := protocol.InitializeParams{ProtocolVersion: protocol.Version, Client: protocol.LinkClient}
-	if err := conn.Call(ctx, protocol.Initialize.Name, hello, nil); err != nil {
-		return nil, err
-	}
-	var set protocol.PaneSet
-	err := conn.Call(ctx, protocol.LinkOpen.Name, protocol.LinkParams{Workspace: p.link.self.Workspace}, &set)
-	return set.Panes, err
-}
-
-func (p *peer) setOutbox(outbox *wire.Outbox[protocol.Packet]) {
+func (p *peer) use(conn *jsonrpc2.Conn, outbox *wire.Outbox[protocol.Packet]) {
 	p.link.mu.Lock()
 	defer p.link.mu.Unlock()
-	p.outbox = outbox
+	p.conn, p.outbox = conn, outbox
 }
 
 func (p *peer) carry(ctx context.Context, conn *jsonrpc2.Conn, outbox *wire.Outbox[protocol.Packet]) {
@@ -111,39 +106,34 @@ func (p *peer) carry(ctx context.Context, conn *jsonrpc2.Conn, outbox *wire.Outb
 	}
 }
 
-// stayListed keeps the window and its panes in the list until ctx ends.
-func (p *peer) stayListed(ctx context.Context, opened <-chan []protocol.Pane, news paneNews) {
-	defer p.link.relist(func(listed map[string]protocol.Peer) { delete(listed, p.workspace) })
-	for frozen := time.After(patience); opened != nil; {
-		select {
-		case <-frozen:
-			p.list(nil)
-		case panes := <-opened:
-			p.list(panes)
-			p.link.hub.Reconnected(p.workspace)
-			opened = nil
-		case <-ctx.Done():
-			return
-		}
-	}
-	for lists, _ := news.Take(ctx); lists != nil; lists, _ = news.Take(ctx) {
-		p.list(lists[0])
-	}
+// A listing keeps a window and its panes in the list for the life of one connection. It is guarded by link.listing.
+type listing struct {
+	*peer
+	told, ended bool
 }
 
-func (p *peer) list(panes []protocol.Pane) {
-	p.link.relist(func(listed map[string]protocol.Peer) {
-		listed[p.workspace] = protocol.Peer{Workspace: p.workspace, Panes: append([]protocol.Pane{}, panes...)}
-	})
-	p.markTried()
-}
-
-// paneNews keeps the latest list of panes that a window has sent.
-type paneNews struct{ *wire.Outbox[[]protocol.Pane] }
-
-func (n paneNews) Handle(_ context.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Request) {
+// Handle takes the window's lists, which come in order.
+func (l *listing) Handle(_ context.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Request) {
 	var set protocol.PaneSet
 	if req.Method == protocol.LinkPanes.Name && req.Params != nil && json.Unmarshal(*req.Params, &set) == nil {
-		n.Put(set.Panes)
+		l.update(set.Panes, false)
 	}
+}
+
+// update lists the window. A first list counts only until the window has sent one.
+func (l *listing) update(panes []protocol.Pane, first bool) {
+	l.link.relist(func(listed map[string]protocol.Peer) {
+		if !l.ended && (!first || !l.told) {
+			listed[l.workspace] = protocol.Peer{Workspace: l.workspace, Panes: append([]protocol.Pane{}, panes...)}
+			l.told = panes != nil
+		}
+	})
+	l.markTried()
+}
+
+func (l *listing) end() {
+	l.link.relist(func(listed map[string]protocol.Peer) {
+		l.ended = true
+		delete(listed, l.workspace)
+	})
 }

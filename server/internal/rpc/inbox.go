@@ -8,13 +8,13 @@ import (
 
 // inbox confirms a take for a caller that will not, once the answer has been written to it.
 func inbox(ctx context.Context, c *call, params protocol.InboxParams) ([]protocol.Message, error) {
-	messages, err := c.Hub.MessageInbox(ctx, c.caller, params)
+	messages, err := forward(ctx, c, protocol.MessageInbox, params)
 	if err != nil || !params.Take || len(messages) == 0 {
 		return messages, err
 	}
 	settle := func(outcome protocol.Taking) {
 		// If this fails, the messages become unknown.
-		_, _ = c.Hub.MessageTaken(c.alive, c.caller, protocol.Taken(messages, outcome))
+		_, _ = forward(c.alive, c, protocol.MessageTaken, protocol.Taken(messages, outcome))
 	}
 	if err := ctx.Err(); err != nil {
 		settle(protocol.TakingLost)

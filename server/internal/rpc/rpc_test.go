@@ -8,6 +8,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,9 +19,12 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"wilco/protocol"
+	"wilco/server/internal/agent"
 	"wilco/server/internal/attach"
 	"wilco/server/internal/config"
 	"wilco/server/internal/hub"
+	"wilco/server/internal/session"
+	"wilco/server/internal/watch"
 	"wilco/server/internal/wire"
 )
 
@@ -51,6 +56,10 @@ func (f *fixture) Send(_ string, packet protocol.Packet) {
 	}
 }
 
+func (*fixture) Refresh() {}
+
+func (*fixture) Watch(context.Context) {}
+
 func newFixture(t *testing.T) *fixture {
 	dir, err := os.MkdirTemp("", "") //nolint:usetesting // A socket's path must be short.
 	must(t, err)
@@ -61,14 +70,19 @@ func newFixture(t *testing.T) *fixture {
 		packets: make(chan protocol.Packet, 100), waiting: make(chan struct{}, 2*maxRequests),
 	}
 	socket := filepath.Join(dir, "rpc")
+	files := watch.New()
+	t.Cleanup(files.Close)
 	h, err := hub.Open(hub.Options{
-		Workspace: dir, Database: filepath.Join(dir, "db"), Socket: socket, Wilco: filepath.Join(dir, "wilco"),
-		Settings: config.Default(), Log: zap.NewNop(), Link: f,
+		Options: session.Options{
+			Workspace: dir, State: dir, Socket: socket, Wilco: filepath.Join(dir, "wilco"), Profiles: agent.Builtin(), Files: files, Log: zap.NewNop(),
+		},
+		Database: filepath.Join(dir, "db"), Settings: config.Default(), Link: f,
 	})
 	must(t, err)
-	f.Server = NewServer(Options{Hub: h, Workspace: dir, Socket: socket, Log: zap.New(core), Shutdown: func() { close(f.stopped) }})
-	f.routes["test/panic"] = route{handle: func(context.Context, *call, *json.RawMessage) (any, error) { panic("a secret") }}
-	f.routes["test/wait"] = route{handle: func(ctx context.Context, _ *call, _ *json.RawMessage) (any, error) {
+	f.Server = NewServer(Options{Hub: h, Peers: f, Workspace: dir, Socket: socket, Log: zap.New(core), Shutdown: func() { close(f.stopped) }})
+	anything := protocol.Signature{Access: protocol.ByPerson, Params: reflect.TypeFor[protocol.Empty]()}
+	f.routes["test/panic"] = route{anything, func(context.Context, *call, any) (any, error) { panic("a secret") }}
+	f.routes["test/wait"] = route{anything, func(ctx context.Context, _ *call, _ any) (any, error) {
 		f.waiting <- struct{}{}
 		<-ctx.Done()
 		f.waiting <- struct{}{}
@@ -174,7 +188,7 @@ func note[T any](p *peer) (value T) {
 }
 
 func TestEveryRequestOfTheProtocolIsServed(t *testing.T) {
-	served := routes(nil)
+	served := routes()
 	for _, method := range protocol.Signatures() {
 		if _, ok := served[method.Name]; ok != (method.Result != nil) {
 			t.Errorf("%s: served is %v", method.Name, ok)
@@ -221,22 +235,56 @@ func TestAClientOfAnotherProtocolCanOnlyStopTheServer(t *testing.T) {
 	receive(t, f.stopped)
 }
 
-func TestAPaneIsItselfAndHasNoneOfAPersonsRights(t *testing.T) {
+func TestWhoMayCallWhat(t *testing.T) {
 	f := newFixture(t)
 	token := f.shell("inside")
-	pane := f.connect(protocol.InitializeParams{Token: token})
-	if task := ask(pane, protocol.TaskCreate, protocol.TaskCreateParams{Title: "Mine"}); task.Creator != "inside" {
-		t.Errorf("the creator is %q", task.Creator)
+	callers := map[string]protocol.InitializeParams{"person": {}, "pane": {Token: token}, "window": {Client: protocol.LinkClient}}
+	may := map[string]string{
+		"initialize": "person pane window", "link/open": "person window",
+
+		"state/subscribe window/get window/watch":                                                               "person pane",
+		"pane/spawn pane/list pane/read pane/close pane/rename pane/explain pane/editDraft":                     "person pane",
+		"message/send message/broadcast message/get message/list message/wait message/explain message/withdraw": "person pane",
+		"message/resend task/create task/list task/get task/update":                                             "person pane",
+
+		"message/inbox message/taken": "pane",
+
+		"shutdown window/pause window/resume pane/restart pane/submit pane/setDraftAside pane/savedDraft pane/restoreDraft pane/dropDraft": "person",
+		"message/submit message/discard message/pasteAnyway message/release message/clearFinished message/erase":                           "person",
 	}
 	for _, method := range protocol.Signatures() {
-		if method.Access == protocol.PersonOnly {
-			refused(t, pane.try(method.Name, nil, nil), protocol.CodeForbidden, method.Name)
+		if method.Result == nil {
+			continue
+		}
+		var allowed, want []string
+		for _, kind := range []string{"person", "pane", "window"} {
+			err := f.connect(callers[kind]).try(method.Name, nil, nil)
+			if refusal, ok := errors.AsType[*protocol.Error](err); !ok || refusal.Code != protocol.CodeForbidden {
+				allowed = append(allowed, kind)
+			}
+		}
+		for methods, kinds := range may {
+			if slices.Contains(strings.Fields(methods), method.Name) {
+				want = strings.Fields(kinds)
+			}
+		}
+		if want == nil || !slices.Equal(allowed, want) {
+			t.Errorf("%s is open to %v, want %v", method.Name, allowed, want)
 		}
 	}
-	_, err := f.findTerminal(attach.Hello{Pane: "inside", Token: token})
-	refused(t, err, protocol.CodeForbidden)
-	_, err = f.findTerminal(attach.Hello{Pane: "inside"})
+}
+
+func TestATokenIsItsPaneAndAWrongOneIsNobody(t *testing.T) {
+	f := newFixture(t)
+	token := f.shell("inside")
+	if task := ask(f.connect(protocol.InitializeParams{Token: token}), protocol.TaskCreate, protocol.TaskCreateParams{Title: "Mine"}); task.Creator != "inside" {
+		t.Errorf("the creator is %q", task.Creator)
+	}
+	refused(t, f.connect(protocol.InitializeParams{Token: token, Client: protocol.LinkClient}).try(protocol.LinkOpen.Name, nil, nil), protocol.CodeForbidden)
+	viewer, err := wire.Dial(t.Context(), f.Socket+".term")
 	must(t, err)
+	_, err = attach.Watch(t.Context(), viewer.(*net.UnixConn), attach.Hello{Pane: "inside", Token: token}, nil)
+	refused(t, err, protocol.CodeForbidden, "only a person")
 
 	stranger := f.dial()
 	refused(t, stranger.try(protocol.Initialize.Name, protocol.InitializeParams{ProtocolVersion: protocol.Version, Token: "stale"}, nil), protocol.CodeForbidden)
@@ -276,7 +324,7 @@ func TestAStalledSubscriberIsLeftAGapAndSlowsNobody(t *testing.T) {
 	// Twice the backlog, and more than the socket holds, as events that need no write to disk.
 	last := seq
 	for i := range 3 * maxBacklog {
-		f.Hub.Configure(config.Default(), []protocol.Problem{{Line: i + 1}})
+		f.Hub.Configure(config.Default(), agent.Builtin(), []protocol.Problem{{Line: i + 1}})
 		if last++; note[protocol.Event](lively).Seq != last {
 			t.Fatalf("the lively subscriber missed event %d", last)
 		}
@@ -298,7 +346,7 @@ func TestAStalledSubscriberIsLeftAGapAndSlowsNobody(t *testing.T) {
 
 	seq = ask(stalled, protocol.Subscribe, protocol.Empty{}).Seq
 	for i := range 2 {
-		f.Hub.Configure(config.Default(), []protocol.Problem{{Line: i + 1}})
+		f.Hub.Configure(config.Default(), agent.Builtin(), []protocol.Problem{{Line: i + 1}})
 		if seq++; note[protocol.Event](stalled).Seq != seq {
 			t.Fatal("the second subscription does not replace the first")
 		}
@@ -314,7 +362,12 @@ func TestALinkCarriesPanesAndPacketsAndIsNoClient(t *testing.T) {
 	}
 	offer("mearly1")
 	refused(t, link.try(protocol.LinkOpen.Name, protocol.LinkParams{}, nil), protocol.CodeInvalidParams)
-	ask(link, protocol.LinkOpen, protocol.LinkParams{Workspace: "/other"})
+	opened, err := link.DispatchCall(t.Context(), protocol.LinkOpen.Name, protocol.LinkParams{Workspace: "/other"})
+	must(t, err)
+	if panes := note[protocol.PaneSet](link).Panes; len(panes) != 0 {
+		t.Errorf("got %+v", panes)
+	}
+	must(t, opened.Wait(t.Context(), nil))
 	if f.HasClients() {
 		t.Error("a link counts as a client")
 	}

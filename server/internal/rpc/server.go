@@ -17,8 +17,9 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/attach"
+	"wilco/server/internal/core"
 	"wilco/server/internal/hub"
-	"wilco/server/internal/pane"
+	"wilco/server/internal/terminal"
 	"wilco/server/internal/wake"
 	"wilco/server/internal/wire"
 )
@@ -30,9 +31,18 @@ const (
 	lastWords = time.Second
 )
 
+// Peers keeps the hub's list of other windows' panes up to date.
+type Peers interface {
+	// Refresh does so once.
+	Refresh()
+	// Watch does so at every change, until ctx ends.
+	Watch(ctx context.Context)
+}
+
 // Options says what a [Server] serves.
 type Options struct {
 	Hub               *hub.Hub
+	Peers             Peers
 	Workspace, Socket string
 	Log               *zap.Logger
 	// Shutdown is called when a client asks the server to stop.
@@ -44,9 +54,9 @@ type Server struct {
 	Options
 	routes map[string]route
 	// alive ends every connection when it ends.
-	alive             context.Context
-	end               context.CancelFunc
-	sessions, viewers sync.WaitGroup
+	alive                context.Context
+	end                  context.CancelFunc
+	connections, viewers sync.WaitGroup
 
 	clientsChanged chan struct{}
 	mu             sync.Mutex
@@ -56,14 +66,14 @@ type Server struct {
 
 // NewServer returns a server that has no connections yet.
 func NewServer(o Options) *Server {
-	s := &Server{Options: o, routes: routes(o.Hub), clientsChanged: make(chan struct{}, 1)}
+	s := &Server{Options: o, routes: routes(), clientsChanged: make(chan struct{}, 1)}
 	s.alive, s.end = context.WithCancel(context.Background())
 	return s
 }
 
 // Serve starts to speak JSON-RPC on one listener and to show panes on the other, until they are closed.
 func (s *Server) Serve(requests, terminals *net.UnixListener) {
-	s.sessions.Go(func() { s.accept(requests, &s.sessions, s.serveSession) })
+	s.connections.Go(func() { s.accept(requests, &s.connections, s.serveConnection) })
 	s.viewers.Go(func() { s.accept(terminals, &s.viewers, s.serveViewer) })
 }
 
@@ -73,22 +83,23 @@ func (s *Server) Close() {
 	s.viewers.Wait()
 	impatient.Stop()
 	s.end()
-	s.sessions.Wait()
+	s.connections.Wait()
 }
 
-func (s *Server) serveViewer(conn *net.UnixConn) {
+func (s *Server) serveViewer(conn *net.UnixConn, pid int) {
 	limits := s.Hub.Settings().Limits
-	attach.Serve(conn, limits.Cols, limits.Rows, s.findTerminal)
+	attach.Serve(conn, limits.Cols, limits.Rows, func(hello attach.Hello) (*terminal.Terminal, error) {
+		switch caller, err := s.Hub.Identify(pid, hello.Token, false); {
+		case err != nil:
+			return nil, err
+		case caller != "":
+			return nil, core.Forbidden("only a person can attach to a pane; from inside one, use `wilco read`")
+		}
+		return s.Hub.Terminal(hello.Pane)
+	})
 }
 
-func (s *Server) findTerminal(hello attach.Hello) (*pane.Pane, error) {
-	if hello.Token != "" {
-		return nil, protocol.Errorf(protocol.CodeForbidden, "only a person can attach to a pane; from inside one, use `wilco read`")
-	}
-	return s.Hub.Terminal(hello.Pane)
-}
-
-func (s *Server) accept(l *net.UnixListener, group *sync.WaitGroup, serve func(*net.UnixConn)) {
+func (s *Server) accept(l *net.UnixListener, group *sync.WaitGroup, serve func(conn *net.UnixConn, pid int)) {
 	for {
 		conn, err := l.AcceptUnix()
 		if errors.Is(err, net.ErrClosed) {
@@ -102,11 +113,12 @@ func (s *Server) accept(l *net.UnixListener, group *sync.WaitGroup, serve func(*
 			defer conn.Close()
 			defer context.AfterFunc(s.alive, func() { conn.Close() })()
 			defer s.contain("connection", new(error))
-			if err := wire.CheckPeer(conn); err != nil {
+			pid, err := wire.CheckPeer(conn)
+			if err != nil {
 				s.Log.Warn("refused a connection", zap.Error(err))
 				return
 			}
-			serve(conn)
+			serve(conn, pid)
 		})
 	}
 }

@@ -2,12 +2,18 @@ package store
 
 import (
 	"bytes"
+	"database/sql"
 	"flag"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/engine"
+	"wilco/server/internal/core/mailbox"
 )
 
 var freeze = flag.Bool("freeze", false, "write the fixture of the present format, if there is none")
@@ -30,10 +36,27 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		path := scratch(t)
 		save(t, path, must(os.ReadFile(fixture(format))))
 		s := open(t, path)
-		wantSample(t, s)
+		wantStored(t, s, sample())
 		if got := schema(s); got != present {
 			t.Errorf("format %d becomes\n%s\nand a new database is\n%s\nAdd a migration; never edit one.", format, got, present)
 		}
+	}
+}
+
+func TestAnUpgradeGivesWhatIsWaitingToThePaneOfThatName(t *testing.T) {
+	path := scratch(t)
+	save(t, path, must(os.ReadFile(fixture(1))))
+	old := must(sql.Open("sqlite", (&url.URL{Scheme: "file", OmitHost: true, Path: path}).String()))
+	must(old.Exec(`UPDATE messages SET target = 'RÉVISEUR', open = true WHERE seq = 1; UPDATE messages SET sender = 'gone', target = 'left' WHERE seq = 4`))
+	old.Close()
+
+	s := open(t, path)
+	waiting, orphan := ask[*mailbox.Message](s, engine.FindMessage{ID: "m1aaaaaa"}), ask[*mailbox.Message](s, engine.FindMessage{ID: "m4aaaaaa"})
+	if waiting.To != (core.Party{Pane: "p:2", Name: "réviseur"}) {
+		t.Errorf("it waits for %+v", waiting.To)
+	}
+	if orphan.From.Name != "gone" || orphan.To.Name != "left" || orphan.From.Is(orphan.To) || orphan.To.Pane == "" {
+		t.Errorf("a message between closed panes is from %+v to %+v", orphan.From, orphan.To)
 	}
 }
 

@@ -1,86 +1,134 @@
 package store
 
 import (
-	"iter"
+	"crypto/rand"
+	"slices"
+	"strings"
+	"time"
 
-	"wilco/server/internal/queue"
+	"wilco/protocol"
+	"wilco/server/internal/core/engine"
+	"wilco/server/internal/core/mailbox"
 )
 
-const selectMessages = `SELECT seq, id, sender, target, open, record, body FROM messages JOIN bodies USING (seq) `
-
-func messageColumns(m *queue.Message) []any {
-	return []any{&m.Seq, &m.ID, &m.From, &m.To, &m.Open, record{m}, &m.Body}
+// messageRecord is the part of a message that no query needs.
+type messageRecord struct {
+	Rev       int                `json:"rev"`
+	CreatedAt time.Time          `json:"createdAt"`
+	ReplyTo   string             `json:"replyTo,omitempty"`
+	Thread    string             `json:"thread,omitempty"`
+	Task      string             `json:"task,omitempty"`
+	NoSubmit  bool               `json:"noSubmit,omitempty"`
+	Now       bool               `json:"now,omitempty"`
+	Notice    protocol.Notice    `json:"notice,omitempty"`
+	About     string             `json:"about,omitempty"`
+	Remote    remoteRecord       `json:"remote,omitzero"`
+	Cause     string             `json:"cause,omitempty"`
+	Hops      int                `json:"hops,omitempty"`
+	NotBefore time.Time          `json:"notBefore,omitzero"`
+	Noticed   protocol.Hold      `json:"noticed,omitempty"`
+	Resent    bool               `json:"resent,omitempty"`
+	Recalled  string             `json:"recalled,omitempty"`
+	Status    protocol.Status    `json:"status"`
+	Wait      waitRecord         `json:"wait,omitzero"`
+	Reason    protocol.Reason    `json:"reason,omitempty"`
+	Detail    string             `json:"detail,omitempty"`
+	Route     protocol.Route     `json:"route,omitempty"`
+	Delivery  *protocol.Delivery `json:"delivery,omitempty"`
+	Rule      string             `json:"rule,omitempty"`
+	Turn      *protocol.Turn     `json:"turn,omitempty"`
+	Timeline  []protocol.Change  `json:"timeline"`
 }
 
-// A message that was cleared from the lists comes back when there is news of it.
-func (w *writer) message(m *queue.Message) {
-	w.exec(`INSERT INTO messages (seq, id, sender, target, open, finished, record) VALUES (?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (seq) DO UPDATE SET sender = excluded.sender, target = excluded.target, open = excluded.open,
-			finished = excluded.finished, cleared = cleared AND record = excluded.record, record = excluded.record`,
-		m.Seq, m.ID, m.From, m.To, m.Open, m.Finished(), w.encode(m))
-	w.exec(`INSERT OR IGNORE INTO bodies VALUES (?, ?)`, m.Seq, append([]byte{}, m.Body...))
+type waitRecord struct {
+	Hold   protocol.Hold   `json:"hold"`
+	Detail string          `json:"detail,omitempty"`
+	Ahead  int             `json:"ahead,omitempty"`
+	Remedy protocol.Action `json:"remedy,omitempty"`
 }
 
-// Message returns the message with this id, or nil.
-func (s *Store) Message(id string) (*queue.Message, error) {
-	return first(query(s, messageColumns, selectMessages+`WHERE id = ?`, id))
+type remoteRecord struct {
+	Workspace  string    `json:"workspace"`
+	Inbound    bool      `json:"inbound,omitempty"`
+	Rev        int       `json:"rev,omitempty"`
+	Cancelling bool      `json:"cancelling,omitempty"`
+	Expires    time.Time `json:"expires,omitzero"`
 }
 
-// A Key ties a sender's own name for a send to the messages that answered it.
-type Key struct {
-	Sender, Key string
-	Messages    []string
-	// Request is nil for a key from format 1.
-	Request *Request
-}
-
-// A Request is what a keyed send asked for, apart from its text.
-type Request struct {
-	// SenderPane is a pane's id, or empty for the person.
-	SenderPane string `json:"senderPane,omitempty"`
-	// To is the target as it was written, folded.
-	To string `json:"to"`
-	// TargetPanes has the id of each message's pane, or is empty there if none was known.
-	TargetPanes []string `json:"targetPanes"`
-	ReplyTo     string   `json:"replyTo,omitempty"`
-	NoSubmit    bool     `json:"noSubmit,omitempty"`
-	Now         bool     `json:"now,omitempty"`
-}
-
-func (w *writer) key(k Key) {
-	w.exec(`INSERT INTO keys VALUES (?, ?, ?, ?)`, k.Sender, k.Key, w.encode(k.Messages), w.encode(k.Request))
-}
-
-// Key returns a sender's key, or nil if it has not been used.
-func (s *Store) Key(sender, key string) (*Key, error) {
-	return first(query(s, func(k *Key) []any { return []any{&k.Sender, &k.Key, record{&k.Messages}, record{&k.Request}} },
-		`SELECT sender, key, messages, request FROM keys WHERE sender = ? AND key = ?`, sender, key))
-}
-
-// OpenMessages returns the messages that the queue was following, oldest first.
-func (s *Store) OpenMessages() ([]*queue.Message, error) {
-	return collect(query(s, messageColumns, selectMessages+`WHERE open ORDER BY seq`))
-}
-
-// Messages yields the listed messages numbered below before, newest first.
-func (s *Store) Messages(before int64) iter.Seq2[*queue.Message, error] {
-	return query(s, messageColumns, selectMessages+`WHERE NOT cleared AND seq < ? ORDER BY seq DESC`, before)
-}
-
-// LastMessage returns the highest number that a message has.
-func (s *Store) LastMessage() (seq int64, err error) {
-	err = s.db.QueryRow(`SELECT coalesce(max(seq), 0) FROM messages`).Scan(&seq)
-	return seq, s.explain(err)
-}
-
-// ClearFinished takes finished messages off the lists, and returns their ids.
-// They stay stored, because keys, replies, tasks and other windows refer to them.
-func (s *Store) ClearFinished() ([]string, error) {
-	rows, err := collect(query(s, func(id *string) []any { return []any{id} },
-		`UPDATE messages SET cleared = 1 WHERE NOT cleared AND finished RETURNING id`))
-	ids := make([]string, len(rows))
-	for i, id := range rows {
-		ids[i] = *id
+// A message that was cleared from the lists comes back when there is news of it, unless it was erased.
+func (w *writer) message(m *mailbox.Message) {
+	r := messageRecord{
+		Rev: m.Rev, CreatedAt: m.CreatedAt, ReplyTo: m.ReplyTo, Thread: m.Thread, Task: m.Task, NoSubmit: m.NoSubmit, Now: m.Now,
+		Notice: m.Notice, About: m.About, Cause: m.Cause, Hops: m.Hops, NotBefore: m.NotBefore, Noticed: m.Noticed, Resent: m.Resent,
+		Recalled: m.Recalled, Status: m.Status, Wait: waitRecord(m.Wait), Reason: m.Reason, Detail: m.Detail, Route: m.Route,
+		Delivery: m.Delivery, Rule: m.Rule, Turn: m.Turn, Timeline: m.Timeline,
+		Remote: remoteRecord{m.From.Window + m.To.Window, m.Inbound(), m.Link.Reported, m.Link.Cancelling, m.Link.Expires},
 	}
-	return ids, err
+	w.exec(`INSERT INTO messages (seq, id, sender, sender_pane, target, target_pane, open, finished, erased, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (seq) DO UPDATE SET target = excluded.target, target_pane = excluded.target_pane, open = excluded.open,
+			finished = excluded.finished, erased = excluded.erased, record = excluded.record,
+			cleared = excluded.erased OR cleared AND CAST(record AS TEXT) ->> 'rev' = ?`,
+		m.Seq, m.ID, m.From.Name, m.From.Pane, m.To.Name, m.To.Pane, m.Open, m.Finished(), m.Erased, w.encode(r), m.Rev)
+}
+
+func (w *writer) body(m *mailbox.Message) {
+	w.exec(`INSERT OR REPLACE INTO bodies VALUES (?, ?)`, m.Seq, append([]byte{}, m.Body...))
+}
+
+// A party has the present name of its pane, and otherwise the one that it was stored with.
+const selectMessages = `SELECT seq, m.id, coalesce(s.name, sender), sender_pane, coalesce(t.name, target), target_pane, open, erased, m.record, body
+	FROM messages m JOIN bodies USING (seq) LEFT JOIN panes s ON s.id = sender_pane LEFT JOIN panes t ON t.id = target_pane `
+
+func scanMessage(scan scanner) (*mailbox.Message, error) {
+	m, r := new(mailbox.Message), new(messageRecord)
+	err := scan(&m.Seq, &m.ID, &m.From.Name, &m.From.Pane, &m.To.Name, &m.To.Pane, &m.Open, &m.Erased, record{r}, &m.Body)
+	m.Rev, m.CreatedAt, m.ReplyTo, m.Thread, m.Task, m.NoSubmit, m.Now = r.Rev, r.CreatedAt, r.ReplyTo, r.Thread, r.Task, r.NoSubmit, r.Now
+	m.Notice, m.About, m.Cause, m.Hops, m.NotBefore, m.Noticed, m.Resent = r.Notice, r.About, r.Cause, r.Hops, r.NotBefore, r.Noticed, r.Resent
+	m.Recalled, m.Status, m.Wait, m.Reason, m.Detail, m.Route = r.Recalled, r.Status, mailbox.Wait(r.Wait), r.Reason, r.Detail, r.Route
+	m.Delivery, m.Rule, m.Turn, m.Timeline = r.Delivery, r.Rule, r.Turn, r.Timeline
+	m.Link = mailbox.Link{Reported: r.Remote.Rev, Cancelling: r.Remote.Cancelling, Expires: r.Remote.Expires}
+	if r.Remote.Inbound {
+		m.From.Window = r.Remote.Workspace
+	} else {
+		m.To.Window = r.Remote.Workspace
+	}
+	return m, err
+}
+
+func (s *Store) message(id string) (*mailbox.Message, error) {
+	return first(query(s, scanMessage, selectMessages+`WHERE m.id = ?`, id))
+}
+
+func (s *Store) messages(page engine.Page) (listing engine.Listing, _ error) {
+	for m, err := range query(s, scanMessage, selectMessages+`WHERE NOT cleared AND seq < ? ORDER BY seq DESC`, page.Before) {
+		if err != nil {
+			return listing, err
+		}
+		if !page.Takes(m.Size()) {
+			listing.Next = m.Seq + 1
+			break
+		}
+		listing.Messages = append(listing.Messages, m)
+	}
+	return listing, nil
+}
+
+// newIDs are short enough to type, and long enough not to meet another window's.
+func (s *Store) newIDs(count int) (ids []string, _ error) {
+	for len(ids) < count {
+		id := "m" + strings.ToLower(rand.Text()[:7])
+		used, err := first(query(s, scanOne[bool], `SELECT true FROM messages WHERE id = ?`, id))
+		if err != nil {
+			return nil, err
+		}
+		if !used && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// clearFinished leaves the messages stored, because keys, replies, tasks and other windows refer to them.
+func (s *Store) clearFinished() ([]string, error) {
+	return collect(query(s, scanOne[string], `UPDATE messages SET cleared = 1 WHERE NOT cleared AND finished RETURNING id`))
 }

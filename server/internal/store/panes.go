@@ -3,58 +3,51 @@ package store
 import (
 	"time"
 
-	"wilco/server/internal/agent"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/engine"
 )
 
-// Pane is what it takes to list a pane and to start it again. Of its environment it has only paths.
-type Pane struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	Agent     string    `json:"agent"`
-	Cwd       string    `json:"cwd"`
-	Args      []string  `json:"args,omitempty"`
-	CreatedAt time.Time `json:"createdAt"`
-	// AfterMessage is the number of the last message from before the pane was made.
-	AfterMessage int64 `json:"afterMessage"`
-
-	// Front is the profile of an agent that was started by hand in a shell pane.
-	Front string `json:"front,omitempty"`
-	// Conversation is the id that the agent in front gave its conversation.
-	Conversation string `json:"conversation,omitempty"`
-	// Place is where that conversation is kept.
-	Place agent.Place `json:"place,omitzero"`
-	// PID and Started identify the process, so that a later server can end it if it is left behind.
-	PID     int   `json:"pid,omitempty"`
-	Started int64 `json:"started,omitempty"`
-	// EndedAt is zero for a pane that was running when its server stopped.
-	EndedAt  time.Time `json:"endedAt,omitzero"`
-	ExitCode int       `json:"exitCode,omitempty"`
-	// Draft is the text that was set aside.
-	Draft string `json:"draft,omitempty"`
-	// Closed marks a pane that is no longer listed, and is kept only for its draft.
-	Closed bool `json:"closed,omitempty"`
+type paneRecord struct {
+	Agent        string      `json:"agent"`
+	Cwd          string      `json:"cwd"`
+	Args         []string    `json:"args,omitempty"`
+	CreatedAt    time.Time   `json:"createdAt"`
+	Parent       string      `json:"parent,omitempty"`
+	NamedBy      string      `json:"namedBy,omitempty"`
+	Front        string      `json:"front,omitempty"`
+	Conversation string      `json:"conversation,omitempty"`
+	Place        placeRecord `json:"place,omitzero"`
+	PID          int         `json:"pid,omitempty"`
+	Started      int64       `json:"started,omitempty"`
+	EndedAt      time.Time   `json:"endedAt,omitzero"`
+	ExitCode     int         `json:"exitCode,omitempty"`
+	Draft        string      `json:"draft,omitempty"`
+	DraftAt      time.Time   `json:"draftAt,omitzero"`
 }
 
-// A Rename has a pane's finished messages and its tasks follow it to a new name.
-type Rename struct {
-	From, To string
-	// AfterMessage keeps out the messages of earlier panes that had the name.
-	AfterMessage int64
+type placeRecord struct {
+	Variables  map[string]string `json:"variables,omitempty"`
+	Folder     string            `json:"folder,omitempty"`
+	Transcript string            `json:"transcript,omitempty"`
+	Job        string            `json:"job,omitempty"`
 }
 
-func (w *writer) pane(p *Pane) {
-	w.exec(`INSERT INTO panes VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record`, p.ID, w.encode(p))
+// A closed pane's row stays, as its messages and tasks have their names from it.
+func (w *writer) pane(p engine.Pane) {
+	r := paneRecord{
+		p.Agent, p.Cwd, p.Args, p.CreatedAt, p.Parent, p.NamedBy, p.Front, p.Conversation, placeRecord(p.Place),
+		p.PID, p.Started, p.EndedAt, p.ExitCode, p.Draft, p.DraftAt,
+	}
+	w.exec(`INSERT INTO panes (id, name, closed, has_draft, record) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET name = excluded.name, closed = excluded.closed, has_draft = excluded.has_draft, record = excluded.record`,
+		p.ID, p.Name, p.Closed, p.Draft != "", w.encode(r))
 }
 
-func (w *writer) rename(r Rename) {
-	w.exec(`UPDATE messages SET sender = ? WHERE sender = ? AND seq > ?`, r.To, r.From, r.AfterMessage)
-	w.exec(`UPDATE messages SET target = ? WHERE target = ? AND seq > ?`, r.To, r.From, r.AfterMessage)
-	w.exec(`UPDATE OR REPLACE keys SET sender = ? WHERE sender = ?`, r.To, r.From)
-	w.exec(`UPDATE tasks SET creator = ? WHERE creator = ?`, r.To, r.From)
-	w.exec(`UPDATE tasks SET assignee = ? WHERE assignee = ?`, r.To, r.From)
-}
-
-// Panes returns every pane, oldest first.
-func (s *Store) Panes() ([]*Pane, error) {
-	return collect(query(s, func(p *Pane) []any { return []any{record{p}} }, `SELECT record FROM panes ORDER BY rowid`))
+func scanPane(scan scanner) (p engine.Pane, _ error) {
+	var r paneRecord
+	err := scan(&p.ID, &p.Name, &p.Closed, record{&r})
+	p.Agent, p.Cwd, p.Args, p.CreatedAt, p.Parent, p.NamedBy = r.Agent, r.Cwd, r.Args, r.CreatedAt, r.Parent, r.NamedBy
+	p.Front, p.Conversation, p.Place, p.PID, p.Started = r.Front, r.Conversation, core.Place(r.Place), r.PID, r.Started
+	p.EndedAt, p.ExitCode, p.Draft, p.DraftAt = r.EndedAt, r.ExitCode, r.Draft, r.DraftAt
+	return p, err
 }

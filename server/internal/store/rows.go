@@ -40,29 +40,36 @@ func (r record) Scan(column any) error {
 	return nil
 }
 
-// query yields a T for each row, scanned into the places that columns gives.
-// The one connection is in use meanwhile, so the loop must not query too.
-func query[T any](s *Store, columns func(*T) []any, text string, args ...any) iter.Seq2[*T, error] {
-	return func(yield func(*T, error) bool) {
+// A scanner reads the columns of one row.
+type scanner func(...any) error
+
+func scanOne[T any](scan scanner) (value T, _ error) {
+	err := scan(&value)
+	return value, err
+}
+
+// query yields what read makes of each row. The one connection is in use meanwhile, so the loop must not query too.
+func query[T any](s *Store, read func(scanner) (T, error), text string, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
 		rows, err := s.db.Query(text, args...)
 		if err != nil {
-			yield(nil, s.explain(err))
+			yield(none, s.explain(err))
 			return
 		}
 		defer rows.Close()
 		for rows.Next() {
-			item := new(T)
-			if err := rows.Scan(columns(item)...); !yield(item, s.explain(err)) {
+			if item, err := read(rows.Scan); !yield(item, s.explain(err)) {
 				return
 			}
 		}
 		if err := rows.Err(); err != nil {
-			yield(nil, s.explain(err))
+			yield(none, s.explain(err))
 		}
 	}
 }
 
-func collect[T any](rows iter.Seq2[*T, error]) (items []*T, err error) {
+func collect[T any](rows iter.Seq2[T, error]) (items []T, err error) {
 	for item, err := range rows {
 		if err != nil {
 			return nil, err
@@ -72,10 +79,13 @@ func collect[T any](rows iter.Seq2[*T, error]) (items []*T, err error) {
 	return items, nil
 }
 
-// first returns nil if there is no row.
-func first[T any](rows iter.Seq2[*T, error]) (*T, error) {
+// first returns the zero T if there is no row.
+func first[T any](rows iter.Seq2[T, error]) (none T, _ error) {
 	for item, err := range rows {
-		return item, err
+		if err != nil {
+			return none, err
+		}
+		return item, nil
 	}
-	return nil, nil
+	return none, nil
 }

@@ -1,6 +1,24 @@
 package store
 
-import "fmt"
+import (
+	"database/sql/driver"
+	_ "embed"
+	"fmt"
+
+	"modernc.org/sqlite"
+
+	"wilco/server/internal/core"
+)
+
+//go:embed ids.sql
+var fromNamesToIDs string
+
+func init() {
+	sqlite.MustRegisterDeterministicScalarFunction("fold", 1, func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+		name, _ := args[0].(string)
+		return core.Fold(name), nil
+	})
+}
 
 // migrations[n] takes a database from format n to format n+1. One that has been
 // released never changes, and each format has a fixture in testdata.
@@ -39,7 +57,7 @@ var migrations = []string{`
 	);
 `, `
 	ALTER TABLE keys ADD COLUMN request BLOB NOT NULL DEFAULT x'6e756c6c'; -- JSON's null
-`}
+`, fromNamesToIDs}
 
 func (s *Store) migrate() error {
 	var format int

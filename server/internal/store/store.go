@@ -1,7 +1,7 @@
 // Package store keeps one window's messages, tasks and panes in SQLite. A write
 // that has returned is on the disk.
 //
-// It must not know what any state means, and it never repairs or deletes a database.
+// Its record types are the stored format. It makes no decision, and it never repairs or deletes a database.
 package store
 
 import (
@@ -14,7 +14,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"wilco/server/internal/queue"
+	"wilco/server/internal/core/engine"
 )
 
 // Store is an open database. It is for one goroutine at a time.
@@ -49,50 +49,69 @@ func Open(path string) (*Store, error) {
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
-// A Batch is a set of changes that are stored together or not at all.
-type Batch struct {
-	Messages []*queue.Message
-	Tasks    []*Task
-	Panes    []*Pane
-	// RemovedPanes are ids.
-	RemovedPanes []string
-	Paused       *bool
-	Rename       *Rename
-	Key          *Key
+// Load returns what a server starts from.
+func (s *Store) Load() (stored engine.Stored, err error) {
+	err = s.db.QueryRow(`SELECT paused, (SELECT coalesce(max(seq), 0) FROM messages), (SELECT coalesce(max(seq), 0) FROM tasks) FROM state`).
+		Scan(&stored.Paused, &stored.LastMessage, &stored.LastTask)
+	if err != nil {
+		return stored, s.explain(err)
+	}
+	if stored.Panes, err = collect(query(s, scanPane, `SELECT id, name, closed, record FROM panes WHERE NOT closed OR has_draft ORDER BY place`)); err != nil {
+		return stored, err
+	}
+	stored.Messages, err = collect(query(s, scanMessage, selectMessages+`WHERE open ORDER BY seq`))
+	return stored, err
 }
 
-// Write stores a batch.
-func (s *Store) Write(b Batch) error {
+// Answer answers a question about the disk.
+func (s *Store) Answer(question engine.Question) (any, error) {
+	switch q := question.(type) {
+	case engine.Write:
+		return nil, s.write(q)
+	case engine.FindMessage:
+		return s.message(q.ID)
+	case engine.FindTask:
+		return first(query(s, scanTask, selectTasks+`WHERE seq = ?`, q.Seq))
+	case engine.FindKey:
+		return s.key(q)
+	case engine.ListMessages:
+		return s.messages(q.Page)
+	case engine.ListTasks:
+		return s.tasks(q)
+	case engine.NewIDs:
+		return s.newIDs(q.Count)
+	case engine.ClearFinished:
+		return s.clearFinished()
+	case engine.Erase:
+		return s.erase(q)
+	case engine.Compact:
+		return nil, s.compact()
+	}
+	return nil, fmt.Errorf("the store does not answer %T", question)
+}
+
+func (s *Store) write(write engine.Write) error {
 	return s.transact(func(w *writer) {
-		if b.Rename != nil {
-			w.rename(*b.Rename)
+		for _, m := range write.Messages {
+			w.message(m)
 		}
-		for _, msg := range b.Messages {
-			w.message(msg)
+		for _, m := range write.Bodies {
+			w.body(m)
 		}
-		if b.Key != nil {
-			w.key(*b.Key)
-		}
-		for _, task := range b.Tasks {
+		for _, task := range write.Tasks {
 			w.task(task)
 		}
-		for _, id := range b.RemovedPanes {
-			w.exec(`DELETE FROM panes WHERE id = ?`, id)
-		}
-		for _, pane := range b.Panes {
+		for _, pane := range write.Panes {
 			w.pane(pane)
 		}
-		if b.Paused != nil {
+		if write.Key != nil {
+			w.key(write.Key)
+		}
+		if write.Paused != nil {
 			// The count makes this a real write even when nothing else differs, so it also tests the disk.
-			w.exec(`UPDATE state SET paused = ?, writes = writes + 1`, *b.Paused)
+			w.exec(`UPDATE state SET paused = ?, writes = writes + 1`, *write.Paused)
 		}
 	})
-}
-
-// Paused reports whether delivery was left paused.
-func (s *Store) Paused() (paused bool, err error) {
-	err = s.db.QueryRow(`SELECT paused FROM state`).Scan(&paused)
-	return paused, s.explain(err)
 }
 
 func (s *Store) transact(write func(*writer)) error {

@@ -4,52 +4,54 @@ import (
 	"time"
 
 	"wilco/protocol"
+	"wilco/server/internal/core/engine"
+	"wilco/server/internal/core/tasks"
 )
 
-// Task is the stored form of a task.
-type Task struct {
-	Seq      int64  `json:"-"`
-	Creator  string `json:"-"`
-	Assignee string `json:"-"`
-
+type taskRecord struct {
 	Title     string               `json:"title"`
 	Details   string               `json:"details,omitempty"`
 	State     protocol.TaskState   `json:"state"`
 	CreatedAt time.Time            `json:"createdAt"`
 	History   []protocol.TaskEntry `json:"history"`
-	// Message is the id of the latest message that assigned the task.
-	Message string `json:"message,omitempty"`
-	// TakenFrom has the ids of the panes that the task was taken from.
-	TakenFrom []string `json:"takenFrom,omitempty"`
-	// StateBy is the id of the pane that last changed the state; empty for the person.
-	StateBy string `json:"stateBy,omitempty"`
+	Message   string               `json:"message,omitempty"`
+	TakenFrom []string             `json:"takenFrom,omitempty"`
+	StateBy   string               `json:"stateBy,omitempty"`
 }
 
-// Open reports that the task is not over.
-func (t *Task) Open() bool {
-	return t.State != protocol.TaskDone && t.State != protocol.TaskFailed && t.State != protocol.TaskCancelled
+func (w *writer) task(t *tasks.Task) {
+	r := taskRecord{t.Title, t.Details, t.State, t.CreatedAt, t.History, t.Message, t.TakenFrom, t.StateBy}
+	w.exec(`INSERT OR REPLACE INTO tasks (seq, creator, creator_pane, assignee, assignee_pane, open, record) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		t.Seq, t.Creator.Name, t.Creator.Pane, t.Assignee.Name, t.Assignee.Pane, t.Open(), w.encode(r))
 }
 
-const selectTasks = `SELECT seq, creator, assignee, record FROM tasks `
+const selectTasks = `SELECT seq, coalesce(c.name, creator), creator_pane, coalesce(a.name, assignee), assignee_pane, tasks.record
+	FROM tasks LEFT JOIN panes c ON c.id = creator_pane LEFT JOIN panes a ON a.id = assignee_pane `
 
-func taskColumns(t *Task) []any { return []any{&t.Seq, &t.Creator, &t.Assignee, record{t}} }
-
-func (w *writer) task(t *Task) {
-	w.exec(`INSERT OR REPLACE INTO tasks VALUES (?, ?, ?, ?, ?)`, t.Seq, t.Creator, t.Assignee, t.Open(), w.encode(t))
+func scanTask(scan scanner) (*tasks.Task, error) {
+	t, r := new(tasks.Task), new(taskRecord)
+	err := scan(&t.Seq, &t.Creator.Name, &t.Creator.Pane, &t.Assignee.Name, &t.Assignee.Pane, record{r})
+	t.Title, t.Details, t.State, t.CreatedAt, t.History = r.Title, r.Details, r.State, r.CreatedAt, r.History
+	t.Message, t.TakenFrom, t.StateBy = r.Message, r.TakenFrom, r.StateBy
+	return t, err
 }
 
-// Task returns the task with this number, or nil.
-func (s *Store) Task(seq int64) (*Task, error) {
-	return first(query(s, taskColumns, selectTasks+`WHERE seq = ?`, seq))
-}
-
-// Tasks returns up to limit tasks numbered below before, newest first.
-func (s *Store) Tasks(before int64, onlyOpen bool, limit int) ([]*Task, error) {
-	return collect(query(s, taskColumns, selectTasks+`WHERE seq < ? AND open >= ? ORDER BY seq DESC LIMIT ?`, before, onlyOpen, limit))
-}
-
-// LastTask returns the highest number that a task has.
-func (s *Store) LastTask() (seq int64, err error) {
-	err = s.db.QueryRow(`SELECT coalesce(max(seq), 0) FROM tasks`).Scan(&seq)
-	return seq, s.explain(err)
+func (s *Store) tasks(q engine.ListTasks) (listing engine.Listing, _ error) {
+	all, err := collect(query(s, scanTask, selectTasks+`WHERE seq < ? AND open >= ? ORDER BY seq DESC LIMIT ?`, q.Page.Before, q.OnlyOpen, q.Page.Limit+1))
+	for _, task := range all {
+		m, err := s.message(task.Message)
+		if err != nil {
+			return listing, err
+		}
+		size := task.Size()
+		if m != nil {
+			size += m.Size()
+		}
+		if !q.Page.Takes(size) {
+			listing.Next = task.Seq + 1
+			break
+		}
+		listing.Tasks, listing.Messages = append(listing.Tasks, task), append(listing.Messages, m)
+	}
+	return listing, err
 }

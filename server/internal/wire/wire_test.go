@@ -128,7 +128,7 @@ func TestAnotherUsersSocketIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer conn.Close()
-	if err := checkPeer(conn.(*net.UnixConn), os.Geteuid()+1); err == nil || !strings.Contains(err.Error(), "belongs to user") {
+	if _, err := checkPeer(conn.(*net.UnixConn), os.Geteuid()+1); err == nil || !strings.Contains(err.Error(), "belongs to user") {
 		t.Errorf("got %v", err)
 	}
 }

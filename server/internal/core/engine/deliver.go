@@ -1,0 +1,224 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/mailbox"
+	"wilco/server/internal/core/typist"
+)
+
+// reviewPane is the order of business for a pane of this window.
+func (e *Engine) reviewPane(p *pane) {
+	p.evidence.Review(&p.clock, e.settings.Injection.EvidenceTimeout.Duration)
+	e.passToHeir(p)
+	e.dropUndeliverable(p)
+	e.stepTypist(p)
+	e.updateReceipts(p)
+	e.advanceEnding(p)
+	if e.startJob(p) {
+		p.stale = true
+		return
+	}
+	for _, waiting := range e.line(p) {
+		if waiting.Message.Queued() {
+			waiting.Message.Hold(e.now, e.hold(p, waiting))
+		}
+	}
+	e.exchange.Report(&p.clock, &p.Mailbox)
+	e.describe(p)
+}
+
+// dropUndeliverable ends the messages that should no longer go in.
+func (e *Engine) dropUndeliverable(p *pane) {
+	for _, m := range p.Messages {
+		if deadline, taken := p.taken[m.ID]; taken && !p.clock.Before(deadline) {
+			e.settleTaken(p, m, mailbox.Uncertain)
+		}
+		switch {
+		case !m.Queued():
+		case !p.running() && !p.lost() && !e.mayReturn(p):
+			m.Fail(e.now, protocol.ReasonPaneClosed, p.Name+" was closed and did not return.")
+		case e.outOfDate(m):
+			m.Withdraw(e.now, "Dropped: it was out of date before it could go in.")
+		case e.exchange.Deserted(&p.clock, m):
+			m.Fail(e.now, protocol.ReasonNoReport, "The window that sent it stopped answering.")
+		}
+	}
+}
+
+func (e *Engine) mayReturn(p *pane) bool {
+	return p.clock.Before(p.goneAt.Add(e.settings.Holds.Gone.Duration))
+}
+
+func (e *Engine) line(p *pane) []mailbox.Waiting {
+	return p.Line(&p.clock, e.settings.Guards, e.windowHold())
+}
+
+// hold names what a message waits for. It goes in when this names nothing.
+func (e *Engine) hold(p *pane, waiting mailbox.Waiting) mailbox.Wait {
+	if wait := e.holdOnAnyRoute(p, waiting); wait.Hold != "" {
+		return wait
+	}
+	return p.typist.Hold(waiting.Message)
+}
+
+func (e *Engine) holdOnAnyRoute(p *pane, waiting mailbox.Waiting) mailbox.Wait {
+	if e.outOfDate(waiting.Message) {
+		return mailbox.Wait{Hold: protocol.HoldBehind, Detail: "the notice is out of date"}
+	}
+	return cmp.Or(waiting.Wait, p.goneHold())
+}
+
+func (e *Engine) windowHold() mailbox.Wait {
+	switch {
+	case e.fault != nil:
+		return mailbox.Wait{Hold: protocol.HoldPaused, Detail: e.fault.Error()}
+	case e.paused:
+		return mailbox.Wait{Hold: protocol.HoldPaused, Detail: "delivery is paused for this window", Remedy: protocol.ActionResume}
+	}
+	return mailbox.Wait{}
+}
+
+func (p *pane) goneHold() mailbox.Wait {
+	switch {
+	case p.Closed:
+		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was closed, and no pane of that name has returned"}
+	case p.lost():
+		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was lost when its server stopped", Remedy: protocol.ActionRestart}
+	case !p.running():
+		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " has exited", Remedy: protocol.ActionRestart}
+	case p.ending != nil:
+		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " is being ended"}
+	}
+	return mailbox.Wait{}
+}
+
+// startJob begins the next thing that Wilco has to do in a pane, and reports whether there is one.
+func (e *Engine) startJob(p *pane) bool {
+	if !p.running() || p.ending != nil || p.typist.Busy() {
+		return false
+	}
+	if !e.paused && p.typist.SubmitWithheld() {
+		return true
+	}
+	for _, waiting := range e.line(p) {
+		if waiting.Message.Queued() && e.hold(p, waiting).Hold == "" {
+			e.then(delivery{p, waiting.Message})
+			return true
+		}
+	}
+	return p.typist.Unstash(false)
+}
+
+// delivery begins an attempt on a message that has no hold.
+type delivery struct {
+	pane    *pane
+	message *mailbox.Message
+}
+
+func (d delivery) apply(e *Engine) {
+	p, m := d.pane, d.message
+	outdated := e.outdated(m)
+	// The agent in front, or its files, may be others than when the message was accepted.
+	routes, refusal := e.routes([]RunID{p.run}, []*mailbox.Message{m})
+	switch {
+	case e.asking() || !m.Queued():
+	case outdated != "":
+		e.recall(m, outdated)
+	case refusal == nil:
+		m.Deliver(e.now, routes[0])
+		p.typist.Deliver(m)
+	case m.Notice != "" && strings.ContainsAny(m.Body, "@$"):
+		m.Body = strings.NewReplacer("@", "＠", "$", "＄").Replace(m.Body) // Nobody is there to reword a notice.
+		m.Mark(mailbox.Unsaved | mailbox.UnsavedBody)
+	default:
+		m.Fail(e.now, protocol.ReasonRefused, refusal.Error())
+	}
+}
+
+// routes returns, for each message, the first route of its run that carries it unchanged.
+func (e *Engine) routes(runs []RunID, messages []*mailbox.Message) (chosen []protocol.Route, _ error) {
+	offered, err := ask[[][]Route](e, Routes{Runs: runs, Messages: messages})
+	for _, routes := range offered {
+		for len(routes) > 1 && routes[0].Refusal != nil {
+			routes = routes[1:]
+		}
+		chosen, err = append(chosen, routes[0].Name), cmp.Or(err, routes[0].Refusal)
+	}
+	return chosen, err
+}
+
+// stepTypist lets the typist work, and passes on what it asks for.
+func (e *Engine) stepTypist(p *pane) {
+	var held mailbox.Wait
+	m := p.typist.Message()
+	if m != nil && m.Pending() {
+		line := e.line(p)
+		held = e.holdOnAnyRoute(p, line[slices.IndexFunc(line, func(w mailbox.Waiting) bool { return w.Message == m })])
+	}
+	out := p.typist.Step(held)
+	if out.Paste != "" || out.Press != nil {
+		e.out.Keys = append(e.out.Keys, Keys{p.run, out.Paste, out.Press})
+	}
+	if out.Paste != "" && m != nil {
+		p.Reached(e.now, m)
+	}
+	if out.Look {
+		e.emit(Look{p.run})
+	}
+	if out.PassKeys {
+		e.emit(PassKeys{p.run})
+	}
+	if out.Save != "" {
+		e.then(draftRead{p, out.Save})
+	}
+	if out.Done != nil {
+		e.jobDone(p, *out.Done)
+	}
+}
+
+func (e *Engine) jobDone(p *pane, done typist.Outcome) {
+	switch m := done.Message; {
+	case done.Restored:
+		p.Draft = ""
+		e.keep(p)
+	case done.Discarded:
+		p.evidence.Forget(m.ID)
+		m.Fail(e.now, protocol.ReasonCleared, "It was discarded from the composer.")
+	case m == nil || !m.Pending():
+	case done.Result == mailbox.NotSent:
+		m.Requeue(e.now)
+		p.stale = true
+	default:
+		e.judge(p, m)
+	}
+	if p.job != nil {
+		p.job.set(done.Err)
+		p.job = nil
+	}
+}
+
+// free returns a refusal unless a pane can take a job that a person asks for.
+func (e *Engine) free(p *pane) error {
+	switch {
+	case !p.running():
+		return core.WrongState("%s is not running.", p.Name)
+	case p.typist.Busy():
+		return core.WrongState("Wilco is typing in %s. Try again in a moment.", p.Name)
+	}
+	e.touch(&p.queue)
+	return nil
+}
+
+// afterJob gives result once the job that has just begun is done, unless it was refused.
+func afterJob[R any](p *pane, refusal error, result later[R]) (later[R], error) {
+	if refusal != nil {
+		return nil, refusal
+	}
+	p.job = new(outcome)
+	return after(p.job, result), nil
+}

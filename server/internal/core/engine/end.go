@@ -1,0 +1,217 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+)
+
+// rescueTime bounds the wait for an agent's drafts before it is ended, and then that for its transcript.
+const rescueTime = 8 * time.Second
+
+// An ending saves what a pane would lose, and then ends its work. No message goes in meanwhile.
+type ending struct {
+	step  endingStep
+	since time.Time
+	// shown is the screen's version of the draft that is being set aside, and saved that of the last that was.
+	shown, saved string
+	env          []string
+	// next follows once the program has ended. A server that stops has none, and leaves the pane on record as running.
+	next []Event
+}
+
+type endingStep int
+
+const (
+	setAside endingStep = iota
+	unstash
+	setStashAside
+	saveShown
+	awaitTranscript
+	awaitEnded
+	ended
+)
+
+func (e *Engine) beginEnding(p *pane, env []string, next ...Event) error {
+	switch {
+	case p.ending != nil:
+		return core.WrongState("%s is being restarted or closed by someone else.", p.Name)
+	case e.fault != nil && next != nil:
+		return failed(p.Name+" was left as it is", e.fault)
+	}
+	p.ending = &ending{since: e.now, env: env, next: next}
+	e.touch(&p.queue)
+	return nil
+}
+
+func (e *Engine) advanceEnding(p *pane) {
+	for end := p.ending; end != nil && end.step < awaitEnded; end.step++ {
+		inTime := p.running() && p.clock.Before(end.since.Add(rescueTime))
+		if inTime && p.typist.Busy() {
+			return
+		}
+		switch end.step {
+		case setAside, setStashAside:
+			end.shown = p.typist.Draft()
+			p.stale = inTime && p.typist.SetDraftAside() == nil || p.stale
+		case unstash:
+			if p.stale = true; !inTime || !p.typist.Unstash(true) {
+				end.step = setStashAside
+			}
+		case saveShown: // What could not be had exactly is saved as the screen showed it.
+			if shown := p.typist.Draft(); p.running() && shown != "" && shown != end.saved {
+				p.addDraft(e.now, shown)
+				e.keep(p)
+			}
+		case awaitTranscript:
+			if p.evidence.Writing(&p.clock, e.settings.Injection.EvidenceTimeout.Duration) && p.clock.Before(end.since.Add(2*rescueTime)) {
+				return
+			}
+			e.emit(End{Pane: p.Pane, Run: p.run, Env: end.env, HangUp: end.next != nil})
+		}
+	}
+}
+
+// Ended answers [End].
+type Ended struct {
+	Pane string
+	// JobStopped reports that no work of the pane's is left in the background.
+	JobStopped bool
+}
+
+func (x Ended) apply(e *Engine) {
+	p := e.paneWithID(x.Pane)
+	if x.JobStopped && p.Place.Job != "" {
+		p.Place.Job = ""
+		e.keep(p)
+	}
+	p.ending.step, e.todo = ended, append(e.todo, p.ending.next...)
+}
+
+// Stop winds every pane down for a server that is stopping. A [Reply] follows.
+type Stop struct{ ID RequestID }
+
+func (s Stop) apply(e *Engine) {
+	for _, p := range e.panes {
+		if p.running() {
+			_ = e.beginEnding(p, nil) // One that is ending already is waited for as it is.
+		}
+	}
+	e.waiters = append(e.waiters, waiter{s.ID, func(*core.Clock) (any, error) {
+		if slices.ContainsFunc(e.panes, func(p *pane) bool { return p.ending != nil && p.ending.step != ended }) {
+			return nil, errNotYet
+		}
+		return protocol.Empty{}, nil
+	}})
+}
+
+// closePane ends a pane's agent. A draft is kept under the pane's name.
+func (e *Engine) closePane(from core.Party, params protocol.CloseParams) (later[protocol.CloseResult], error) {
+	p, err := e.paneFor(params.Pane)
+	if err == nil {
+		err = mayManage(from, p, "close")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if params.IfIdle && !disposable(p.shown) {
+		return ready(protocol.CloseResult{Pane: p.Name}), nil
+	}
+	done := new(outcome)
+	return after(done, func(*core.Clock) (protocol.CloseResult, error) {
+		return protocol.CloseResult{Pane: p.Name, Closed: true, SavedDraft: p.Draft != ""}, nil
+	}), e.beginEnding(p, nil, closing{p, done})
+}
+
+// disposable reports a pane whose closing would cut nothing short and lose nothing.
+func disposable(p protocol.Pane) bool {
+	atRest := p.Activity == protocol.ActivityIdle || p.Activity == protocol.ActivityExited && !p.Lost
+	return atRest && !p.Draft && !p.SavedDraft && p.Waiting == 0
+}
+
+type closing struct {
+	pane *pane
+	done *outcome
+}
+
+func (c closing) apply(e *Engine) {
+	p, record := c.pane, c.pane.closed(c.pane.Draft)
+	err := e.commit(Write{Panes: []Pane{record}})
+	if e.asking() {
+		return
+	}
+	c.done.set(err)
+	if p.ending = nil; err == nil {
+		e.unlist(p, record)
+	}
+}
+
+// closed returns what is kept of a pane once it is closed: its last name for its messages, and its draft.
+func (p *Pane) closed(draft string) Pane {
+	return Pane{ID: p.ID, Name: p.Name, Agent: p.Agent, CreatedAt: p.CreatedAt, Parent: p.Parent, Draft: draft, DraftAt: p.DraftAt, Closed: true}
+}
+
+// unlist is for a pane that has been stored as closed. Nobody waits for one that was dismissed as lost.
+func (e *Engine) unlist(p *pane, record Pane) {
+	e.retire(p)
+	if p.run != "" {
+		e.emit(Forget{p.run})
+	}
+	if !p.Closed {
+		e.publish(protocol.Event{PaneRemoved: p.ID})
+	}
+	p.Pane, p.run, p.terminal = record, "", protocol.Terminal{}
+}
+
+// restart starts a pane's agent again in the same conversation, ending it first if it runs.
+func (e *Engine) restart(_ core.Party, params protocol.RestartParams) (later[protocol.Pane], error) {
+	p, err := e.paneFor(params.Pane)
+	if err != nil {
+		return nil, err
+	}
+	terminal := params.Terminal
+	if p.run != "" {
+		terminal.Env = p.terminal.Env
+	}
+	if _, err = e.agentNamed(p.Agent); err == nil {
+		err = e.checkTerminal(terminal)
+	}
+	if err == nil {
+		_, err = ask[any](e, CheckResume{Pane: p.Pane, Env: terminal.Env})
+	}
+	if err != nil {
+		return nil, err
+	}
+	done := new(outcome)
+	next := []Event{restarting{p, terminal, done}}
+	if p.lost() {
+		next = slices.Insert(next, 0, Event(recovery{p, terminal.Env})) // The caller's variables may find its transcript.
+	}
+	return after(done, p.result), e.beginEnding(p, terminal.Env, next...)
+}
+
+type restarting struct {
+	pane     *pane
+	terminal protocol.Terminal
+	done     *outcome
+}
+
+func (r restarting) apply(e *Engine) {
+	p := r.pane
+	record, run, err := e.launch(p.Pane, r.terminal, nil)
+	if e.asking() {
+		return
+	}
+	r.done.set(err)
+	if p.ending = nil; err != nil {
+		return
+	}
+	e.retire(p)
+	if p.run != "" {
+		e.emit(Forget{p.run})
+	}
+	p.Pane = record
+	e.begin(p, run, r.terminal)
+}

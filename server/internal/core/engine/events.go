@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"strings"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/core/typist"
+)
+
+// An Event is something that has happened. Those that a session reports are in this file.
+type Event interface{ apply(*Engine) }
+
+// RunID names one launch of a pane's agent. What comes from an earlier one is ignored.
+type RunID string
+
+// Saw is a look at a run's terminal.
+type Saw struct {
+	Run   RunID
+	Sight typist.Sight
+}
+
+func (s Saw) apply(e *Engine) {
+	p := e.paneRunning(s.Run)
+	if p == nil {
+		return
+	}
+	if s.Sight.Input.Keys != p.keys {
+		p.keys = s.Sight.Input.Keys
+		p.BreakChain()
+	}
+	p.typist.See(s.Sight)
+	p.evidence.See(e.now, s.Sight.View, s.Sight.Input)
+	if s.Sight.Fresh {
+		e.then(review{&p.queue}) // Its keys must not wait behind another pane's question.
+	}
+}
+
+// Heard is what a run's agent has written down.
+type Heard struct {
+	Run   RunID
+	Facts []evidence.Fact
+}
+
+func (h Heard) apply(e *Engine) {
+	if p := e.paneRunning(h.Run); p != nil {
+		e.hear(p, h.Facts)
+	}
+}
+
+func (e *Engine) hear(p *pane, facts []evidence.Fact) {
+	limit := e.settings.Limits.BodyBytes
+	for _, fact := range facts {
+		// Replies are stored and sent to clients, so they are kept to the size of a body.
+		if (fact.Kind == evidence.Replied || fact.Kind == evidence.Failed || fact.Kind == evidence.TurnEnded) && len(fact.Text) > limit {
+			fact.Text = strings.ToValidUTF8(fact.Text[:limit], "") + "\n[The rest is in the agent's terminal.]"
+		}
+		p.evidence.Hear(e.now, fact)
+		if fact.UsedTool && p.Worked() {
+			e.recountHops(p)
+		}
+	}
+}
+
+// Located says which conversation a run is in, and where that is kept.
+type Located struct {
+	Run          RunID
+	Conversation string
+	Place        core.Place
+}
+
+func (l Located) apply(e *Engine) {
+	if p := e.paneRunning(l.Run); p != nil {
+		p.Conversation, p.Place = l.Conversation, l.Place
+		e.keep(p)
+	}
+}
+
+// InFront says that another program has the keys in a shell pane.
+type InFront struct {
+	Run RunID
+	// Agent is the profile of one that was started by hand, or empty for the shell.
+	Agent  string
+	Traits evidence.Traits
+}
+
+func (f InFront) apply(e *Engine) {
+	if p := e.paneRunning(f.Run); p != nil {
+		p.Front, p.Conversation, p.Place = f.Agent, "", core.Place{}
+		e.keep(p)
+		e.retire(p)
+		e.follow(p, f.Traits)
+	}
+}
+
+// Rejected says that a terminal did not take some [Keys], so none of them were written.
+type Rejected struct{ Keys Keys }
+
+func (r Rejected) apply(e *Engine) {
+	if p := e.paneRunning(r.Keys.Run); p != nil {
+		p.typist.Rejected(r.Keys.Paste != "")
+	}
+}
+
+// Exited says that a run's program has ended, and that all it wrote has been heard.
+type Exited struct {
+	Run  RunID
+	Code int
+}
+
+func (x Exited) apply(e *Engine) {
+	if p := e.paneRunning(x.Run); p != nil {
+		p.EndedAt, p.ExitCode, p.goneAt = e.now, x.Code, e.now
+		e.keep(p)
+		e.exited(p)
+	}
+}
+
+// An Effect is something to be done, now that what it rests on is stored.
+type Effect interface{ effect() }
+
+// Keys are one bracketed paste, or key presses.
+type Keys struct {
+	Run   RunID
+	Paste string
+	Press []string
+}
+
+// Look makes the person's keys wait, and then reads the screen anew for a fresh [Saw].
+type Look struct{ Run RunID }
+
+// PassKeys lets the person's keys through again.
+type PassKeys struct{ Run RunID }
+
+// End stops the work of a pane that has moved to the background, and with HangUp its program too. [Ended] follows.
+type End struct {
+	Pane Pane
+	// Run is empty for a pane that this server has not run. Env then stands in for its own.
+	Run    RunID
+	Env    []string
+	HangUp bool
+}
+
+// Forget drops a run's session and its last screen, and ends its program if that is still running.
+type Forget struct{ Run RunID }
+
+// Post sends a packet to another window. It may be lost.
+type Post struct {
+	Window string
+	Packet protocol.Packet
+}
+
+// Reply ends a request.
+type Reply struct {
+	ID     RequestID
+	Result any
+	Err    error
+}
+
+func (Look) effect()     {}
+func (PassKeys) effect() {}
+func (End) effect()      {}
+func (Forget) effect()   {}
+func (Post) effect()     {}
+func (Reply) effect()    {}

@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/mailbox"
+)
+
+// message returns the message with an id, or nil.
+func (e *Engine) message(id string) (*mailbox.Message, error) {
+	if m := e.messages[id]; m != nil || id == "" {
+		return m, nil
+	}
+	return find[*mailbox.Message](e, FindMessage{ID: id})
+}
+
+// latest is for a copy that was read from the disk, or that has been kept since.
+func (e *Engine) latest(m *mailbox.Message) *mailbox.Message {
+	if m == nil {
+		return nil
+	}
+	return cmp.Or(e.messages[m.ID], m)
+}
+
+// messageFor returns the message that a caller means.
+func (e *Engine) messageFor(id string) (*mailbox.Message, error) {
+	m, err := e.message(strings.ToLower(strings.TrimSpace(id)))
+	if m == nil && err == nil {
+		err = core.NotFound("There is no message %q in this window. `wilco messages` lists them.", id)
+	}
+	return m, err
+}
+
+func (e *Engine) ownMessage(from core.Party, id, verb string) (*mailbox.Message, error) {
+	m, err := e.messageFor(id)
+	if err == nil && from.IsPane() && !e.current(m.From, "").Is(from) {
+		err = core.Forbidden("%s is from %s. A pane may %s only its own messages.", m.ID, m.From.Name, verb)
+	}
+	return m, err
+}
+
+func (e *Engine) getMessage(_ core.Party, params protocol.IDParams) (protocol.Message, error) {
+	m, err := e.messageFor(params.ID)
+	if err != nil {
+		return protocol.Message{}, err
+	}
+	return m.Describe(), nil
+}
+
+func (e *Engine) explainMessage(_ core.Party, params protocol.IDParams) (protocol.Explanation, error) {
+	m, err := e.messageFor(params.ID)
+	if err != nil {
+		return protocol.Explanation{}, err
+	}
+	return m.Explain(), nil
+}
+
+func (e *Engine) listMessages(_ core.Party, params protocol.PageParams) (protocol.MessagePage, error) {
+	listing, err := find[Listing](e, ListMessages{Page: e.page(params)})
+	page := protocol.MessagePage{Messages: []protocol.Message{}, Next: listing.Next}
+	for _, m := range listing.Messages {
+		page.Messages = append(page.Messages, e.latest(m).Describe())
+	}
+	return page, err
+}
+
+func (e *Engine) waitFor(_ core.Party, params protocol.WaitParams) (later[protocol.WaitResult], error) {
+	if params.Until != protocol.UntilStarted && params.Until != protocol.UntilEnded {
+		return nil, core.Invalid("There is no %q to wait for. Wait until %s or %s.", params.Until, protocol.UntilStarted, protocol.UntilEnded)
+	}
+	m, err := e.messageFor(params.ID)
+	deadline := e.now.Add(time.Duration(params.TimeoutMS) * time.Millisecond)
+	return func(clock *core.Clock) (result protocol.WaitResult, _ error) {
+		m = e.latest(m)
+		result.Reached = m.Started() && (params.Until == protocol.UntilStarted || m.Turn != nil)
+		result.TimedOut = !result.Reached && m.Status != protocol.StatusFailed && m.Status != protocol.StatusWithdrawn
+		if result.TimedOut && (params.TimeoutMS <= 0 || clock.Before(deadline)) {
+			return result, errNotYet
+		}
+		result.Message = m.Describe()
+		return result, nil
+	}, err
+}
+
+// withdraw takes back a queued message. For one in another window, it asks for that.
+func (e *Engine) withdraw(from core.Party, params protocol.IDParams) (later[protocol.Message], error) {
+	m, err := e.ownMessage(from, params.ID, "withdraw")
+	switch {
+	case err != nil:
+		return nil, err
+	case m.Status == protocol.StatusWithdrawn:
+	case !m.Queued():
+		return nil, m.Refuse("Only a queued message can be withdrawn.")
+	case m.Outbound():
+		m.Link.Cancelling = true
+		e.exchange.Repeat(m)
+		e.open(m)
+	default:
+		m.Withdraw(e.now, "Withdrawn before it was typed.")
+		e.open(m)
+	}
+	return func(*core.Clock) (protocol.Message, error) {
+		return m.Describe(), failed(m.ID+" is withdrawn only for as long as this server runs", e.fault)
+	}, nil
+}
+
+// release lets a message that is held as a loop go on, and the count start again.
+func (e *Engine) release(_ core.Party, params protocol.IDParams) (later[protocol.Message], error) {
+	m, err := e.messageFor(params.ID)
+	if err != nil {
+		return nil, err
+	}
+	if !m.Queued() || m.Outbound() || m.Hops <= e.settings.Guards.LoopHops {
+		return nil, m.Refuse("Only a message that this window holds as a loop can be released.")
+	}
+	m.Hops = 0
+	m.Mark(mailbox.Unsaved)
+	e.open(m)
+	return e.firstState([]receipt{{Message: m}}), nil
+}
+
+func (e *Engine) clearFinished(core.Party, protocol.Empty) (protocol.ClearResult, error) {
+	ids, err := ask[[]string](e, ClearFinished{})
+	for some := range slices.Chunk(ids, maxPage) {
+		e.publish(protocol.Event{MessagesCleared: some})
+	}
+	return protocol.ClearResult{Cleared: len(ids)}, failed("Nothing was cleared", err)
+}
+
+func (e *Engine) submit(_ core.Party, params protocol.IDParams) (later[protocol.Message], error) {
+	p, m, err := e.stuck(params.ID)
+	if err != nil {
+		return nil, err
+	}
+	return afterJob(p, p.typist.Submit(m), e.firstState([]receipt{{Message: m}}))
+}
+
+func (e *Engine) discard(_ core.Party, params protocol.IDParams) (later[protocol.Message], error) {
+	p, m, err := e.stuck(params.ID)
+	if err != nil {
+		return nil, err
+	}
+	return afterJob(p, p.typist.Discard(m), e.firstState([]receipt{{Message: m}}))
+}
+
+// stuck returns a message that waits for Enter, and the pane in whose composer it does.
+func (e *Engine) stuck(id string) (*pane, *mailbox.Message, error) {
+	m, err := e.messageFor(id)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case !m.Is(protocol.NeedsEnter):
+		return nil, nil, m.Refuse("Only a needs_enter message can be submitted or discarded.")
+	case m.Outbound():
+		return nil, nil, core.WrongState("%s is in another window. Submit or discard it in %s.", m.ID, m.To.Window)
+	}
+	p := e.open(m).pane
+	return p, m, e.free(p)
+}
+
+func (e *Engine) pasteAnyway(_ core.Party, params protocol.IDParams) (later[protocol.Message], error) {
+	m, err := e.messageFor(params.ID)
+	if err != nil {
+		return nil, err
+	}
+	if m.Wait.Remedy != protocol.ActionPasteAnyway {
+		return nil, m.Refuse("Paste Anyway is for a message held by an agent's screen that Wilco does not know.")
+	}
+	p := e.open(m).pane
+	if err = e.free(p); err == nil {
+		m.Deliver(e.now, protocol.RouteTyped)
+		p.typist.PasteAnyway(m)
+	}
+	return afterJob(p, err, e.firstState([]receipt{{Message: m}}))
+}

@@ -1,0 +1,56 @@
+package engine
+
+import (
+	"fmt"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/mailbox"
+)
+
+// noticeLongHold tells a sending pane, once, of a message that has waited long.
+func (e *Engine) noticeLongHold(q *queue, m *mailbox.Message) {
+	if m.Wait.Hold == "" || m.Noticed != "" || !m.FromOwnPane() || q.clock.Before(m.CreatedAt.Add(e.settings.Guards.StillHeld.Duration)) {
+		return
+	}
+	m.Noticed = m.Wait.Hold
+	m.Mark(mailbox.Unsaved)
+	e.tellSender(m, protocol.NoticeStillHeld, fmt.Sprintf("is still queued after %s. Hold: %s (%s). It has not failed, so do not resend it.",
+		core.Spoken(e.now.Sub(m.CreatedAt)), m.Wait.Hold, m.Describe().HoldDetail))
+}
+
+// outOfDate reports a still-held notice that is no longer true.
+func (e *Engine) outOfDate(notice *mailbox.Message) bool {
+	if notice.Notice != protocol.NoticeStillHeld {
+		return false
+	}
+	m := e.messages[notice.About]
+	return m == nil || !m.Queued() || m.Noticed == protocol.HoldPaused && e.windowHold().Hold == ""
+}
+
+// tellSender sends a notice about a message, if its sender is a pane of this window. Another window tells its own.
+func (e *Engine) tellSender(m *mailbox.Message, kind protocol.Notice, what string) {
+	if !m.FromOwnPane() {
+		return
+	}
+	notice := &mailbox.Message{From: core.Wilco, To: m.From, Notice: kind, Body: fmt.Sprintf("Your message %s to %s %s", m.ID, m.To.Name, what)}
+	if kind == protocol.NoticeStillHeld {
+		notice.About = m.ID
+	}
+	e.then(noticeDue{notice})
+}
+
+// noticeDue queues such a notice. It is stored together with the change that it tells of.
+type noticeDue struct{ notice *mailbox.Message }
+
+func (n noticeDue) apply(e *Engine) {
+	to, err := e.reach(n.notice.To, "")
+	if err != nil {
+		return
+	}
+	n.notice.To = to
+	if e.number(n.notice) == nil {
+		e.adopt(n.notice)
+		n.notice.Mark(mailbox.Unsaved | mailbox.UnsavedBody)
+	}
+}

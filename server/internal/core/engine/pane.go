@@ -1,0 +1,240 @@
+package engine
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/core/typist"
+)
+
+// Pane is what it takes to list a pane and to start it again. Of its environment it has only paths.
+type Pane struct {
+	ID, Name, Agent, Cwd string
+	Args                 []string
+	CreatedAt            time.Time
+	// Parent is the pane that started it, and NamedBy the one that chose its name. Each is empty for the person.
+	Parent, NamedBy string
+
+	// Front is the profile of an agent that was started by hand in a shell pane.
+	Front string
+	// Conversation is the id that the agent in front gave its conversation.
+	Conversation string
+	Place        core.Place
+	// PID and Started identify the process, so that a later server can end it if it is left behind.
+	PID     int
+	Started int64
+	// EndedAt is zero for a pane that was running when its server stopped.
+	EndedAt  time.Time
+	ExitCode int
+
+	// Draft is the text that was set aside, last at DraftAt.
+	Draft   string
+	DraftAt time.Time
+	// Closed marks a pane that is no longer listed.
+	Closed bool
+}
+
+// pane is a [Pane] in this server, with its queue.
+type pane struct {
+	Pane
+	queue
+
+	// run is the present or last one; empty if this server has started none.
+	run RunID
+	// terminal is as it was asked for, for a restart and for the panes that this one starts.
+	terminal protocol.Terminal
+	evidence *evidence.Agent
+	typist   *typist.Typist
+	// keys counts the person's.
+	keys uint64
+	// goneAt is when its agent ended. Messages wait for a while from then.
+	goneAt time.Time
+	// taken has the messages that are on their way out of its inbox, each with the time by which it has to say more.
+	taken map[string]time.Time
+
+	// job is for the request that the typist is working for, if any.
+	job    *outcome
+	ending *ending
+
+	// shown is the pane as of its last review, rule the grounds of its state, and news reports a change.
+	shown protocol.Pane
+	rule  string
+	news  bool
+}
+
+func (p *pane) running() bool { return p.run != "" && p.EndedAt.IsZero() }
+
+func (p *pane) lost() bool { return p.run == "" && p.EndedAt.IsZero() && !p.Closed }
+
+func (p *pane) party() core.Party { return core.Party{Pane: p.ID, Name: p.Name} }
+
+// addPane adds a pane in which nothing is running yet.
+func (e *Engine) addPane(record Pane) *pane {
+	p := &pane{Pane: record, taken: map[string]time.Time{}}
+	p.pane = p
+	e.panes, e.queues = append(e.panes, p), append(e.queues, &p.queue)
+	e.follow(p, evidence.Traits{Title: p.Name})
+	e.exited(p)
+	return p
+}
+
+// follow starts afresh on the program that is in front in a pane.
+func (e *Engine) follow(p *pane, traits evidence.Traits) {
+	e.touch(&p.queue)
+	p.evidence = evidence.NewAgent(e.now, traits)
+	p.typist = typist.New(p.Name, &e.settings, &p.clock, &p.Mailbox, p.evidence)
+}
+
+func (e *Engine) exited(p *pane) {
+	e.touch(&p.queue)
+	p.evidence.Exited(e.now)
+	p.typist.Exited()
+}
+
+// retire gives each message of a program that is no more its last receipt.
+func (e *Engine) retire(p *pane) {
+	e.exited(p)
+	e.stepTypist(p)
+	e.updateReceipts(p)
+	for _, m := range p.Messages {
+		p.evidence.Forget(m.ID)
+	}
+}
+
+// paneFor returns the listed pane that a caller means, by name or id.
+func (e *Engine) paneFor(ref string) (*pane, error) {
+	if p := e.paneWithID(ref); p != nil && !p.Closed {
+		return p, nil
+	}
+	if p := e.paneNamed(ref); p != nil {
+		return p, nil
+	}
+	var names []string
+	for _, p := range e.listed() {
+		names = append(names, p.Name)
+	}
+	switch {
+	case strings.Contains(ref, "/"):
+		return nil, core.NotFound("%q is not in this window. Another window's panes only take messages; use --workspace for the rest.", ref)
+	case len(names) == 0:
+		return nil, core.NotFound("There is no pane %q, and none at all yet. Start one with `wilco spawn AGENT`.", ref)
+	}
+	return nil, core.NotAmong("pane", ref, names)
+}
+
+func (e *Engine) listed() []*pane {
+	return slices.DeleteFunc(slices.Clone(e.panes), func(p *pane) bool { return p.Closed })
+}
+
+func (e *Engine) paneNamed(name string) *pane {
+	key := core.Fold(name)
+	return e.paneWhere(func(p *pane) bool { return !p.Closed && core.Fold(p.Name) == key })
+}
+
+// closedNamed returns the closed panes that last had a name. The one with no id only has refused offers.
+func (e *Engine) closedNamed(name string) []*pane {
+	key := core.Fold(name)
+	return slices.DeleteFunc(slices.Clone(e.panes), func(p *pane) bool { return !p.Closed || p.ID == "" || core.Fold(p.Name) != key })
+}
+
+// paneWithID may return a closed pane.
+func (e *Engine) paneWithID(id string) *pane {
+	return e.paneWhere(func(p *pane) bool { return id != "" && p.ID == id })
+}
+
+// paneRunning returns the pane of a run that has not ended, and has it reviewed.
+func (e *Engine) paneRunning(run RunID) *pane {
+	p := e.paneWhere(func(p *pane) bool { return p.run == run && p.running() })
+	if p != nil {
+		e.touch(&p.queue)
+	}
+	return p
+}
+
+func (e *Engine) paneWhere(fits func(*pane) bool) *pane {
+	if at := slices.IndexFunc(e.panes, fits); at >= 0 {
+		return e.panes[at]
+	}
+	return nil
+}
+
+// RunOf returns the run whose screen a pane shows. One that has exited still has its last screen.
+func (e *Engine) RunOf(ref string) (RunID, error) {
+	p, err := e.paneFor(ref)
+	if err != nil {
+		return "", err
+	}
+	return p.screen()
+}
+
+func (p *pane) screen() (RunID, error) {
+	if p.run == "" {
+		return "", core.WrongState("%s is not running, and its screen went with its server. Resume it with `wilco restart %[1]s`.", p.Name)
+	}
+	return p.run, nil
+}
+
+// describe brings shown up to date.
+func (e *Engine) describe(p *pane) {
+	view, stuck := p.evidence.View(), p.In(protocol.NeedsEnter)
+	verdict := p.evidence.Present(stuck != nil || p.typist.Abandoned(), p.In(protocol.ReceivedNotStarted) != nil)
+	shown := protocol.Pane{
+		ID: p.ID, Name: p.Name, Agent: p.Agent, Cwd: p.Cwd, CreatedAt: p.CreatedAt,
+		Activity: view.Activity, Detail: string(view.Dialog), Draft: p.typist.HasText(), Delivery: e.advised(verdict.Delivery),
+		Waiting: p.Pending(), SavedDraft: p.Draft != "", Lost: p.lost(),
+	}
+	if stuck != nil {
+		shown.Stuck = stuck.ID
+	}
+	switch {
+	case p.running():
+		shown.PID, shown.Foreground, shown.Typing = p.PID, p.Front, p.typist.Typing()
+	case p.lost():
+		shown.Detail = "lost when its server stopped"
+	default:
+		shown.Detail, shown.ExitCode = fmt.Sprintf("exit code %d", p.ExitCode), p.ExitCode
+	}
+	p.shown, p.rule, p.news = shown, verdict.Rule, p.news || !reflect.DeepEqual(shown, p.shown)
+}
+
+// result is the pane as a request leaves it.
+func (p *pane) result(*core.Clock) (protocol.Pane, error) { return p.shown, nil }
+
+func (e *Engine) listPanes(core.Party, protocol.Empty) ([]protocol.Pane, error) {
+	panes := []protocol.Pane{}
+	for _, p := range e.listed() {
+		panes = append(panes, p.shown)
+	}
+	return panes, nil
+}
+
+func (e *Engine) readPane(_ core.Party, params protocol.ReadParams) (read protocol.ScreenText, _ error) {
+	p, err := e.paneFor(params.Pane)
+	if err != nil {
+		return read, err
+	}
+	run, err := p.screen()
+	if err == nil {
+		read.Text, err = ask[string](e, ReadScreen{Run: run, Scrollback: params.Scrollback})
+	}
+	read.Pane = p.Name
+	return read, err
+}
+
+func (e *Engine) explainPane(_ core.Party, params protocol.PaneParams) (protocol.Explanation, error) {
+	p, err := e.paneFor(params.Pane)
+	if err != nil {
+		return protocol.Explanation{}, err
+	}
+	explanation := protocol.Explanation{Subject: p.Name, State: string(p.shown.Delivery.State), Rule: p.rule, Evidence: p.shown.Delivery.Evidence}
+	if p.running() {
+		explanation.Live, err = ask[[]protocol.Source](e, LiveSources{Run: p.run})
+	}
+	return explanation, err
+}

@@ -1,0 +1,398 @@
+package engine_test
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/config"
+	"wilco/server/internal/core/engine"
+	"wilco/server/internal/core/evidence"
+)
+
+// TestScenarios plays the files in testdata; testdata/README.md has their language.
+func TestScenarios(t *testing.T) {
+	files, _ := filepath.Glob("testdata/*.txt")
+	if len(files) == 0 {
+		t.Fatal("no scenarios")
+	}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines := strings.Split(string(text), "\n")
+		for at, line := range lines {
+			if title, ok := strings.CutPrefix(line, "== "); ok {
+				t.Run(strings.TrimSuffix(filepath.Base(file), ".txt")+"/"+title, func(t *testing.T) { play(t, file, lines, at+1) })
+			}
+		}
+	}
+}
+
+// A scenario is a world whose messages have names.
+type scenario struct {
+	*window
+	names map[string]string
+	// job is the reply to the last thing that a person asked for in a composer.
+	job *engine.Reply
+	// last has the last agent of each name.
+	last map[string]*fakeAgent
+}
+
+type located struct {
+	*testing.T
+	at string
+}
+
+func (l *located) Fatalf(format string, args ...any) {
+	l.T.Fatalf("%s\n%s", l.at, fmt.Sprintf(format, args...))
+}
+
+var word = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\S+`)
+
+func play(t *testing.T, file string, lines []string, at int) {
+	where := &located{T: t}
+	s := &scenario{window: newWorld(where).window("here"), names: map[string]string{}, last: map[string]*fakeAgent{}}
+	for ; at < len(lines) && !strings.HasPrefix(lines[at], "== "); at++ {
+		where.at = fmt.Sprintf("%s:%d: %s", file, at+1, lines[at])
+		line, refusal, refused := strings.Cut(lines[at], " => ")
+		words := word.FindAllString(line, -1)
+		if len(words) == 0 || words[0] == "#" {
+			continue
+		}
+		for i, w := range words {
+			if text, err := strconv.Unquote(w); err == nil {
+				words[i] = text
+			}
+		}
+		err := s.do(words[0], words[1:])
+		s.settle()
+		if refused != (err != nil) || refused && !strings.Contains(err.Error(), refusal) {
+			where.Fatalf("got: %v", err)
+		}
+	}
+}
+
+func (s *scenario) do(verb string, args []string) (err error) {
+	switch verb {
+	case "?":
+		return s.check(args[0], args[1], args[2:])
+	case "wait":
+		d, err := time.ParseDuration(args[0])
+		s.pass(d)
+		return err
+	case "set":
+		return s.set(strings.Join(args, "\n"))
+	case "window":
+		s.window = s.world.window(args[0])
+	case "link":
+		if s.cut, s.slow = args[0] == "cut", args[0] == "slow"; args[0] == "back" {
+			s.mend()
+		}
+	case "disk":
+		s.disk.failing = args[0] == "full"
+	case "crash":
+		s.crash()
+	case "start":
+		return s.startNamed(args[0], args[1], args[2:])
+	case "exit":
+		s.exit(s.agent(args[0]))
+	case "agent":
+		return s.agentDoes(s.agent(args[0]), args[1:])
+	case "person":
+		return s.personDoes(s.agent(args[0]), args[1], args[2:])
+	case "send":
+		return s.sendNamed(args)
+	case "answer":
+		return s.job.Err
+	case "as":
+		return s.request(args[0], args[1], args[2:])
+	default:
+		return s.request(protocol.Person, verb, args)
+	}
+	return nil
+}
+
+func (s *scenario) request(caller, verb string, args []string) (err error) {
+	args = append(args, "", "", "")
+	w, pane := s.window, protocol.PaneParams{Pane: args[0]}
+	onMessage := map[string]protocol.Method[protocol.IDParams, protocol.Message]{
+		"submit": protocol.MessageSubmit, "discard": protocol.MessageDiscard, "paste-anyway": protocol.MessagePasteAnyway,
+		"withdraw": protocol.MessageWithdraw, "release": protocol.MessageRelease, "resend": protocol.MessageResend,
+	}
+	switch verb {
+	case "pause":
+		s.job = begin(w, caller, protocol.WindowPause, protocol.Empty{})
+	case "resume":
+		s.job = begin(w, caller, protocol.WindowResume, protocol.Empty{})
+	case "spawn":
+		s.job = begin(w, caller, protocol.PaneSpawn, protocol.SpawnParams{
+			Name: args[0], Agent: args[1], Args: strings.Fields(args[2]), Terminal: protocol.Terminal{Env: []string{"OWNER=" + caller}},
+		})
+	case "close":
+		s.job = begin(w, caller, protocol.PaneClose, protocol.CloseParams{Pane: args[0]})
+	case "rename":
+		s.job = begin(w, caller, protocol.PaneRename, protocol.RenameParams{Pane: args[0], Name: args[1]})
+	case "inbox":
+		taken, _ := call(w, args[0], protocol.MessageInbox, protocol.InboxParams{Take: true})
+		s.job = begin(w, args[0], protocol.MessageTaken, protocol.Taken(taken, protocol.TakingRead))
+	case "submit-draft":
+		s.agent(args[0]).submitsDraft = true
+		s.job = begin(w, caller, protocol.PaneSubmit, pane)
+	case "set-aside":
+		s.job = begin(w, caller, protocol.PaneSetDraftAside, pane)
+	case "restore":
+		s.job = begin(w, caller, protocol.PaneRestoreDraft, pane)
+	case "assign":
+		s.job = begin(w, caller, protocol.TaskCreate, protocol.TaskCreateParams{Title: "Work", Assign: args[0]})
+	case "update":
+		s.job = begin(w, caller, protocol.TaskUpdate, protocol.TaskUpdateParams{ID: args[0], State: protocol.TaskState(args[1]), Note: args[2]})
+	case "erase":
+		s.job = begin(w, caller, protocol.MessageErase, protocol.EraseParams{IDs: []string{s.named(args[0]).ID}})
+	default:
+		s.job = begin(w, caller, onMessage[verb], protocol.IDParams{ID: s.named(args[0]).ID})
+	}
+	if s.settle(); errors.Is(s.job.Err, errNoReply) {
+		return nil
+	}
+	return s.job.Err
+}
+
+func (s *scenario) set(toml string) error {
+	settings, problems := config.Parse([]byte(toml))
+	if len(problems) > 0 {
+		return errors.New(problems[0].Message)
+	}
+	s.settings = settings
+	for _, w := range s.windows {
+		w.apply(w.configured())
+	}
+	return nil
+}
+
+func (s *scenario) startNamed(name, kind string, acts []string) error {
+	kind, slow := strings.CutPrefix(kind, "slow-")
+	a := &fakeAgent{traits: kinds[kind]}
+	if slow {
+		a.traits.EnterPause = time.Second
+	}
+	err := errors.Join(s.agentDoes(a, acts), s.start(name, kind, a))
+	s.last[name] = s.agent(name)
+	return err
+}
+
+func (s *scenario) sendNamed(args []string) error {
+	from, to, _ := strings.Cut(args[1], ">")
+	params := protocol.SendParams{
+		To: to, Body: "text of " + args[0],
+		Now: slices.Contains(args, "--now"), NoSubmit: slices.Contains(args, "--no-submit"), Force: slices.Contains(args, "--force"),
+	}
+	if len(args) > 2 && !strings.HasPrefix(args[2], "--") {
+		params.Body = args[2]
+	}
+	if at := slices.Index(args, "--reply-to"); at >= 0 {
+		params.ReplyTo = s.named(args[at+1]).ID
+	}
+	if at := slices.Index(args, "--key"); at >= 0 {
+		params.Key = args[at+1]
+	}
+	earlier := len(s.disk.messages)
+	m, err := call(s.window, from, protocol.MessageSend, params)
+	if errors.Is(err, errNoReply) {
+		m.ID, err = s.disk.all()[earlier].ID, nil
+	}
+	s.names[args[0]] = m.ID
+	return err
+}
+
+func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
+	switches := map[string]*bool{
+		"starting": &a.starting, "working": &a.working, "menu": &a.menu, "frozen": &a.frozen, "slow-hook": &a.slowHook, "drops": &a.drops,
+		"no-transcript": &a.noTranscript, "truncates": &a.truncates, "scrolls-away": &a.forgets, "ignores-stash": &a.deafToStash,
+		"completes": &a.completing,
+	}
+	events := map[string]func(){
+		"ends-turn":        func() { a.endTurn(protocol.OutcomeEnded, "the reply") },
+		"fails-turn":       func() { a.endTurn(protocol.OutcomeError, "") },
+		"goes-idle":        func() { a.working = false },
+		"ends-hook":        a.finishHook,
+		"permission":       func() { a.dialog = evidence.Permission },
+		"question":         func() { a.dialog = evidence.Question },
+		"editor":           func() { a.dialog = evidence.Editor },
+		"loads-draft":      func() { a.typed("from the editor") },
+		"compacts":         func() { a.dialog = "compaction" },
+		"ready":            func() { a.starting, a.menu, a.completing, a.dialog = false, false, false, "" },
+		"empties":          func() { a.composer = nil },
+		"swallows":         func() { a.swallow++ },
+		"thaws":            a.thaw,
+		"unseen":           func() { s.lagging = true },
+		"loses-transcript": func() { a.transcript = nil },
+		"uses-tool":        func() { a.facts = append(a.facts, evidence.Fact{Kind: evidence.Replied, UsedTool: true}) },
+		"animates":         func() {},
+	}
+	for _, act := range acts {
+		switch {
+		case switches[act] != nil:
+			*switches[act] = true
+		case events[act] != nil:
+			events[act]()
+		default:
+			return fmt.Errorf("no agent act %q", act)
+		}
+	}
+	a.redrawn = true
+	return nil
+}
+
+func (s *scenario) personDoes(a *fakeAgent, act string, args []string) error {
+	switch act {
+	case "types":
+		a.key(s.now, false, func() { a.typed(args[0]) })
+	case "enter":
+		a.key(s.now, true, a.submit)
+	case "up":
+		a.key(s.now, false, a.recall)
+	case "stashes":
+		a.key(s.now, false, func() { a.composer, a.stash = nil, a.composer })
+	case "ctrl-c":
+		a.keyAtOnce(s.now, false, func() { a.composer = nil })
+	case "esc":
+		a.keyAtOnce(s.now, false, a.takeBack)
+	default:
+		return fmt.Errorf("no person's act %q", act)
+	}
+	return nil
+}
+
+// named returns the message of that name, or for "notice" the latest one.
+func (s *scenario) named(name string) protocol.Message {
+	id := s.names[name]
+	for _, m := range s.disk.all() {
+		if name == "notice" && m.Notice != "" {
+			id = m.ID
+		}
+	}
+	m, err := call(s.window, "", protocol.MessageGet, protocol.IDParams{ID: id})
+	if err != nil {
+		s.t.Fatalf("no message %s in window %s: %v", name, s.name, err)
+	}
+	return m
+}
+
+func (s *scenario) nameOf(text string) string {
+	id := idIn(text)
+	for _, name := range inOrder(s.names) {
+		if id != "" && s.names[name] == id {
+			return name
+		}
+	}
+	if id != "" {
+		return "notice"
+	}
+	return text
+}
+
+// check compares one property of a message or a pane with what the scenario expects.
+func (s *scenario) check(subject, property string, want []string) error {
+	var got any
+	if _, isMessage := s.names[subject]; isMessage || subject == "notice" {
+		msg := s.named(subject)
+		if got = s.messageProperty(msg, property); got == nil {
+			state := msg.Timeline[len(msg.Timeline)-1].State
+			if state != property || len(want) > 0 && !strings.Contains(msg.Summary+" "+msg.Advice, want[0]) {
+				return fmt.Errorf("%s: %s %s", state, msg.Summary, msg.Advice)
+			}
+			return nil
+		}
+	} else {
+		got = s.paneProperty(subject, property)
+	}
+	text := strings.Trim(fmt.Sprint(got), "[]")
+	if text == strings.Join(want, " ") || property == "says" && strings.Contains(text, want[0]) {
+		return nil
+	}
+	return errors.New(text)
+}
+
+func (s *scenario) messageProperty(msg protocol.Message, property string) any {
+	switch property {
+	case "actions":
+		return msg.Actions
+	case "ahead":
+		return *msg.Ahead
+	case "depth":
+		return *msg.Delivery.QueueDepth
+	case "reason":
+		return msg.Reason
+	case "turn":
+		return []any{msg.Turn.Outcome, msg.Turn.Reply}
+	case "says":
+		return msg.Body
+	case "from":
+		return msg.From
+	case "erased":
+		return msg.Erased && msg.Body == "" && (msg.Turn == nil || msg.Turn.Reply == "") && s.disk.messages[msg.ID].Size() == 0
+	case "to":
+		return msg.To
+	case "attention":
+		return msg.Attention
+	case "is":
+		return s.nameOf("[Wilco MSG] id: " + msg.ID)
+	case "timeline":
+		var states []string
+		for _, change := range msg.Timeline {
+			states = append(states, change.State)
+		}
+		return states
+	}
+	return nil
+}
+
+func (s *scenario) paneProperty(name, property string) any {
+	a := cmp.Or(s.agent(name), s.last[name])
+	var list []string
+	switch property {
+	case "state":
+		return s.pane(name).Delivery.State
+	case "typing":
+		return s.pane(name).Typing
+	case "enters":
+		return a.enters
+	case "saved":
+		draft, _ := call(s.window, "", protocol.PaneSavedDraft, protocol.PaneParams{Pane: name})
+		return draft.Text
+	case "env":
+		return a.env
+	case "composer":
+		for _, p := range a.composer {
+			list = append(list, s.nameOf(p.text))
+		}
+	case "heard":
+		for _, text := range a.heard {
+			list = append(list, s.nameOf(text))
+		}
+	case "pasted":
+		for _, id := range a.pasted {
+			list = append(list, s.nameOf("[Wilco MSG] id: "+id))
+		}
+	case "notices":
+		for _, msg := range s.disk.all() {
+			if msg.Notice != "" && msg.To.Name == name {
+				list = append(list, string(msg.Notice))
+			}
+		}
+	default:
+		s.t.Fatalf("no property %q", property)
+	}
+	return list
+}

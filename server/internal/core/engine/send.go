@@ -1,0 +1,239 @@
+package engine
+
+import (
+	"cmp"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/mailbox"
+	"wilco/server/internal/core/tasks"
+)
+
+// reportWait is how long a send waits for another window's first report, which may be a refusal.
+const reportWait = time.Second
+
+// A receipt is the message that answers a send.
+type receipt struct {
+	*mailbox.Message
+	duplicate bool
+}
+
+func (e *Engine) send(from core.Party, params protocol.SendParams) (later[protocol.Message], error) {
+	m, parent, err := e.compose(from, params)
+	if err != nil {
+		return nil, err
+	}
+	if core.Fold(params.To) == "" && parent != nil {
+		m.To, err = e.otherParty(from, parent)
+	} else {
+		m.To, err = e.address(from, params.To)
+	}
+	receipts, err := e.sendOnce(params, m, []core.Party{m.To}, err)
+	return e.firstState(receipts), err
+}
+
+// broadcast sends to every running agent but the caller, or to none if one is refused.
+func (e *Engine) broadcast(from core.Party, params protocol.SendParams) (later[[]protocol.Message], error) {
+	m, _, err := e.compose(from, params)
+	if err != nil {
+		return nil, err
+	}
+	var targets []core.Party
+	for _, p := range e.panes {
+		if p.running() && !p.evidence.Traits().Shell && p.ID != from.Pane {
+			targets = append(targets, p.party())
+		}
+	}
+	if params.To = protocol.All; len(targets) == 0 {
+		err = core.NotFound("There is no other agent to send to. Start one with `wilco spawn AGENT`.")
+	}
+	receipts, err := e.sendOnce(params, m, targets, err)
+	return e.firstStates(receipts), err
+}
+
+// compose returns a new message with no target yet, and the message that it replies to.
+func (e *Engine) compose(from core.Party, params protocol.SendParams) (m, parent *mailbox.Message, err error) {
+	m = &mailbox.Message{From: from, Cause: from.Pane, Body: core.Clean(params.Body), NoSubmit: params.NoSubmit, Now: params.Now}
+	if params.ReplyTo == "" {
+		return m, nil, nil
+	}
+	if parent, err = e.messageFor(params.ReplyTo); err == nil {
+		m.ReplyTo, m.Thread = parent.ID, cmp.Or(parent.Thread, parent.ID)
+	}
+	return m, parent, err
+}
+
+// sendOnce queues a copy of a message for each target, unless the sender's key has been used
+// before. Unreachable is why there is no such target, in spite of which a retry is answered.
+func (e *Engine) sendOnce(params protocol.SendParams, m *mailbox.Message, targets []core.Party, unreachable error) ([]receipt, error) {
+	if unreachable != nil {
+		targets = nil
+	}
+	key, earlier, err := e.retried(params, m, targets)
+	if earlier != nil || err != nil {
+		return earlier, err
+	}
+	if unreachable != nil {
+		return nil, unreachable
+	}
+	var copies []*mailbox.Message
+	for _, m.To = range targets {
+		copies = append(copies, new(*m))
+	}
+	receipts, err := e.admit(params.Force, copies...)
+	if err != nil {
+		return nil, err
+	}
+	if key != nil {
+		for _, r := range receipts {
+			key.Messages = append(key.Messages, r.ID)
+		}
+	}
+	return receipts, e.accept(Write{Key: key}, receipts...)
+}
+
+func (e *Engine) resend(from core.Party, params protocol.IDParams) (later[protocol.Message], error) {
+	old, err := e.ownMessage(from, params.ID, "resend")
+	if err != nil {
+		return nil, err
+	}
+	if why := e.outdated(old); why != "" {
+		return nil, core.WrongState("%s To send it again, assign it with `wilco task update %s --assign PANE`.", why, old.Task)
+	}
+	m, err := old.Copy()
+	if err == nil {
+		m.To, err = e.reach(m.To, from.Pane)
+	}
+	if err != nil {
+		return nil, err
+	}
+	receipts, err := e.admit(false, m)
+	if err != nil {
+		return nil, err
+	}
+	var write Write
+	if m.Task != "" {
+		task, err := e.taskFor(m.Task)
+		if err != nil {
+			return nil, err
+		}
+		task.Message, write.Tasks = receipts[0].ID, []*tasks.Task{task}
+	}
+	if err := e.accept(write, receipts...); err != nil {
+		return nil, err
+	}
+	old.Resent = true
+	old.Revise(e.now)
+	e.open(old)
+	return e.firstState(receipts), nil
+}
+
+// admit takes new messages through the guards, which everything that a pane can put before
+// a model has to pass, and numbers them. An earlier copy stands in for one that repeats it.
+func (e *Engine) admit(force bool, messages ...*mailbox.Message) (receipts []receipt, _ error) {
+	var fresh, carried []*mailbox.Message
+	var runs []RunID
+	for _, m := range messages {
+		q := cmp.Or(e.queueOf(m.To), new(queue))
+		if earlier := q.Duplicate(m); earlier != nil && !force && m.Notice == "" {
+			receipts = append(receipts, receipt{earlier, true})
+			continue
+		}
+		if err := q.Check(e.now, &e.settings, m); err != nil {
+			return nil, err
+		}
+		switch p := q.pane; {
+		case p == nil || p.lost() || m.Notice != "":
+		case p.running():
+			runs, carried = append(runs, p.run), append(carried, m)
+		case e.now.Sub(p.goneAt) >= e.settings.Holds.Gone.Duration:
+			return nil, core.WrongState("%s has exited. Resume it first, with `wilco restart %[1]s`.", p.Name)
+		}
+		if cause := e.paneWithID(m.Cause); cause != nil {
+			m.Hops = e.hops(cause, e.now)
+		}
+		receipts, fresh = append(receipts, receipt{Message: m}), append(fresh, m)
+	}
+	if err := e.number(fresh...); err != nil {
+		return nil, err
+	}
+	_, err := e.routes(runs, carried)
+	return receipts, err
+}
+
+// number gives new messages their places, and ids where they have none.
+func (e *Engine) number(messages ...*mailbox.Message) error {
+	ids, err := find[[]string](e, NewIDs{Count: len(messages)})
+	for i, id := range ids {
+		messages[i].Number(e.now, cmp.Or(messages[i].ID, id), e.lastMessage+int64(i)+1)
+	}
+	return err
+}
+
+// accept stores new messages along with write, and only then queues them.
+func (e *Engine) accept(write Write, receipts ...receipt) error {
+	var fresh []*mailbox.Message
+	for _, r := range receipts {
+		if !r.duplicate {
+			fresh = append(fresh, r.Message)
+		}
+	}
+	write.Messages, write.Bodies = append(write.Messages, fresh...), append(write.Bodies, fresh...)
+	if err := e.commit(write); err != nil {
+		return err
+	}
+	for _, m := range fresh {
+		e.adopt(m)
+	}
+	return nil
+}
+
+func (e *Engine) adopt(m *mailbox.Message) {
+	e.lastMessage = m.Seq
+	e.open(m).Count(m)
+	m.Mark(mailbox.News)
+}
+
+func (e *Engine) hops(cause *pane, sent time.Time) int {
+	return cause.Hops(sent, e.settings.Guards, cause.evidence.Traits().RecordsTools)
+}
+
+// recountHops is for a pane whose turn has used a tool. The record of that may come after what the turn sent.
+func (e *Engine) recountHops(cause *pane) {
+	for _, m := range e.messages {
+		if m.Queued() && m.Hops > 1 && m.Cause == cause.ID && e.hops(cause, m.CreatedAt) == 1 {
+			m.Hops = 1
+			m.Mark(mailbox.Unsaved)
+			e.open(m)
+		}
+	}
+}
+
+// firstStates waits until each message is held or has its first delivery state.
+func (e *Engine) firstStates(receipts []receipt) later[[]protocol.Message] {
+	reportBy := e.now.Add(reportWait)
+	return func(clock *core.Clock) (messages []protocol.Message, _ error) {
+		for _, r := range receipts {
+			if r.Status == protocol.StatusDelivering || r.Outbound() && r.Link.Reported == 0 && !r.duplicate && clock.Before(reportBy) {
+				return nil, errNotYet
+			}
+		}
+		for i, r := range receipts {
+			messages = append(messages, r.Describe())
+			messages[i].Duplicate = r.duplicate
+		}
+		return messages, nil
+	}
+}
+
+func (e *Engine) firstState(receipts []receipt) later[protocol.Message] {
+	all := e.firstStates(receipts)
+	return func(clock *core.Clock) (protocol.Message, error) {
+		messages, err := all(clock)
+		if err != nil {
+			return protocol.Message{}, err
+		}
+		return messages[0], nil
+	}
+}

@@ -1,0 +1,376 @@
+package engine_test
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/engine"
+	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/core/typist"
+)
+
+// A window runs a real engine as the hub does. Only the disk, the terminals and the link are models.
+type window struct {
+	*world
+	name string
+	disk *disk
+	// agents has the last of each pane, by the pane's id, and ran has them all.
+	agents map[string]*fakeAgent
+	ran    []*fakeAgent
+	// nextAgent is the one that the next launch starts.
+	nextAgent *fakeAgent
+
+	server
+	// told has each message as subscribers last heard of it, and events counts those.
+	told   map[string]protocol.Message
+	events int
+
+	// lagging keeps changes on screen from the engine, until it asks for a look.
+	lagging bool
+	// fuse, if positive, counts the writes, keys, events and effects until the server is killed.
+	fuse int
+}
+
+// server is what a crash takes.
+type server struct {
+	engine   *engine.Engine
+	wake     time.Time
+	panes    []protocol.Pane
+	peers    engine.Peers
+	replies  []*engine.Reply
+	observed []engine.Event
+	// troubled reports that subscribers have been told of a disk that fails.
+	troubled bool
+}
+
+func (w *window) boot() {
+	w.server = server{engine: engine.New(w.now, "/"+w.name, w.configured(), w.disk.load())}
+	w.apply()
+	w.reconnect()
+}
+
+func (w *window) configured() engine.Configured {
+	configured := engine.Configured{Settings: w.settings}
+	for _, name := range inOrder(kinds) {
+		configured.Agents = append(configured.Agents, engine.Agent{Name: name, Traits: kinds[name], AnyProgram: name == "generic"})
+	}
+	return configured
+}
+
+// crash kills the server and its agents, and starts another server from the disk.
+func (w *window) crash() {
+	for _, a := range w.ran {
+		a.ended = true
+	}
+	w.fuse = 0
+	w.boot()
+}
+
+func (w *window) reconnect() {
+	for _, other := range w.windows {
+		if other != w {
+			w.apply(engine.Reconnected{Window: "/" + other.name})
+			other.apply(engine.Reconnected{Window: "/" + w.name})
+		}
+	}
+}
+
+func (w *window) listPeers() {
+	var peers engine.Peers
+	for _, other := range w.windows {
+		if other != w {
+			peer := protocol.Peer{Workspace: "/" + other.name}
+			for _, p := range other.panes {
+				peer.Panes = append(peer.Panes, protocol.Pane{ID: p.ID, Name: p.Name})
+			}
+			peers = append(peers, peer)
+		}
+	}
+	if !reflect.DeepEqual(peers, w.peers) {
+		w.peers = peers
+		w.apply(peers)
+	}
+}
+
+func (w *window) running() []*fakeAgent {
+	return slices.DeleteFunc(slices.Clone(w.ran), func(a *fakeAgent) bool { return a.ended })
+}
+
+// step observes the agents, and reports whether there was anything to do.
+func (w *window) step() bool {
+	events := w.observed
+	w.observed = nil
+	for _, a := range w.running() {
+		if !a.deferredUntil.IsZero() && !w.now.Before(a.deferredUntil) {
+			a.passKeys()
+		}
+		if !w.lagging && a.redrawn {
+			events = append(events, a.look(false))
+		}
+		if !w.lagging && len(a.facts) > 0 {
+			events, a.facts = append(events, engine.Heard{Run: a.run, Facts: a.facts}), nil
+		}
+	}
+	if len(events) == 0 && (w.wake.IsZero() || w.now.Before(w.wake)) {
+		return false
+	}
+	w.apply(events...)
+	return len(events) > 0 || len(w.inFlight) > 0 && !w.slow || len(w.observed) > 0 ||
+		slices.ContainsFunc(w.running(), func(a *fakeAgent) bool { return !w.lagging && (a.redrawn || len(a.facts) > 0) })
+}
+
+func (a *fakeAgent) look(fresh bool) engine.Event {
+	a.redrawn = false
+	return engine.Saw{Run: a.run, Sight: typist.Sight{View: a.view(), Input: a.input, Pastes: true, Fresh: fresh}}
+}
+
+var errKilled = errors.New("killed")
+
+// burn may kill the server between any two things that it does.
+func (w *window) burn() {
+	if w.fuse--; w.fuse == 0 {
+		panic(errKilled)
+	}
+}
+
+func (w *window) apply(events ...engine.Event) {
+	defer func() {
+		if cause := recover(); cause == any(errKilled) {
+			w.crash()
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	for round := 0; round == 0 || len(events) > 0; round++ {
+		if round > 1000 {
+			w.t.Fatalf("the engine never comes to rest")
+		}
+		out := w.engine.Apply(w.now, events...)
+		for w.write(out.Keys); out.Question != nil; w.write(out.Keys) {
+			out = w.engine.Answer(w.answer(out.Question))
+		}
+		for _, event := range out.Events {
+			w.burn()
+			w.subscriber(event)
+		}
+		events, w.wake = nil, out.Wake
+		for _, effect := range out.Effects {
+			w.burn()
+			events = append(events, w.carryOut(effect)...)
+		}
+	}
+}
+
+func (w *window) subscriber(event protocol.Event) {
+	at := slices.IndexFunc(w.panes, func(p protocol.Pane) bool {
+		return p.ID == event.PaneRemoved || event.Pane != nil && p.ID == event.Pane.ID
+	})
+	switch m := event.Message; {
+	case m != nil:
+		if stored := w.disk.messages[m.ID]; !w.troubled && (stored == nil || stored.Rev < m.Rev) {
+			w.t.Fatalf("subscribers heard of %s as %s before it was stored", m.ID, m.Status)
+		}
+		w.told[m.ID] = *m
+		w.events++
+	case event.Window != nil:
+		w.troubled = len(event.Window.Problems) > 0
+	case event.PaneRemoved != "":
+		w.panes = slices.Delete(w.panes, at, at+1)
+	case event.Pane != nil && at < 0:
+		w.panes = append(w.panes, *event.Pane)
+	case event.Pane != nil:
+		w.panes[at] = *event.Pane
+	}
+}
+
+func (w *window) agentOf(run engine.RunID) *fakeAgent {
+	return w.ran[slices.IndexFunc(w.ran, func(a *fakeAgent) bool { return a.run == run })]
+}
+
+func (w *window) write(all []engine.Keys) {
+	for _, keys := range all {
+		w.burn()
+		a := w.agentOf(keys.Run)
+		if id := idIn(keys.Paste); id != "" {
+			w.checkPaste(a, id, keys.Paste)
+		}
+		if keys.Paste != "" {
+			a.paste(keys.Paste)
+		}
+		for _, key := range keys.Press {
+			if _, shown, persons := join(a.composer); key == "ctrl+u" && persons && !strings.Contains(w.disk.panes[a.pane].Draft, strings.TrimSpace(shown)) {
+				w.t.Fatalf("the draft %q was cleared before it was saved", shown)
+			}
+			a.press(key, a.submitsDraft || key == "ctrl+u")
+		}
+	}
+}
+
+func (w *window) checkPaste(a *fakeAgent, id, text string) {
+	switch m := w.disk.messages[id]; {
+	case m == nil || m.Status != protocol.StatusDelivering:
+		w.t.Fatalf("%s was pasted with no attempt on the disk", id)
+	case w.heard(id):
+		w.t.Fatalf("%s was pasted after a model had heard it", id)
+	case m.To.Pane != a.pane || w.disk.firstTarget[id] != a.pane && w.disk.panes[a.pane].NamedBy != "":
+		w.t.Fatalf("%s was for %s, and was pasted into %s", id, w.disk.firstTarget[id], a.pane)
+	case !strings.Contains(text, strings.TrimSpace(m.Body)):
+		w.t.Fatalf("%s was pasted as %q", id, text)
+	}
+	for _, other := range w.windows {
+		if status := other.told[id].Status; status == protocol.StatusFailed || status == protocol.StatusWithdrawn {
+			w.t.Fatalf("%s was pasted after its sender was told that it had %s", id, status)
+		}
+	}
+}
+
+func (w *window) answer(question engine.Question) (any, error) {
+	switch q := question.(type) {
+	case engine.Write:
+		w.burn()
+		defer w.burn()
+	case engine.NewIDs:
+		ids := make([]string, q.Count)
+		for i := range ids {
+			ids[i] = w.newID()
+		}
+		return ids, nil
+	case engine.Launch:
+		return w.launch(q), nil
+	case engine.Recover:
+		if a := w.agents[q.Pane.ID]; a != nil {
+			return a.toTheEnd(a.transcript), nil
+		}
+	case engine.Routes:
+		var routes [][]engine.Route
+		for i, run := range q.Runs {
+			route := engine.Route{Name: protocol.RouteTyped}
+			if w.agentOf(run).traits.Title == "Fussy" && len(q.Messages[i].Envelope()) > 60 {
+				route.Refusal = core.OverLimit("That is more than Fussy takes as text.")
+			}
+			routes = append(routes, []engine.Route{route})
+		}
+		return routes, nil
+	case engine.RealPath:
+		return q.Path, nil
+	}
+	if question.AboutDisk() {
+		return w.disk.answer(question)
+	}
+	return nil, nil
+}
+
+func (w *window) launch(q engine.Launch) engine.Launched {
+	a := w.nextAgent
+	if w.nextAgent = nil; a == nil {
+		a = &fakeAgent{traits: kinds[q.Pane.Agent]}
+	}
+	a.run, a.redrawn, a.env = engine.RunID(fmt.Sprint(w.name, len(w.ran))), true, q.Terminal.Env
+	if a.pane = q.Pane.ID; a.pane == "" {
+		a.pane = "p:" + string(a.run)
+	}
+	a.offence = func(format string, args ...any) { w.t.Fatalf("in "+q.Pane.Name+": "+format, args...) }
+	w.ran = append(w.ran, a)
+	a.earlier, w.agents[a.pane] = w.agents[a.pane], a
+	return engine.Launched{Run: a.run, PID: 100 * len(w.ran), Traits: a.traits}
+}
+
+func (w *window) carryOut(effect engine.Effect) []engine.Event {
+	switch effect := effect.(type) {
+	case engine.Reply:
+		*w.replies[effect.ID] = effect
+		w.replies[effect.ID] = nil
+	case engine.Post:
+		w.post(effect)
+	case engine.Look:
+		if a := w.agentOf(effect.Run); !a.ended {
+			if a.deferredUntil.IsZero() {
+				a.deferredUntil = w.now.Add(w.settings.Injection.KeyHold.Duration)
+			}
+			return []engine.Event{a.look(true)}
+		}
+	case engine.PassKeys:
+		w.agentOf(effect.Run).passKeys()
+	case engine.End:
+		if effect.Run != "" {
+			w.exit(w.agentOf(effect.Run))
+		}
+		w.observed = append(w.observed, engine.Ended{Pane: effect.Pane.ID, JobStopped: true})
+	case engine.Forget:
+		if a := w.agentOf(effect.Run); !a.ended { // Its launch could not be stored.
+			a.ended, w.agents[a.pane] = true, a.earlier
+		}
+	}
+	return nil
+}
+
+func (w *window) exit(a *fakeAgent) {
+	if !a.ended {
+		w.observed = append(w.observed, a.look(false), engine.Heard{Run: a.run, Facts: a.toTheEnd(a.facts)}, engine.Exited{Run: a.run})
+		a.ended = true
+	}
+}
+
+var errNoReply = errors.New("no reply yet")
+
+// begin makes a request. Its reply is errNoReply until there is one.
+func begin[P, R any](w *window, caller string, method protocol.Method[P, R], params P) *engine.Reply {
+	reply := &engine.Reply{Err: errNoReply}
+	w.replies = append(w.replies, reply)
+	w.apply(engine.Request{ID: engine.RequestID(len(w.replies) - 1), Caller: engine.Caller(w.pane(caller).ID), Method: method.Name, Params: params})
+	return reply
+}
+
+// call returns how a request stands once nothing more can happen at once.
+func call[P, R any](w *window, caller string, method protocol.Method[P, R], params P) (R, error) {
+	reply := begin(w, caller, method, params)
+	w.settle()
+	result, _ := reply.Result.(R)
+	return result, reply.Err
+}
+
+// pane returns the listed pane of a name, as subscribers know it.
+func (w *window) pane(name string) protocol.Pane {
+	if at := slices.IndexFunc(w.panes, func(p protocol.Pane) bool { return p.Name == name }); at >= 0 {
+		return w.panes[at]
+	}
+	return protocol.Pane{}
+}
+
+func (w *window) agent(name string) *fakeAgent { return w.agents[w.pane(name).ID] }
+
+var terminal = protocol.Terminal{Env: []string{"OWNER=person"}}
+
+// start has the person start an agent under a name: by hand in a shell, by resuming its pane, or in a new one.
+func (w *window) start(name, kind string, a *fakeAgent) error {
+	var err error
+	defer func() { w.nextAgent = nil }()
+	switch w.nextAgent = a; {
+	case w.pane(name).Agent == "shell":
+		shell := w.agent(name)
+		a.run, a.pane, a.offence, a.redrawn = shell.run, shell.pane, shell.offence, true
+		*shell = *a
+		w.apply(engine.InFront{Run: a.run, Agent: kind, Traits: a.traits})
+	case w.pane(name).Agent == kind:
+		_, err = call(w, "", protocol.PaneRestart, protocol.RestartParams{Pane: name, Terminal: terminal})
+	default:
+		_, err = call(w, "", protocol.PaneSpawn, protocol.SpawnParams{Agent: kind, Name: name, Terminal: terminal})
+	}
+	return err
+}
+
+var kinds = map[string]evidence.Traits{
+	"claude":  {Title: "Claude", QueuesInput: true, RecordsQueue: true, AnswersQuestions: true, StashKey: "ctrl+s", ClearKeys: []string{"ctrl+u"}},
+	"codex":   {Title: "Codex", NowKey: "tab", ClearKeys: []string{"ctrl+u"}},
+	"fussy":   {Title: "Fussy", PutsBack: true},
+	"tooled":  {Title: "Tooled", RecordsTools: true},
+	"plain":   {Title: "Plain"},
+	"generic": {Title: "Program"},
+	"shell":   {Title: "Shell", Shell: true},
+}

@@ -1,0 +1,179 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+)
+
+// Agent is the evidence on one run of one agent, and on the messages that went into it.
+type Agent struct {
+	traits Traits
+	view   View
+	input  Input
+	since  time.Time // when the activity last changed
+
+	messages []*Message
+	byID     map[string]*Message
+	latest   *Message // the last one pasted, which alone can own a placeholder
+
+	// What the agent's own records say.
+	recording bool     // its transcript is being read
+	backlog   []string // its queue, by promptKey
+	awaiting  bool     // a prompt is submitted, and neither queued nor taken
+	inTurn    bool
+	reply     string
+	switched  bool   // it has changed conversation since the last prompt
+	unwritten bool   // a turn has begun whose end they lack
+	keysAtEnd uint64 // the count of the person's keys at the last end, which tells their next turn from a late redraw
+	failure   string // the last error of this turn
+	complete  bool   // the agent has ended, and they have been read to the end
+}
+
+// NewAgent follows an agent that is starting.
+func NewAgent(now time.Time, traits Traits) *Agent {
+	view := View{Activity: protocol.ActivityStarting, Source: protocol.SourceWilco, Rule: "nothing has been drawn yet"}
+	return &Agent{traits: traits, view: view, since: now, byID: map[string]*Message{}}
+}
+
+// Typed begins on a message that is being pasted as text.
+func (a *Agent) Typed(id, text string) *Message {
+	a.latest = a.follow(&Message{id: id, text: squash(text)})
+	return a.latest
+}
+
+// Fetched begins on a message that the agent took from its inbox.
+func (a *Agent) Fetched(now time.Time, id string) *Message {
+	m := a.follow(&Message{id: id, startedBy: protocol.SourceInbox, inTurn: true, sawWork: true})
+	m.note(now, protocol.SourceInbox, "the agent took it with its inbox tool")
+	return m
+}
+
+// Restore takes up a message that an earlier server typed. Its checkpoint is the receipt that it last had, if any.
+func (a *Agent) Restore(now time.Time, id, text string, checkpoint *protocol.Delivery) {
+	m := a.follow(&Message{id: id, text: squash(text)})
+	if checkpoint != nil {
+		m.evidence, m.asked = checkpoint.Evidence, checkpoint.State == protocol.ReceivedNotStarted
+		if checkpoint.State == protocol.ReceivedAndStarted {
+			m.startedBy = protocol.SourceWilco
+		}
+	}
+	m.note(now, protocol.SourceWilco, "the server stopped")
+}
+
+func (a *Agent) follow(m *Message) *Message {
+	a.Forget(m.id)
+	a.messages, a.byID[m.id] = append(a.messages, m), m
+	return m
+}
+
+// Message returns the evidence on a message, or nil for one that is not being followed.
+func (a *Agent) Message(id string) *Message { return a.byID[id] }
+
+// Forget stops following a message.
+func (a *Agent) Forget(id string) {
+	if m := a.byID[id]; m != nil {
+		a.messages = slices.DeleteFunc(a.messages, func(other *Message) bool { return other == m })
+		delete(a.byID, id)
+	}
+}
+
+// Traits returns the agent's habits.
+func (a *Agent) Traits() Traits { return a.traits }
+
+// Exited notes that the agent is no more, which cuts short any turn.
+func (a *Agent) Exited(now time.Time) {
+	// A record can follow the request that it is about, so the lack of one says nothing of a turn's first moments.
+	asking := a.view.Activity == protocol.ActivityWorking && !a.view.Preparing && !a.inTurn
+	for _, m := range a.messages {
+		m.asked = m.asked || asking && m.moved && !m.InComposer() && !m.listed && !slices.Contains(a.backlog, m.id)
+	}
+	a.See(now, View{Activity: protocol.ActivityExited, Source: protocol.SourceWilco, Rule: "the process has ended"}, a.input)
+	a.backlog, a.awaiting = nil, false
+	for _, m := range a.messages {
+		if m.started() && m.turn == nil {
+			m.endTurn(a.turnOf(m, now, cmp.Or(m.outcome, protocol.OutcomeInterrupted)))
+		}
+	}
+}
+
+// Review draws the conclusions that only time allows. Patience is how long an
+// agent's records may lag behind its screen.
+func (a *Agent) Review(clock *core.Clock, patience time.Duration) {
+	if len(a.backlog) > 0 && a.restedFor(clock, patience) {
+		a.backlog = nil
+	}
+	for _, m := range a.messages {
+		if !m.started() || m.turn != nil {
+			continue
+		}
+		if m.ending != nil {
+			a.confirmEnding(clock, patience, m)
+			continue
+		}
+		a.noteRest(clock.Now, m)
+		switch {
+		case m.restedAt.IsZero() || clock.Before(m.restedAt.Add(patience)):
+		case a.resting() && a.awaitsEnd(m) && clock.Before(m.restedAt.Add(slowRecords*patience)):
+		case a.resting() || !a.recording:
+			a.endAtRest(m)
+		default: // At work again with no new prompt on record: it is the same turn.
+			m.restedAt, m.outcome = time.Time{}, ""
+		}
+	}
+}
+
+// slowRecords is how many times the usual patience a record gets that is sure to come.
+const slowRecords = 5
+
+// awaitsEnd reports a turn that ran its course, so that the agent will write down its end and its reply.
+func (a *Agent) awaitsEnd(m *Message) bool {
+	return a.traits.RecordsEnd && m.outcome == protocol.OutcomeEnded
+}
+
+// Writing reports an agent at rest that has yet to write down its last turn, which ending it now would lose.
+func (a *Agent) Writing(clock *core.Clock, patience time.Duration) bool {
+	ranItsCourse := a.view.Activity == protocol.ActivityIdle && cmp.Or(a.view.Outcome, protocol.OutcomeEnded) == protocol.OutcomeEnded
+	unwritten := a.unwritten || slices.ContainsFunc(a.messages, func(m *Message) bool { return m.inTurn })
+	return a.traits.RecordsEnd && unwritten && ranItsCourse && clock.Before(a.since.Add(slowRecords*patience))
+}
+
+// confirmEnding ends a turn once it is clear that no key of the person's has had its prompt put back.
+func (a *Agent) confirmEnding(clock *core.Clock, patience time.Duration, m *Message) {
+	if (m.touched || !a.resting()) && clock.Before(m.ending.EndedAt.Add(patience)) {
+		return
+	}
+	if m.turn = m.ending; m.touched && a.view.Outcome == protocol.OutcomeInterrupted {
+		m.turn.Outcome = protocol.OutcomeInterrupted // The record may not tell a cut-off answer from a whole one.
+	}
+}
+
+// noteRest marks the first sight of the agent at rest, for turns whose end is never written down.
+func (a *Agent) noteRest(now time.Time, m *Message) {
+	switch {
+	case !m.restedAt.IsZero():
+	case a.view.Activity == protocol.ActivityIdle:
+		m.restedAt, m.outcome = now, cmp.Or(a.view.Outcome, protocol.OutcomeEnded)
+	case a.view.Activity == protocol.ActivityExited:
+		m.restedAt, m.outcome = now, protocol.OutcomeInterrupted
+	}
+}
+
+func (a *Agent) resting() bool {
+	return a.view.Activity == protocol.ActivityIdle || a.view.Activity == protocol.ActivityExited
+}
+
+func (a *Agent) restedFor(clock *core.Clock, d time.Duration) bool {
+	return a.resting() && !clock.Before(a.since.Add(d))
+}
+
+// depth measures the agent's queue by its records where they are complete, else by its screen.
+func (a *Agent) depth() Backlog {
+	if a.traits.RecordsQueue && a.recording && len(a.backlog) >= a.view.Backlog.Depth {
+		return Backlog{Depth: len(a.backlog), Exact: true}
+	}
+	return a.view.Backlog
+}

@@ -1,0 +1,97 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"wilco/protocol"
+)
+
+// maxEvidence bounds what one receipt lists. The oldest goes first.
+const maxEvidence = 12
+
+// presence is how a message stands in the composer.
+type presence int
+
+const (
+	absent presence = iota
+	// mixed is in part, or among other text.
+	mixed
+	alone
+)
+
+// Message is the evidence on one message since it went in.
+type Message struct {
+	id       string
+	text     string // squashed
+	evidence []protocol.Evidence
+
+	// In the composer.
+	presence presence
+	standIn  string // the placeholder that the agent shows for a long text
+	echoed   bool
+	touched  bool // the person's keys have reached the composer
+	returned bool // it left, and was put back
+	moved    bool // it has left since the last Enter, however briefly
+
+	// After the composer.
+	tracedAt  time.Time // when it was last seen anywhere
+	erased    bool      // it left by the person's keys, and not by Enter
+	submitted bool      // the agent wrote down that it has it
+	listed    bool      // it was last seen in the agent's queue
+	mention   *Mention
+	sawWork   bool
+	asked     bool // when the agent ended, it may have been asking the model about it
+
+	// In a turn.
+	startedBy protocol.Source
+	inTurn    bool // the start was heard in this run, so the next end is its own
+	// leftBehind: the agent has since taken a prompt in another conversation, whose replies are not this one's.
+	leftBehind bool
+	opener     bool
+	answer     bool
+	altered    bool
+	partial    bool
+	replied    bool
+	restedAt   time.Time // when the agent was first seen at rest after the start
+	outcome    protocol.Outcome
+	ending     *protocol.Turn // on record, but the prompt may yet be put back
+	turn       *protocol.Turn
+}
+
+// InComposer reports that the composer held the message, or part of it, when it was last visible.
+func (m *Message) InComposer() bool { return m.presence != absent }
+
+// Alone reports that the composer held the whole message and nothing else.
+func (m *Message) Alone() bool { return m.presence == alone }
+
+// Touched reports that the person's keys have reached the composer since the paste or the last Enter.
+func (m *Message) Touched() bool { return m.touched }
+
+// Moved reports that the last Enter had an effect, even if the text has come back since.
+func (m *Message) Moved() bool { return m.moved }
+
+// OpenedTurn reports that the message began the turn that is running.
+func (m *Message) OpenedTurn() bool { return m.opener && m.started() && m.turn == nil }
+
+// Entering notes that Enter is about to be pressed on the message.
+func (m *Message) Entering() { m.touched, m.moved = false, false }
+
+func (m *Message) started() bool { return m.startedBy != "" }
+
+func (m *Message) note(now time.Time, source protocol.Source, detail string) {
+	known := func(e protocol.Evidence) bool { return e.Source == source && e.Detail == detail }
+	if slices.ContainsFunc(m.evidence, known) {
+		return
+	}
+	// Receipts share the old slice, so it is never written to.
+	kept := m.evidence[max(0, len(m.evidence)+1-maxEvidence):]
+	m.evidence = append(slices.Clip(kept), protocol.Evidence{Source: source, At: now, Detail: detail})
+}
+
+// endTurn keeps to the agent's own record of the end, if there is one.
+func (m *Message) endTurn(turn protocol.Turn) {
+	m.turn = cmp.Or(m.ending, &turn)
+	m.inTurn = false
+}

@@ -1,0 +1,114 @@
+// Package mailbox keeps the messages for one target in order, names what each
+// waits for, and applies the guards.
+//
+// It must not know how a message goes in, or what is on any screen.
+package mailbox
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"wilco/protocol"
+	"wilco/server/internal/config"
+	"wilco/server/internal/core"
+)
+
+// Mailbox has the open messages for one target.
+type Mailbox struct {
+	// Messages are oldest first.
+	Messages []*Message
+
+	sends []send
+	chain chain
+}
+
+// BySeq orders messages as they were accepted.
+func BySeq(a, b *Message) int { return cmp.Compare(a.Seq, b.Seq) }
+
+// Add puts a message in its place, unless it is there.
+func (b *Mailbox) Add(m *Message) {
+	if at, found := slices.BinarySearchFunc(b.Messages, m, BySeq); !found {
+		m.Open, b.Messages = true, slices.Insert(b.Messages, at, m)
+	}
+}
+
+// Pending counts the messages that are still in our hands.
+func (b *Mailbox) Pending() (n int) {
+	for _, m := range b.Messages {
+		if m.Pending() {
+			n++
+		}
+	}
+	return n
+}
+
+// In returns the oldest message in a delivery state, or nil.
+func (b *Mailbox) In(state protocol.DeliveryState) *Message {
+	return b.first(func(m *Message) bool { return m.Is(state) })
+}
+
+// NoticeOf returns the notice about a task that has not gone in yet, or nil.
+func (b *Mailbox) NoticeOf(task string) *Message {
+	return b.first(func(m *Message) bool { return m.Queued() && m.Notice == protocol.NoticeTask && m.Task == task })
+}
+
+func (b *Mailbox) first(fits func(*Message) bool) *Message {
+	if at := slices.IndexFunc(b.Messages, fits); at >= 0 {
+		return b.Messages[at]
+	}
+	return nil
+}
+
+// Waiting is a pending message with what the mailbox has it wait for. With no hold, it is its turn.
+type Waiting struct {
+	Message *Message
+	Wait
+	// Passed reports a wait that concerns this message alone, so that others pass it.
+	Passed bool
+}
+
+// Line returns the pending messages in order. Paused is the wait of the whole window, if there is one.
+func (b *Mailbox) Line(clock *core.Clock, guards config.Guards, paused Wait) (line []Waiting) {
+	ahead := 0
+	var unconfirmed []string // windows whose earlier message has expired, and must not be overtaken
+	for _, m := range b.Messages {
+		if !m.Pending() {
+			continue
+		}
+		if m.Expired(clock) {
+			unconfirmed = append(unconfirmed, m.From.Window)
+		}
+		w := Waiting{m, m.ownHold(clock, guards, slices.Contains(unconfirmed, m.From.Window)), false}
+		w.Passed = w.Hold != ""
+		switch {
+		case paused.Hold != "":
+			w.Wait = paused
+			w.Ahead = ahead
+		case !w.Passed && ahead > 0:
+			w.Wait = Wait{Hold: protocol.HoldBehind, Detail: "earlier messages go in first", Ahead: ahead}
+		}
+		if line = append(line, w); !w.Passed {
+			ahead++
+		}
+	}
+	return line
+}
+
+func (m *Message) ownHold(clock *core.Clock, guards config.Guards, unconfirmed bool) Wait {
+	switch {
+	case m.Hops > guards.LoopHops:
+		detail := fmt.Sprintf("agents have passed %d messages in a row, with no person involved", m.Hops-1)
+		return Wait{Hold: protocol.HoldLoop, Detail: detail, Remedy: protocol.ActionRelease}
+	case clock.Before(m.NotBefore):
+		return Wait{Hold: protocol.HoldRate, Detail: "the pane that caused it has reached its limit (guards.rate_messages)"}
+	case unconfirmed:
+		return Wait{Hold: protocol.HoldRemoteAck, Detail: "the window that sent it has to confirm that it is still wanted"}
+	}
+	return Wait{}
+}
+
+// Expired reports a message from another window whose sender may have been told that it failed.
+func (m *Message) Expired(clock *core.Clock) bool {
+	return m.Inbound() && !clock.Before(m.Link.Expires)
+}

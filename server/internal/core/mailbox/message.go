@@ -1,0 +1,154 @@
+package mailbox
+
+import (
+	"slices"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+)
+
+// Message is what was asked for, and where it stands.
+type Message struct {
+	ID        string
+	Seq       int64
+	CreatedAt time.Time
+	From, To  core.Party
+	Body      string
+	Erased    bool
+
+	ReplyTo, Thread, Task string
+	NoSubmit, Now         bool
+	Notice                protocol.Notice
+	// About is the message that a still-held notice is about.
+	About string
+
+	// Cause is the id of the pane of this window whose doing the message is. The guards count it against that pane.
+	Cause string
+	// Hops counts the agent-to-agent messages in a row, with no work between them, that end with this one.
+	Hops int
+	// NotBefore is when the rate guard lets a notice through.
+	NotBefore time.Time
+
+	// Noticed is the hold that the sender's one still-held notice named.
+	Noticed protocol.Hold
+	// Resent reports that a later message stands in for this one.
+	Resent bool
+	// Recalled is why the message stopped being wanted.
+	Recalled string
+
+	Rev    int
+	Status protocol.Status
+	Wait   Wait
+	Reason protocol.Reason
+	// Detail says in a sentence why the message failed or was withdrawn.
+	Detail   string
+	Route    protocol.Route
+	Delivery *protocol.Delivery
+	Rule     string
+	Turn     *protocol.Turn
+	Timeline []protocol.Change
+	Link     Link
+
+	// Open reports that more may come of the message, so the next server has to take it up.
+	Open    bool
+	changes Change
+}
+
+// Wait is why a queued message has not gone in. The zero Wait lets it go.
+type Wait struct {
+	Hold   protocol.Hold
+	Detail string
+	Ahead  int
+	// Remedy is what a person can do to end the wait.
+	Remedy protocol.Action
+}
+
+// Link is what two windows have agreed about a message that passes between them.
+type Link struct {
+	// Reported is the Rev of the last report that the sending window is known to have had.
+	Reported int
+	// Cancelling reports that the sender has asked for the message back.
+	Cancelling bool
+	// Expires is the time from which the receiver must not type it.
+	Expires time.Time
+}
+
+// Queued reports a message that waits in the mailbox.
+func (m *Message) Queued() bool { return m.Status == protocol.StatusQueued }
+
+// Pending reports a message that is still in our hands.
+func (m *Message) Pending() bool { return m.Queued() || m.Status == protocol.StatusDelivering }
+
+// OnItsWay reports that a second copy would be a duplicate.
+func (m *Message) OnItsWay() bool {
+	return m.Pending() || m.Is(protocol.QueuedBehind, protocol.ReceivedNotStarted, protocol.NeedsEnter)
+}
+
+// Started reports that the agent took the message into a turn.
+func (m *Message) Started() bool { return m.Is(protocol.ReceivedAndStarted) }
+
+// Finished reports that nothing more is expected, though late evidence may still come.
+func (m *Message) Finished() bool { return !m.OnItsWay() && (!m.Started() || m.Turn != nil) }
+
+// Is reports a message that was sent, and is in one of these states.
+func (m *Message) Is(states ...protocol.DeliveryState) bool {
+	return m.Status == protocol.StatusSent && m.Delivery != nil && slices.Contains(states, m.Delivery.State)
+}
+
+// Inbound reports a message from another window.
+func (m *Message) Inbound() bool { return m.From.Window != "" }
+
+// Outbound reports a message to another window.
+func (m *Message) Outbound() bool { return m.To.Window != "" }
+
+// FromOwnPane reports a sender that is a pane of this window.
+func (m *Message) FromOwnPane() bool { return m.From.IsPane() && !m.Inbound() }
+
+// Fetched reports a message that left by the inbox. The agent may have it, though no record shows it as a prompt.
+func (m *Message) Fetched() bool {
+	return m.Delivery != nil && slices.ContainsFunc(m.Delivery.Evidence, func(e protocol.Evidence) bool { return e.Source == protocol.SourceInbox })
+}
+
+// LastChange is when the message came to its present state.
+func (m *Message) LastChange() time.Time {
+	if n := len(m.Timeline); n > 0 {
+		return m.Timeline[n-1].At
+	}
+	return m.CreatedAt
+}
+
+// Size counts the bytes of the message's texts.
+func (m *Message) Size() int {
+	if m.Turn != nil {
+		return len(m.Body) + len(m.Turn.Reply) + len(m.Turn.Error)
+	}
+	return len(m.Body)
+}
+
+// Copy returns a new message to stand in for one that did not get through.
+func (m *Message) Copy() (*Message, error) {
+	switch {
+	case m.Notice != "":
+		return nil, core.WrongState("%s is a notice from Wilco, and those are not sent twice.", m.ID)
+	case m.Inbound():
+		return nil, core.WrongState("%s came from another window. Resend it in %s.", m.ID, m.From.Window)
+	case m.Erased:
+		return nil, core.WrongState("%s has been erased, so its text is gone.", m.ID)
+	case !m.resendable():
+		return nil, m.Refuse("Only a failed, withdrawn, idle or unknown message can be resent.")
+	}
+	return &Message{
+		From: m.From, To: m.To, Body: m.Body, Cause: m.From.Pane,
+		ReplyTo: m.ReplyTo, Thread: m.Thread, Task: m.Task, Now: m.Now, NoSubmit: m.NoSubmit,
+	}, nil
+}
+
+func (m *Message) resendable() bool {
+	return m.Status == protocol.StatusFailed || m.Status == protocol.StatusWithdrawn || m.Is(protocol.Idle, protocol.Unknown)
+}
+
+// Refuse states a rule, and where the message stands instead.
+func (m *Message) Refuse(rule string) error {
+	return core.WrongState("%s The state of %s is %s: %s", rule, m.ID, m.state(), m.summary())
+}

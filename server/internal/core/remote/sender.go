@@ -1,0 +1,114 @@
+package remote
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/mailbox"
+)
+
+// Offer hands the messages for a pane of another window over to it, and gives up on those of which it says nothing.
+func (x *Exchange) Offer(clock *core.Clock, box *mailbox.Mailbox) {
+	offering := false
+	for _, m := range box.Messages {
+		switch {
+		case !m.OnItsWay():
+		case x.silent(clock, m):
+			x.giveUp(clock.Now, m)
+		case m.Link.Cancelling && m.Queued():
+			x.askBack(clock, m)
+		case m.Link.Reported == 0:
+			m.Hold(clock.Now, mailbox.Wait{Hold: protocol.HoldRemoteAck, Detail: "it has not reported yet"})
+			// One offer at a time, or a later one could overtake one that was lost.
+			if !offering && x.due(clock, m) {
+				x.offer(m, x.expiry(clock.Now, m))
+			}
+			offering = true
+		}
+	}
+}
+
+func (x *Exchange) offer(m *mailbox.Message, expires time.Time) {
+	x.post(m.To.Window, protocol.Packet{Offer: &protocol.Offer{
+		ID: m.ID, From: m.From.Name, FromPane: m.From.Pane, To: m.To.OwnName(), ToPane: m.To.Pane, Body: m.Body,
+		NoSubmit: m.NoSubmit, Now: m.Now, ReplyTo: m.ReplyTo, Thread: m.Thread, Hops: m.Hops, Expires: expires,
+	}})
+}
+
+// expiry is the promise made to the receiver. It runs out a little before we
+// give up, so that typing which has just begun is over by then.
+func (x *Exchange) expiry(now time.Time, m *mailbox.Message) time.Time {
+	return now.Add(x.of(m).giveUpAt.Sub(now) - x.settings.NoReport.Duration/10).Round(0)
+}
+
+// askBack asks for a withdrawal. If the receiver may not know the message, an offer
+// that has already expired goes first, to leave a record that stops a late copy.
+func (x *Exchange) askBack(clock *core.Clock, m *mailbox.Message) {
+	m.Hold(clock.Now, mailbox.Wait{Hold: protocol.HoldCancelling, Detail: "the other window has not answered yet"})
+	if !x.due(clock, m) {
+		return
+	}
+	if m.Link.Reported == 0 {
+		x.offer(m, time.Time{})
+	}
+	x.post(m.To.Window, protocol.Packet{Withdraw: m.ID})
+}
+
+func (x *Exchange) giveUp(now time.Time, m *mailbox.Message) {
+	silence := fmt.Sprintf("The other window has not reported for %s.", core.Spoken(x.settings.NoReport.Duration))
+	if m.Queued() {
+		m.Fail(now, protocol.ReasonNoReport, silence+" It will not be typed from now on.")
+		return
+	}
+	m.Sent(now, protocol.Delivery{State: protocol.Unknown, Summary: silence, Advice: "Look at that window before you resend.", Evidence: m.Delivery.Evidence}, "", nil)
+}
+
+// takeReport applies the receiving window's report on a message, and answers it.
+func (x *Exchange) takeReport(now time.Time, m *mailbox.Message, report protocol.Report) {
+	ack := &protocol.Ack{ID: m.ID, Rev: report.Rev}
+	x.post(m.To.Window, protocol.Packet{Ack: ack})
+
+	gaveUp := m.Reason == protocol.ReasonNoReport || m.Is(protocol.Unknown) || m.Erased
+	if gaveUp && report.Status == protocol.StatusQueued {
+		return // The sender has been told that it failed, or to resend. An answer with no expiry makes that true.
+	}
+	x.of(m).giveUpAt = now.Add(x.settings.NoReport.Duration)
+	// A heartbeat has the message's present place in its queue, and undoes our giving up.
+	if report.Rev > m.Link.Reported || report.Rev == m.Link.Reported && (m.OnItsWay() || m.Is(protocol.Unknown)) {
+		mirror(now, m, report)
+	}
+	switch {
+	case !m.Queued():
+	case m.Link.Cancelling:
+		x.Repeat(m)
+		ack.Expires = now.Round(0)
+	default:
+		ack.Expires = x.expiry(now, m)
+	}
+}
+
+// mirror makes our record of a message say what the receiver's does.
+func mirror(now time.Time, m *mailbox.Message, report protocol.Report) {
+	if report.Rev > m.Link.Reported {
+		m.Link.Reported, m.To.Pane, m.Route = report.Rev, cmp.Or(report.Pane, m.To.Pane), report.Route
+		m.Mark(mailbox.Unsaved)
+	}
+	switch report.Status {
+	case protocol.StatusQueued:
+		m.Requeue(now) // It is queued again if the agent there ended unheard.
+		if !m.Link.Cancelling {
+			m.Hold(now, mailbox.Wait{Hold: protocol.HoldRemoteAck, Detail: fmt.Sprintf("held there as %s, %s", report.Hold, report.HoldDetail), Ahead: report.Ahead})
+		}
+	case protocol.StatusFailed:
+		m.Fail(now, report.Reason, report.Detail)
+	case protocol.StatusWithdrawn:
+		m.Withdraw(now, report.Detail)
+	case protocol.StatusSent:
+		if report.Delivery != nil {
+			m.Sent(now, *report.Delivery, "", report.Turn)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package typist
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/config"
+	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/core/mailbox"
+)
+
+// Hold names what the message whose turn it is has to wait for: the first rule that applies.
+// The same function permits the typing, so no wait is without a name.
+func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
+	view, stuck, answering := t.sight.View, t.box.In(protocol.NeedsEnter), t.answers(m)
+	switch {
+	case t.justSubmitted():
+		return hold(protocol.HoldBehind, "", "the message before it has only just gone in")
+	case view.Activity == protocol.ActivityStarting:
+		return hold(protocol.HoldStarting, "", t.Name+" is still starting")
+	case t.traits.Shell && t.sight.Program != "":
+		return hold(protocol.HoldNotReady, protocol.ActionShow, fmt.Sprintf("%s is in front in %s, and Wilco cannot see an agent through it", t.sight.Program, t.Name))
+	case t.traits.Shell:
+		return hold(protocol.HoldNotReady, protocol.ActionShow, "no agent is in front in "+t.Name)
+	case t.unresponsive:
+		return t.notReady(" has not responded since the last paste")
+	case view.Activity == protocol.ActivityUnknown:
+		return t.notReady(" shows a screen that Wilco does not know")
+	case t.blocked() && !answering:
+		return hold(protocol.HoldBusy, protocol.ActionShow, string(view.Dialog))
+	case !t.sight.Pastes || !view.Composer.Visible:
+		return t.notReady(" shows no composer")
+	case t.keysFor("enter") == nil && !m.NoSubmit:
+		return hold(protocol.HoldNotReady, protocol.ActionShow, t.noKey("submits"))
+	case t.Typing():
+		return hold(protocol.HoldTyping, "", "someone is typing in "+t.Name)
+	case t.job != nil && t.job.msg != m:
+		return hold(protocol.HoldComposer, "", "Wilco is at work in the composer")
+	case stuck != nil:
+		return hold(protocol.HoldComposer, protocol.ActionShow, "message "+stuck.ID+" is in the composer, waiting for Enter")
+	case view.Composer.Text != "" && !t.canStash(m):
+		return hold(protocol.HoldComposer, protocol.ActionSetDraftAside, "a draft is in the composer")
+	case answering:
+	case !view.Composer.Focused:
+		return hold(protocol.HoldBusy, protocol.ActionShow, "something other than the composer has the focus")
+	case t.traits.QueuesInput, m.Now && t.submitKeys() != nil:
+	case view.Activity == protocol.ActivityWorking:
+		return hold(protocol.HoldMidTurn, "", t.Name+" is in a turn")
+	case t.clock.Before(t.restedAt.Add(t.settings.Holds.Settling.Duration)):
+		return hold(protocol.HoldSettling, "", t.Name+"'s turn has only just ended")
+	}
+	return mailbox.Wait{}
+}
+
+func hold(name protocol.Hold, remedy protocol.Action, detail string) mailbox.Wait {
+	return mailbox.Wait{Hold: name, Detail: detail, Remedy: remedy}
+}
+
+func (t *Typist) notReady(how string) mailbox.Wait {
+	if t.sight.Pastes {
+		return hold(protocol.HoldNotReady, protocol.ActionPasteAnyway, t.Name+how)
+	}
+	return hold(protocol.HoldNotReady, protocol.ActionShow, t.Name+how)
+}
+
+// justSubmitted reports an Enter whose result is not in yet. The text may come
+// back to the composer, and the screen may not show the turn that it began.
+func (t *Typist) justSubmitted() bool {
+	return t.job != nil && t.job.entered ||
+		t.box.In(protocol.ReceivedNotStarted) != nil && t.clock.Before(t.restedAt.Add(t.settings.Injection.EvidenceTimeout.Duration))
+}
+
+// answers reports an open question dialog to which the message may be the free-text answer.
+func (t *Typist) answers(m *mailbox.Message) bool {
+	if t.sight.View.Dialog != evidence.Question || !t.traits.AnswersQuestions || m.Notice != "" {
+		return false
+	}
+	// Which key submits a dialog's field is not known once the composer's has changed.
+	if _, changed := t.sight.View.Keys.Instead["enter"]; changed || t.clock.Before(t.agent.Since().Add(t.traits.AnswerPause)) {
+		return false
+	}
+	switch t.settings.Holds.OnQuestion {
+	case config.AnswerAny:
+		return true
+	case config.AnswerAsker:
+		return !m.From.IsPane() || t.anyTyped(func(opener *mailbox.Message, seen *evidence.Message) bool {
+			return seen.OpenedTurn() && opener.From.Is(m.From)
+		})
+	}
+	return false
+}
+
+func (t *Typist) anyTyped(fits func(*mailbox.Message, *evidence.Message) bool) bool {
+	return slices.ContainsFunc(t.box.Messages, func(m *mailbox.Message) bool {
+		seen := t.agent.Message(m.ID)
+		return seen != nil && fits(m, seen)
+	})
+}
+
+// Typing reports that the person's keystrokes would hold a message now.
+func (t *Typist) Typing() bool {
+	return t.justTyped() || t.clock.Before(t.draftDue) || t.unsent() && t.clock.Before(t.lastKey().Add(t.settings.Holds.AbandonedDraft.Duration))
+}
+
+// Abandoned reports a draft that the person has left.
+func (t *Typist) Abandoned() bool { return t.composer().Visible && t.unsent() && !t.Typing() }
+
+// HasText reports text in the composer, other than what we are typing.
+func (t *Typist) HasText() bool {
+	m := t.Message()
+	return t.composer().Text != "" && (m == nil || !m.Pending() || t.agent.Message(m.ID) == nil)
+}
+
+func (t *Typist) justTyped() bool {
+	return t.clock.Before(t.lastKey().Add(t.settings.Holds.Typing.Duration))
+}
+
+// unsent reports a line of the person's own. The composer is believed where it
+// can be read and is up to date, so a bare "1" that answered a prompt is not taken for one.
+func (t *Typist) unsent() bool {
+	if !t.composer().Visible || t.sight.Input.Undrawn {
+		return t.sight.Input.Unsent
+	}
+	return t.composer().Text != "" && !t.anyTyped(func(m *mailbox.Message, seen *evidence.Message) bool { return seen.Alone() || m.Pending() })
+}
+
+func (t *Typist) lastKey() time.Time {
+	if t.restoredAt.After(t.sight.Input.LastKey) {
+		return t.restoredAt
+	}
+	return t.sight.Input.LastKey
+}

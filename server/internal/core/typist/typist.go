@@ -1,0 +1,183 @@
+// Package typist is the typed route: when a message may be typed into one run of an
+// agent, and the steps of typing it. It also handles the person's draft in that composer.
+//
+// It reads the mailbox and changes no message. It must not know any one agent.
+package typist
+
+import (
+	"time"
+
+	"wilco/protocol"
+	"wilco/server/internal/config"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/core/mailbox"
+)
+
+// Typist does one job at a time in one composer.
+type Typist struct {
+	// Name is the pane's, for sentences.
+	Name string
+
+	settings *config.Settings
+	clock    *core.Clock
+	box      *mailbox.Mailbox
+	agent    *evidence.Agent
+	traits   evidence.Traits
+
+	sight Sight
+	job   *job
+	out   Output
+
+	// restedAt is when the last turn ended, or the last Enter went in.
+	restedAt time.Time
+	// restoredAt is when a draft came back, from where it was saved or from the person's editor. That counts as typing it.
+	restoredAt time.Time
+	// inEditor reports that the person has the draft in their editor. The agent may
+	// draw its composer again before it has read what they wrote, which has until draftDue.
+	inEditor bool
+	draftDue time.Time
+	// deferring reports that the person's keys are waiting.
+	deferring bool
+	// unresponsive reports that nothing at all has been drawn since a paste.
+	unresponsive bool
+	// withheld is the id of a message whose Enter was held back, to be pressed when it is safe.
+	withheld string
+	// stashed reports a draft that we had the agent set aside, and that is not back yet.
+	stashed bool
+	// stashIgnored reports that the stash key did nothing to the present draft.
+	stashIgnored bool
+	// draft is what the composer held when it was last visible.
+	draft string
+}
+
+// Sight is one look at a terminal.
+type Sight struct {
+	View  evidence.View
+	Input evidence.Input
+	// Pastes reports that the program has asked for bracketed paste.
+	Pastes bool
+	// Program names what is in front in a shell, where that is neither the shell nor an agent.
+	Program string
+	// Fresh marks the look that was asked for: the person's keys were made to wait before it.
+	Fresh bool
+}
+
+// Output is what a step asks for.
+type Output struct {
+	// Paste is written as one bracketed paste, and Press as keys. At most one is set.
+	Paste string
+	Press []string
+	// Look asks for a fresh [Sight].
+	Look bool
+	// PassKeys lets the person's keys through again.
+	PassKeys bool
+	// Save is a draft that has to be on the disk before it is cleared. [Typist.Saved] says whether it is.
+	Save string
+	// Done is how the job ended, if it did.
+	Done *Outcome
+}
+
+// Outcome is the end of a job.
+type Outcome struct {
+	// Message is nil for a job about a draft.
+	Message *mailbox.Message
+	// Result is that of the route, for a message that was being delivered.
+	Result mailbox.Result
+	// Discarded reports that the message was cleared from the composer.
+	Discarded bool
+	// Restored reports that the saved draft is back in the composer.
+	Restored bool
+	// Err is why the job did not do all that it was to.
+	Err error
+}
+
+// New returns a typist for the run of which agent has the evidence. The clock's time is its caller's to set.
+func New(name string, settings *config.Settings, clock *core.Clock, box *mailbox.Mailbox, agent *evidence.Agent) *Typist {
+	return &Typist{Name: name, settings: settings, clock: clock, box: box, agent: agent, traits: agent.Traits(), sight: Sight{View: agent.View()}}
+}
+
+// See takes in a look at the terminal.
+func (t *Typist) See(sight Sight) {
+	was := t.sight.View.Activity
+	if sight.View.Activity == protocol.ActivityIdle && (was == protocol.ActivityWorking || was == protocol.ActivityBlocked) {
+		t.restedAt = t.clock.Now
+	}
+	if sight.Input.Keys != t.sight.Input.Keys {
+		t.stashIgnored = false
+	}
+	if t.job != nil {
+		t.job.drawn = true
+	}
+	if sight.View.Dialog == evidence.Editor {
+		t.inEditor = t.job == nil
+	} else if t.inEditor && sight.View.Composer.Visible {
+		t.inEditor, t.restoredAt, t.draftDue = false, t.clock.Now, t.clock.Now.Add(t.settings.Injection.EvidenceTimeout.Duration)
+	}
+	if sight.View.Composer.Text != "" {
+		t.draftDue = time.Time{}
+	}
+	if sight.View.Composer.Visible {
+		t.draft = sight.View.Composer.Text
+	}
+	t.sight, t.unresponsive, t.deferring = sight, false, t.deferring || sight.Fresh
+}
+
+// Step takes the job as far as it can go. Held is what keeps its message back, apart from [Typist.Hold].
+func (t *Typist) Step(held mailbox.Wait) (out Output) {
+	if t.job != nil {
+		t.job.held = held
+		t.job.run()
+	}
+	if t.job == nil {
+		t.out.PassKeys, t.deferring = t.deferring, false
+		t.stashed = t.stashed && (t.composer().Stashed || !t.composer().Visible)
+	}
+	t.sight.Fresh = false
+	out, t.out = t.out, Output{}
+	return out
+}
+
+// Busy reports a job that is under way, or whose outcome is yet to be taken.
+func (t *Typist) Busy() bool { return t.job != nil || t.out.Done != nil }
+
+// Message returns the message that the job is about, or nil.
+func (t *Typist) Message() *mailbox.Message {
+	if t.job == nil {
+		return nil
+	}
+	return t.job.msg
+}
+
+// Rejected says that the terminal did not take the last paste or keys, so none of it was written.
+func (t *Typist) Rejected(paste bool) {
+	if t.job == nil {
+		return
+	}
+	if t.unresponsive = true; paste && t.job.msg != nil {
+		t.agent.Forget(t.job.msg.ID)
+	}
+	t.job.end(protocol.Errorf(protocol.CodeNoEffect, "%s is not taking input. Look at its terminal.", t.Name))
+}
+
+// Exited ends whatever was going on.
+func (t *Typist) Exited() {
+	t.sight = Sight{View: t.agent.View()}
+	if t.job != nil {
+		t.job.end(core.WrongState("%s ended first.", t.Name))
+	}
+}
+
+// Recall keeps a message that is no longer wanted from being pasted, and from getting an Enter that was held back.
+func (t *Typist) Recall(m *mailbox.Message) {
+	if t.withheld == m.ID {
+		t.withheld = ""
+	}
+	if t.Message() == m && t.agent.Message(m.ID) == nil {
+		t.job.end(core.WrongState("%s", m.Recalled))
+	}
+}
+
+func (t *Typist) composer() evidence.Composer { return t.sight.View.Composer }
+
+func (t *Typist) blocked() bool { return t.sight.View.Activity == protocol.ActivityBlocked }

@@ -1,0 +1,120 @@
+package session
+
+import (
+	"crypto/rand"
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"wilco/protocol"
+	"wilco/server/internal/agent"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/engine"
+	"wilco/server/internal/terminal"
+	"wilco/server/internal/wake"
+)
+
+func (set *Set) launch(pane engine.Pane, around protocol.Terminal) (none engine.Launched, _ error) {
+	profile, err := set.profileIn(pane)
+	if err != nil {
+		return none, err
+	}
+	run, began := strings.ToLower(rand.Text()[:10]), time.Now()
+	s := &Session{
+		set: set, log: set.Log.With(zap.String("pane", pane.Name)), run: engine.RunID(run), token: rand.Text(),
+		profile: profile, private: filepath.Join(set.runsFolder(), run),
+		nudged: make(chan struct{}, 1), took: make(chan time.Duration, 1), over: make(chan struct{}),
+	}
+	request := agent.Request{
+		Args: pane.Args, Env: set.environment(around.Env, pane.Name, s.token), Dir: pane.Cwd, Restart: pane.PID != 0,
+		Wilco: set.Wilco, Files: filepath.Join(set.State, "wiring"), Private: s.private,
+	}
+	if pane.Front == "" {
+		request.Resume, request.Place = pane.Conversation, agent.Place(pane.Place)
+	}
+	launch, err := profile.Launch(request)
+	if err == nil {
+		s.term, err = terminal.Start(terminal.Spec{
+			Argv: launch.Argv, Env: launch.Env, Dir: launch.Dir,
+			Cols: around.Cols, Rows: around.Rows, Light: around.Light, Scrollback: set.settings.Limits.Scrollback,
+		}, s.log)
+	}
+	if err != nil {
+		_ = os.RemoveAll(s.private)
+		if errors.Is(err, exec.ErrNotFound) && len(launch.Argv) > 0 {
+			return none, protocol.Errorf(protocol.CodeSpawnFailed, "%s is not installed: there is no %q on PATH. Install it, or add its folder to PATH.", profile.Title, launch.Argv[0])
+		}
+		return none, protocol.Errorf(protocol.CodeSpawnFailed, "%s could not be started: %v.", profile.Title, err)
+	}
+
+	process := s.term.Process()
+	s.log.Info("agent started", zap.String("agent", profile.Name), zap.Int("pid", process.PID))
+	s.reader, s.conversation, s.place = launch.Reader, launch.Conversation, launch.Place
+	s.bringToFront(profile, agent.Subject{PID: process.PID, Argv: launch.Argv, Env: launch.Env, Dir: launch.Dir, Conversation: s.conversation, Since: began})
+	wake.Signal(s.nudged) // A program that draws nothing still gets a first look.
+	set.sessions[s.run] = s
+	set.work.Go(s.watch)
+	return engine.Launched{
+		Run: s.run, PID: process.PID, Started: process.Started,
+		Conversation: s.conversation, Place: core.Place(s.place), Traits: profile.Traits(),
+	}, nil
+}
+
+// profileIn returns the profile of a pane whose folder is there.
+func (set *Set) profileIn(pane engine.Pane) (*agent.Profile, error) {
+	if info, err := os.Stat(pane.Cwd); err != nil || !info.IsDir() || !filepath.IsAbs(pane.Cwd) {
+		return nil, core.Invalid("There is no folder %q to start the agent in. Give the full path of one that exists.", pane.Cwd)
+	}
+	profile, ok := set.Profiles.Lookup(pane.Agent)
+	if !ok {
+		return nil, core.NotFound("There is no agent %q any more.", pane.Agent)
+	}
+	return profile, nil
+}
+
+func (set *Set) checkResume(pane engine.Pane, env []string) error {
+	profile, err := set.profileIn(pane)
+	if err != nil || pane.Front != "" {
+		return err
+	}
+	if err := profile.CheckResume(pane.Conversation, agent.Place(pane.Place), env, pane.Cwd); err != nil {
+		return protocol.Errorf(protocol.CodeSpawnFailed,
+			"%s was left as it is, because %v. Bring that back or restart from a terminal that has its variables; to start afresh, close the pane.", pane.Name, err)
+	}
+	return nil
+}
+
+// runsFolder has a private folder for each run.
+func (set *Set) runsFolder() string { return filepath.Join(set.State, "runs") }
+
+// environment is the client's, with what the agent needs to know of its pane.
+func (set *Set) environment(clientEnv []string, name, token string) (env []string) {
+	vars := map[string]string{}
+	for _, pair := range clientEnv {
+		if key, value, ok := strings.Cut(pair, "="); ok {
+			vars[key] = value
+		}
+	}
+	path := filepath.Dir(set.Wilco)
+	if vars["PATH"] != "" {
+		path += string(os.PathListSeparator) + vars["PATH"]
+	}
+	maps.Copy(vars, map[string]string{
+		"PATH":                path,
+		protocol.EnvWorkspace: set.Workspace,
+		protocol.EnvSocket:    set.Socket,
+		protocol.EnvPane:      name,
+		protocol.EnvToken:     token,
+	})
+	for _, key := range slices.Sorted(maps.Keys(vars)) {
+		env = append(env, key+"="+vars[key])
+	}
+	return env
+}

@@ -1,0 +1,219 @@
+// Package terminal is the terminal that an agent talks to. It keeps the screen,
+// answers the agent's queries, shows it to viewers, and is the only writer of its
+// input, so that a person's keys and our own never cut into each other.
+//
+// Nothing here waits for the agent or for a viewer. It must not know which agent
+// runs, what a message is, or how a viewer is connected.
+package terminal
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"wilco/pty"
+	"wilco/pty/screen"
+	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/wake"
+)
+
+const (
+	defaultCols, defaultRows = 100, 30
+	readSize                 = 16 << 10
+	// echoFirst is how long the news of a key waits, so that whoever looks at the screen does not delay its echo.
+	echoFirst = 2 * time.Millisecond
+)
+
+// Spec says what to run, and on what screen. Argv[0] is looked up in the PATH of Env.
+type Spec struct {
+	Argv, Env              []string
+	Dir                    string
+	Cols, Rows, Scrollback int
+	// Light has queries about colours answered as by a light theme.
+	Light bool
+}
+
+// Terminal is one running program and its terminal. It is safe for concurrent use.
+type Terminal struct {
+	pty     *pty.Terminal
+	log     *zap.Logger
+	changed chan struct{}
+	done    chan struct{}
+	drawing drawing
+	writer  writer
+	// echoing is set while the news of a key waits.
+	echoing atomic.Bool
+
+	mu       sync.Mutex
+	screen   *screen.Screen
+	light    bool
+	undrawn  int // the bytes still to come before the program counts as redrawn after a resize
+	input    evidence.Input
+	deferral deferral
+	viewers  []*Viewer // in the order in which they attached
+	relayed  []byte    // scratch: one read's output for the viewers
+	batch    []byte    // scratch: one read's input for the program
+
+	suspension suspension
+}
+
+// Start runs a program. If there is no such program, the error wraps exec.ErrNotFound.
+func Start(spec Spec, log *zap.Logger) (*Terminal, error) {
+	s := screen.New(cmp.Or(spec.Cols, defaultCols), cmp.Or(spec.Rows, defaultRows), spec.Scrollback)
+	s.SetLight(spec.Light)
+	cols, rows := s.Size()
+	term, err := pty.Start(pty.Command{Argv: spec.Argv, Env: environment(spec), Dir: spec.Dir, Cols: cols, Rows: rows})
+	if err != nil {
+		return nil, err
+	}
+	t := &Terminal{
+		pty: term, log: log, screen: s, light: spec.Light,
+		changed: make(chan struct{}, 1), done: make(chan struct{}),
+		writer: writer{term: term},
+	}
+	go t.pump()
+	return t, nil
+}
+
+// environment makes the variables that describe a terminal describe this one,
+// and not the one that the person asked from.
+func environment(spec Spec) []string {
+	env := slices.DeleteFunc(slices.Clone(spec.Env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{"TERM", "COLUMNS", "LINES", "TMUX", "TMUX_PANE", "STY", "PWD"}, name)
+	})
+	if spec.Dir != "" {
+		env = append(env, "PWD="+spec.Dir)
+	}
+	return append(env, "TERM=xterm-256color")
+}
+
+// pump reads the program's output until it has exited.
+func (t *Terminal) pump() {
+	buf := make([]byte, readSize)
+	for unshown := 0; ; {
+		n, err := t.pty.Read(buf)
+		if err != nil {
+			break
+		}
+		var watched bool
+		t.locked(func() {
+			t.draw(buf[:n])
+			watched = len(t.viewers) > 0
+			if !slices.ContainsFunc(t.viewers, func(v *Viewer) bool { return !v.stale }) {
+				unshown += n
+			}
+		})
+		if unshown >= yieldAfter {
+			unshown = 0
+			yield(watched)
+		}
+		if !t.echoing.Load() {
+			wake.Signal(t.changed)
+		}
+	}
+	t.pty.Wait()
+	t.pty.Close()
+	t.locked(func() { t.drawing.set(false, t.changed) })
+	close(t.done)
+	wake.Signal(t.changed)
+}
+
+func (t *Terminal) draw(output []byte) {
+	t.input.Undrawn = false
+	pasted := t.screen.Modes().BracketedPaste
+	if len(t.viewers) == 0 {
+		_, _ = t.screen.Write(output) // never fails
+	} else {
+		t.relayed = t.screen.Relay(t.relayed[:0], output)
+		for _, v := range t.viewers {
+			v.show(t.relayed)
+		}
+	}
+	if pasted && !t.screen.Modes().BracketedPaste {
+		t.suspectSuspension()
+	}
+	if replies := t.screen.Replies(); replies != nil && t.hasRoom(len(replies)) {
+		t.writer.write(replies)
+	}
+	if t.undrawn = max(0, t.undrawn-len(output)); !t.HalfDrawn() {
+		t.undrawn = 0
+	}
+	t.drawing.set(t.undrawn > 0 || !t.screen.AtBoundary() || t.screen.Modes().Synchronized, t.changed)
+}
+
+// locked runs f under the lock. After a panic the screen cannot be trusted, so
+// it ends this pane, and nothing else.
+func (t *Terminal) locked(f func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.log.Error("closing a pane that panicked", zap.Any("panic", cause), zap.Stack("stack"))
+			go t.Close()
+		}
+	}()
+	f()
+}
+
+// Changed is signalled after output, a resize or the person's input. Signals
+// that nobody has taken merge into one.
+func (t *Terminal) Changed() <-chan struct{} { return t.changed }
+
+// Inspect calls look with the screen and the person's input as they are at one
+// instant. It holds up the pane meanwhile, so look must be quick, keep no
+// reference, and call no method of the pane but HalfDrawn. A panic in look is logged
+// and goes no further.
+func (t *Terminal) Inspect(look func(*screen.Screen, evidence.Input)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.log.Error("reading a screen panicked", zap.Any("panic", cause), zap.Stack("stack"))
+		}
+	}()
+	look(t.screen, t.input)
+}
+
+// HalfDrawn reports that the program is in the middle of an escape sequence or of a
+// synchronized frame, or has not drawn since a resize. It stays true for a second at most, and Changed is
+// signalled when it ends.
+func (t *Terminal) HalfDrawn() bool { return t.drawing.open(time.Now()) }
+
+// Process returns the program as it was started.
+func (t *Terminal) Process() pty.Process { return t.pty.Process() }
+
+// Foreground returns the process that keys would go to.
+func (t *Terminal) Foreground() (pty.Process, error) { return t.pty.Foreground() }
+
+// Done is closed when the program has exited and all its output is on the screen.
+func (t *Terminal) Done() <-chan struct{} { return t.done }
+
+// ExitCode is -1 until Done, and 128 plus the signal's number for a program that one ended.
+func (t *Terminal) ExitCode() int {
+	if !t.exited() {
+		return -1
+	}
+	return t.pty.Wait()
+}
+
+func (t *Terminal) exited() bool {
+	select {
+	case <-t.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Close hangs up, kills a program that ignores that, and returns when it has
+// ended. The last screen can still be inspected and viewed.
+func (t *Terminal) Close() {
+	t.pty.Hangup()
+	<-t.done
+}
