@@ -1,5 +1,6 @@
 import { memo } from "preact/compat";
 import { ACTION_LABELS, messageBadge, messageDepth } from "../src/model/badges";
+import { lastingSummary } from "../src/model/places";
 import type { Row } from "../src/model/rows";
 import { isElsewhere } from "../src/model/targets";
 import { excerpt, joined } from "../src/model/text";
@@ -24,7 +25,7 @@ interface RowProps extends Row {
 
 export const MessageRow = memo(function MessageRow(props: RowProps) {
   const { message, earlier, open, disabled, onAct, onOpen } = props;
-  const { id, from, to, summary, advice, attention, finished } = message;
+  const { id, from, to, advice, attention, finished } = message;
   const badge = messageBadge(message);
   const depth = messageDepth(message, props.deepQueue);
   const text = excerpt(message.body);
@@ -105,7 +106,7 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
           </span>
         )}
         <span class="says" id={`says-${id}`}>
-          {joined(" ", summary, (open || !finished) && advice)}
+          {joined(" ", lastingSummary(message), (open || !finished) && advice)}
         </span>
       </p>
 

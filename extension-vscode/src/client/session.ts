@@ -35,6 +35,8 @@ export class Session {
   private failures = 0;
   private stopWaiting: (() => void) | undefined;
   private disposed = false;
+  /** The views in sight that show other windows' agents. */
+  private readonly watchers = new Set<string>();
 
   constructor(
     private readonly store: Store,
@@ -60,6 +62,13 @@ export class Session {
     return connection.call(method, params);
   }
 
+  /** Keeps other windows' agents up to date only while a view shows them, so that their work costs this window nothing. */
+  watchPeers(view: string, visible: boolean): void {
+    if (visible) this.watchers.add(view);
+    else this.watchers.delete(view);
+    if (this.link) this.tellOfWatchers();
+  }
+
   async loadOlderMessages(): Promise<void> {
     await this.link?.feed.loadMessages(this.store.messages.size + HISTORY);
   }
@@ -68,6 +77,11 @@ export class Session {
     this.disposed = true;
     this.stopWaiting?.();
     this.link?.connection.close();
+  }
+
+  private tellOfWatchers(): void {
+    // It fails only with the connection, or on a server that always watches.
+    this.call("window/watch", { peers: this.watchers.size > 0 }).catch(() => undefined);
   }
 
   private async linked(): Promise<Link> {
@@ -82,6 +96,7 @@ export class Session {
       const link = await this.handshake(this.socket);
       this.link = link;
       this.failures = 0;
+      if (this.watchers.size > 0) this.tellOfWatchers();
       void link.connection.closed.then(() => this.onClosed());
       if (this.disposed) link.connection.close();
       this.options.log(`Connected to server ${link.server.version}, process ${link.server.pid}, at ${this.socket}`);

@@ -93,8 +93,8 @@ export async function targetFor({ store, session }: Context, row?: AgentRow): Pr
   if (row?.kind === "pane") return { address: row.pane.name, cwd: row.pane.cwd };
   if (row?.kind === "peerPane") return { address: peerAddress(row.peer, row.pane), cwd: row.pane.cwd };
 
-  await session.connect();
-  const targets = targetsOf(store.panes.values(), store.window.peers);
+  const { peers } = await session.call("window/get", {});
+  const targets = targetsOf(store.panes.values(), peers);
   const [first, second] = targets;
   if (!first) throw new Error(NO_AGENT);
   if (!second) return first;

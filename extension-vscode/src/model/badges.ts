@@ -38,6 +38,7 @@ const holds: Record<Hold, Badge> = {
   busy: badge("held: agent busy", "shield", "waiting"),
   typing: badge("held: typing", "record-keys", "waiting"),
   composer: badge("held: text in composer", "edit", "waiting"),
+  rate: badge("held: rate", "watch", "waiting"),
   "mid-turn": badge("held: mid-turn", "watch", "waiting"),
   settling: badge("held: settling", "watch", "waiting"),
   "remote-ack": badge("held: other window", "multiple-windows", "waiting"),

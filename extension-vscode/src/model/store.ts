@@ -1,6 +1,8 @@
 import { Emitter } from "vscode-jsonrpc";
 import type { Event, Message, MessagePage, Pane, Snapshot, Task, Window } from "../protocol.gen";
+import { deepenedBy, hasPlace, movedBy } from "./places";
 import type { ServerStatus } from "./status";
+import { peerAddress } from "./targets";
 
 /** What has just changed. A reset may have changed everything but the status. */
 export type Change =
@@ -19,6 +21,8 @@ export class Store {
   /** Where the messages that are not fetched yet begin. */
   older: number | undefined;
 
+  /** The messages that are in a queue. */
+  private readonly waiting = new Map<string, Message>();
   /** A page that was on its way while these were cleared must not bring them back. */
   private readonly cleared = new Set<string>();
   private readonly changes = new Emitter<Change>();
@@ -38,7 +42,8 @@ export class Store {
   }
 
   reset(snapshot: Snapshot): void {
-    for (const each of [this.panes, this.messages, this.attention, this.tasks, this.cleared]) each.clear();
+    for (const each of [this.panes, this.messages, this.attention, this.waiting, this.tasks, this.cleared])
+      each.clear();
     this.window = snapshot.window;
     this.older = snapshot.messages.next;
     for (const pane of snapshot.panes) this.panes.set(pane.id, pane);
@@ -51,15 +56,20 @@ export class Store {
     if (window) {
       this.window = window;
       this.changes.fire({ kind: "window" });
+      for (const peer of window.peers) {
+        this.keepAll(peer.panes.flatMap((each) => deepenedBy(peerAddress(peer, each), each, this.waiting.values())));
+      }
     } else if (pane) {
       this.panes.set(pane.id, pane);
       this.changes.fire({ kind: "panes" });
+      this.keepAll(deepenedBy(pane.name, pane, this.waiting.values()));
     } else if (paneRemoved) {
       this.panes.delete(paneRemoved);
       this.changes.fire({ kind: "panes" });
     } else if (message) {
       this.cleared.delete(message.id);
-      if (this.keep(message)) this.changes.fire({ kind: "messages", changed: [message], cleared: [] });
+      const before = this.messages.get(message.id) ?? message;
+      if (message.rev >= before.rev) this.keepAll([message, ...movedBy(before, message, this.waiting.values())]);
     } else if (messagesCleared) {
       for (const id of messagesCleared) {
         this.cleared.add(id);
@@ -85,11 +95,18 @@ export class Store {
     this.changes.fire({ kind: "tasks" });
   }
 
+  private keepAll(changed: Message[]): void {
+    for (const message of changed) this.keep(message);
+    if (changed.length > 0) this.changes.fire({ kind: "messages", changed, cleared: [] });
+  }
+
   private keep(message: Message): boolean {
     if (message.rev < (this.messages.get(message.id)?.rev ?? 0)) return false;
     this.messages.set(message.id, message);
     if (message.attention) this.attention.set(message.id, message);
     else this.attention.delete(message.id);
+    if (hasPlace(message)) this.waiting.set(message.id, message);
+    else this.waiting.delete(message.id);
     return true;
   }
 }

@@ -1,6 +1,7 @@
 // What a row of the Tasks view says.
 import type { Task, TaskEntry } from "../protocol.gen";
 import { messageBadge, taskBadge } from "./badges";
+import { lastingSummary } from "./places";
 import { excerpt, joined } from "./text";
 
 /** The task's own state, then what became of the message that assigned it. Neither follows from the other. */
@@ -19,7 +20,7 @@ export function explainTask(task: Task): string {
     task.title,
     task.details && excerpt(task.details, 600),
     `Task ${task.id} from ${task.creator}: ${taskBadge(task.state).label}`,
-    task.message && `Message to ${task.message.to}: ${task.message.summary}`,
+    task.message && `Message to ${task.message.to}: ${lastingSummary(task.message)}`,
     task.warning && `Warning: ${task.warning}`,
   );
 }

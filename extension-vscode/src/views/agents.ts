@@ -20,7 +20,7 @@ export type AgentRow =
 const { None, Expanded } = vscode.TreeItemCollapsibleState;
 const scheme = "wilco-badge";
 
-export function showAgents({ store, tabs }: Context): vscode.Disposable {
+export function showAgents({ store, session, tabs }: Context): vscode.Disposable {
   const tree = createTree<AgentRow>(
     "wilco.agents",
     tabs.handover,
@@ -28,6 +28,8 @@ export function showAgents({ store, tabs }: Context): vscode.Disposable {
     (row) => itemOf(row, store),
   );
   const { view } = tree;
+  session.watchPeers("agents", view.visible);
+  const visibility = view.onDidChangeVisibility(({ visible }) => session.watchPeers("agents", visible));
   const listener = store.onChange(({ kind }) => {
     if (kind === "tasks") return;
     const { count } = needsOf(store);
@@ -38,7 +40,7 @@ export function showAgents({ store, tabs }: Context): vscode.Disposable {
     tree.refresh();
   });
   const decorations = vscode.window.registerFileDecorationProvider({ provideFileDecoration: decorationOf });
-  return vscode.Disposable.from(tree, listener, decorations);
+  return vscode.Disposable.from(tree, visibility, listener, decorations);
 }
 
 function rootsOf({ connected, panes, window }: Store): AgentRow[] {

@@ -51,8 +51,14 @@ export class MessagesPanel {
     view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
     view.webview.html = page(view.webview, dist);
     view.webview.onDidReceiveMessage((request: FromPanel) => attempt(() => this.handle(view, request)));
-    view.onDidChangeVisibility(() => this.flush());
+    const { session } = this.context;
+    session.watchPeers(VIEW, view.visible);
+    view.onDidChangeVisibility(() => {
+      session.watchPeers(VIEW, view.visible);
+      this.flush();
+    });
     view.onDidDispose(() => {
+      session.watchPeers(VIEW, false);
       this.view = undefined;
       this.stale = "all";
     });

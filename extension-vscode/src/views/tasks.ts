@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Context } from "../context";
 import { messageBadge, taskBadge } from "../model/badges";
+import { lastingSummary } from "../model/places";
 import { describeEntry, describeTask, explainTask } from "../model/tasks";
 import { excerpt, joined } from "../model/text";
 import type { Message, Task, TaskEntry } from "../protocol.gen";
@@ -61,8 +62,9 @@ function linesUnder({ warning, message, history }: Task): vscode.TreeItem[] {
 
 function messageLine(message: Message): vscode.TreeItem {
   const badge = messageBadge(message);
-  const tooltip = joined(" ", message.summary, message.advice);
-  return { label: `${message.to}: ${badge.label}`, description: message.summary, iconPath: iconOf(badge), tooltip };
+  const description = lastingSummary(message);
+  const tooltip = joined(" ", description, message.advice);
+  return { label: `${message.to}: ${badge.label}`, description, iconPath: iconOf(badge), tooltip };
 }
 
 function entryLine(entry: TaskEntry, before: TaskEntry | undefined): vscode.TreeItem {

@@ -4,7 +4,7 @@ import { perform } from "../commands/actions";
 import { attempt, offerRestart } from "../commands/register";
 import type { Context } from "../context";
 import { stuckMessages } from "../model/needs";
-import { Novelty } from "../model/novelty";
+import { Told } from "../model/told";
 import { excerpt, inert } from "../model/text";
 import type { Message } from "../protocol.gen";
 
@@ -19,8 +19,8 @@ export function toastsWanted(): boolean {
 
 export function showToasts(context: Context): vscode.Disposable {
   const { store, extension } = context;
-  const told = new Novelty(extension.workspaceState.get<string[]>(TOLD));
-  const mismatches = new Novelty();
+  const told = new Told(extension.workspaceState.get<string[]>(TOLD));
+  const mismatches = new Told();
   return store.onChange(() => {
     const { status } = store;
     if (status.kind === "incompatible" && mismatches.first(status.reason) && toastsWanted()) {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { glanceAt } from "../../src/model/glance";
+import { overviewOf } from "../../src/model/overview";
 import { needsOf, nextNeed, stuckMessages } from "../../src/model/needs";
-import { Novelty } from "../../src/model/novelty";
+import { Told } from "../../src/model/told";
 import { connectedStore, delivery, message, pane, stuck, task, WINDOW } from "./fixtures";
 
 test("a page that was on its way undoes neither a change nor a clearing", () => {
@@ -15,6 +15,23 @@ test("a page that was on its way undoes neither a change nor a clearing", () => 
   assert.deepEqual([...store.messages.keys()], ["m1", "m3"]);
   assert.equal(store.messages.get("m1")?.status, "withdrawn");
   assert.equal(store.tasks.get("t1")?.state, "done");
+});
+
+test("messages move up in a queue with no event of their own", () => {
+  const behind = (seq: number, to = "builder") => message(seq, { to, hold: "behind", ahead: seq - 1 });
+  const inAgent = message(5, { status: "sent", delivery: delivery("queued_behind", { queueDepth: 3 }) });
+  const store = connectedStore([], [inAgent, behind(4, "other"), behind(3), behind(2), behind(1)]);
+  const ahead = () => ["m1", "m3", "m4"].map((id) => store.messages.get(id)?.ahead);
+
+  store.apply({ seq: 1, message: message(2, { rev: 2, status: "withdrawn" }) });
+  assert.deepEqual(ahead(), [0, 1, 3]);
+  store.apply({ seq: 2, message: message(1, { rev: 2, status: "delivering" }) });
+  assert.deepEqual(ahead(), [undefined, 1, 3]);
+  store.apply({ seq: 3, message: message(1, { rev: 3, status: "sent" }) });
+  assert.deepEqual(ahead(), [undefined, 0, 3]);
+
+  store.apply({ seq: 4, pane: pane("builder", { delivery: delivery("queued_behind", { queueDepth: 1 }) }) });
+  assert.equal(store.messages.get("m5")?.delivery?.queueDepth, 1);
 });
 
 test("what needs the person is what the server says, plus blocked agents", () => {
@@ -52,7 +69,7 @@ test("going to the next need visits each in turn", () => {
 
 test("the status bar says the most pressing thing", () => {
   const store = connectedStore();
-  const text = () => glanceAt(store)?.text;
+  const text = () => overviewOf(store)?.text;
   assert.equal(text(), undefined);
   store.apply({ seq: 1, pane: pane("a") });
   assert.equal(text(), "Wilco: 1 agent");
@@ -67,8 +84,8 @@ test("the status bar says the most pressing thing", () => {
 });
 
 test("a thing is new once, also across a reload, and memory is bounded", () => {
-  const before = new Novelty([], 2);
+  const before = new Told([], 2);
   assert.deepEqual(["a", "a", "b", "c"].map(before.first.bind(before)), [true, false, true, true]);
   assert.deepEqual(before.keys(), ["b", "c"]);
-  assert.equal(new Novelty(before.keys()).first("c"), false);
+  assert.equal(new Told(before.keys()).first("c"), false);
 });

@@ -149,7 +149,7 @@ func (a *fakeAgent) toTheEnd(facts []evidence.Fact) []evidence.Fact {
 
 // read has the agent act on input, unless it is frozen.
 func (a *fakeAgent) read(act func()) {
-	if a.frozen {
+	if a.frozen || a.ended {
 		a.unread = append(a.unread, act)
 		return
 	}

@@ -296,7 +296,7 @@ func (s *simulation) checkReceipt(w *window, m protocol.Message) {
 	}
 	switch queuedHere := m.Status == protocol.StatusQueued && !strings.Contains(m.To, "/"); {
 	case (m.Status == protocol.StatusWithdrawn || queuedHere && !slices.Contains(s.read, m.ID)) && (s.heard(m.ID) || typed()):
-		s.Fatalf("%s is %s, and went in", m.ID, m.Status)
+		s.Fatalf("%s is %s, and went in: %v", m.ID, m.Status, m.Timeline)
 	case m.Delivery != nil && m.Delivery.State == protocol.ReceivedAndStarted && !s.heard(m.ID):
 		s.Fatalf("%s is started, and the model never heard it", m.ID)
 	case m.Status == protocol.StatusQueued && m.Hold == "":

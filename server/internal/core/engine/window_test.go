@@ -218,8 +218,8 @@ func (w *window) checkPaste(a *fakeAgent, id, text string) {
 		w.t.Fatalf("%s was pasted with no attempt on the disk", id)
 	case w.heard(id):
 		w.t.Fatalf("%s was pasted after a model had heard it", id)
-	case m.To.Pane != a.pane || w.disk.firstTarget[id] != a.pane && w.disk.panes[a.pane].NamedBy != "":
-		w.t.Fatalf("%s was for %s, and was pasted into %s", id, w.disk.firstTarget[id], a.pane)
+	case m.To.Pane != a.pane:
+		w.t.Fatalf("%s was for %s, and was pasted into %s", id, m.To.Pane, a.pane)
 	case !strings.Contains(text, strings.TrimSpace(m.Body)):
 		w.t.Fatalf("%s was pasted as %q", id, text)
 	}
@@ -233,6 +233,11 @@ func (w *window) checkPaste(a *fakeAgent, id, text string) {
 func (w *window) answer(question engine.Question) (any, error) {
 	switch q := question.(type) {
 	case engine.Write:
+		for _, m := range q.Messages {
+			if was := w.disk.messages[m.ID]; was != nil && was.To.Pane != m.To.Pane && w.disk.panes[m.To.Pane].NamedBy != "" {
+				w.t.Fatalf("%s was passed on to %s, which no person gave its name", m.ID, m.To.Name)
+			}
+		}
 		w.burn()
 		defer w.burn()
 	case engine.NewIDs:

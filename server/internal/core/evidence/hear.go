@@ -85,6 +85,12 @@ func (a *Agent) take(now time.Time, fact Fact) {
 	for _, m := range a.messages {
 		m.leftBehind = m.leftBehind || a.switched && m.inTurn && m.startedBy != protocol.SourceScreen
 	}
+	// A header in the middle of a line may be a quotation, so it is no start. But the model may have heard that message.
+	if strings.Count(fact.Text, "[Wilco") > 1 {
+		for _, m := range a.messages {
+			m.asked = m.asked || strings.Contains(fact.Text, "id: "+m.id)
+		}
+	}
 	a.unwritten = true
 	a.inTurn, a.awaiting, a.switched, a.reply, a.failure = true, false, false, "", ""
 

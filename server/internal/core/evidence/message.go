@@ -42,7 +42,7 @@ type Message struct {
 	listed    bool      // it was last seen in the agent's queue
 	mention   *Mention
 	sawWork   bool
-	asked     bool // when the agent ended, it may have been asking the model about it
+	asked     bool // the model may have heard it, though it has no start
 
 	// In a turn.
 	startedBy protocol.Source

@@ -96,7 +96,7 @@ func (a *Agent) place(now time.Time, m *Message, p presence) {
 	case arrived && (m.echoed || m.started()):
 		*m = Message{
 			id: m.id, text: m.text, evidence: m.evidence, standIn: m.standIn,
-			echoed: true, touched: m.touched, returned: true, moved: true,
+			echoed: true, touched: m.touched, returned: true, moved: true, asked: m.asked || m.started() || m.partial,
 		}
 		m.note(now, protocol.SourceScreen, "back in the composer")
 	case arrived:

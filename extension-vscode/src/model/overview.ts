@@ -5,7 +5,7 @@ import type { Store } from "./store";
 import { excerpt, joined, plural } from "./text";
 
 /** The whole window in a few words, for the status bar. */
-export interface Glance {
+export interface Overview {
   icon: string;
   text: string;
   detail: string;
@@ -17,7 +17,7 @@ export interface Glance {
 const LISTED = 8;
 
 /** Undefined when there is nothing to say. */
-export function glanceAt(store: Store): Glance | undefined {
+export function overviewOf(store: Store): Overview | undefined {
   const { status, window } = store;
   if (status.kind === "connecting") return undefined;
   if (status.kind !== "connected") {

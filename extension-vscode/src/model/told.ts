@@ -1,5 +1,5 @@
 /** Tells what is new from what the person has been told already. */
-export class Novelty {
+export class Told {
   private readonly seen: Set<string>;
 
   constructor(
