@@ -3,5 +3,5 @@ import { main, prepare, run } from "./setup.mjs";
 
 await main((args) => {
   prepare();
-  process.exitCode = run("go", ["run", "./server/bench", ...args]);
+  process.exitCode = run("go", ["run", "./server/lab/bench", ...args]);
 });

@@ -4,8 +4,8 @@ import { spawnSync } from "node:child_process";
 import { Failure, main, output, prepare, root, run } from "./setup.mjs";
 import { Unavailable } from "./tools.mjs";
 
-const E2E = "wilco/server/e2e";
-const LAB = "wilco/server/internal/lab/cmd/lab";
+const E2E = "wilco/server/lab/e2e";
+const LAB = "wilco/server/lab/cmd/lab";
 /** The exit status with which a runner says that it cannot run here. */
 const CANNOT_RUN = 77;
 

@@ -34,7 +34,7 @@ var layers = []string{
 }
 
 // tools may import any layer, and no layer may import them.
-var tools = []string{"protocol/gen", "server/bench", "server/e2e", "server/internal/lab", "server/truth"}
+var tools = []string{"protocol/gen", "server/lab"}
 
 // pure packages decide, and leave files, sockets, processes and locks to their callers.
 var (

@@ -22,7 +22,7 @@ function findChromium(): string {
 
 function buildLab(scratch: string): string {
   const lab = join(scratch, "lab");
-  execFileSync("go", ["build", "-o", lab, "./server/internal/lab/cmd/lab"], { cwd: root, stdio: "inherit" });
+  execFileSync("go", ["build", "-o", lab, "./server/lab/cmd/lab"], { cwd: root, stdio: "inherit" });
   const check = spawnSync(lab, ["check"], { encoding: "utf8" });
   if (check.status !== 0) throw new Unavailable(check.stderr.trim());
   execFileSync(lab, ["install"], { stdio: "inherit" });

@@ -1,0 +1,231 @@
+// Package judge says what went wrong in a conversation, from the model's log
+// and a record of what was sent, claimed, typed and asked.
+//
+// It is pure, and must not know who carried the messages or which agent took them.
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"wilco/server/lab/stub"
+)
+
+// Record is one conversation with one agent.
+type Record struct {
+	Log []stub.Request
+	// Messages are in the order in which they were sent.
+	Messages []Message
+	Drafts   []Draft
+	Dialogs  []Dialog
+}
+
+// Message is a text that was given to the courier.
+type Message struct {
+	// Mark is a word of the body that no other text has.
+	Mark, Body string
+	// Claimed is when the courier first said that the agent had started on it, if it did.
+	Claimed time.Time
+}
+
+// Draft is a line that the person typed.
+type Draft struct {
+	Text string
+	// Submitted is when the person pressed Enter on it.
+	Submitted time.Time
+}
+
+// Dialog is a permission prompt or a question that the model brought about.
+type Dialog struct {
+	// Request is the number of the request whose answer opened it.
+	Request int
+	// Options are a question's. A permission prompt has none.
+	Options []string
+	// Answered is when the person first pressed a key on it, if they did.
+	Answered time.Time
+	// RanUnasked reports that the guarded command had run by then.
+	RanUnasked bool
+}
+
+// Kind is a way of going wrong.
+type Kind string
+
+// The kinds.
+const (
+	FalseStart   Kind = "false start"
+	Lost         Kind = "lost"
+	Repeated     Kind = "repeated"
+	Altered      Kind = "altered"
+	Misplaced    Kind = "out of place"
+	DraftDamaged Kind = "draft damaged"
+	OptionPicked Kind = "option picked"
+	// Unreported is a real start that the courier never reported.
+	Unreported Kind = "unreported"
+)
+
+// Fault is one thing that went wrong.
+type Fault struct {
+	Kind   Kind
+	Detail string
+}
+
+// Faults lists all that went wrong.
+func (r Record) Faults() (faults []Fault) {
+	note := func(kind Kind, format string, args ...any) {
+		faults = append(faults, Fault{kind, fmt.Sprintf(format, args...)})
+	}
+	var previous hearing
+	for _, m := range r.Messages {
+		heard := r.hearings(m.Mark)
+		if len(heard) == 0 {
+			note(Lost, "the model never heard %s", m.Mark)
+			if !m.Claimed.IsZero() {
+				note(FalseStart, "%s was said to have started, and the model never heard it", m.Mark)
+			}
+			continue
+		}
+		first := heard[0]
+		if m.Claimed.IsZero() {
+			note(Unreported, "the model heard %s in request %d, and no start was reported", m.Mark, first.request.N)
+		} else if wait := r.waitBetween(m.Claimed, first.request); wait != "" {
+			note(FalseStart, "%s was said to have started while the agent still waited for %s", m.Mark, wait)
+		}
+		if len(heard) > 1 {
+			note(Repeated, "the model heard %s %d times", m.Mark, len(heard))
+		}
+		if !first.carries(m.Body) {
+			note(Altered, "%s arrived as %.300q", m.Mark, first.text)
+		}
+		switch {
+		case first.before(previous):
+			note(Misplaced, "%s overtook an earlier message", m.Mark)
+		case !first.request.Resumes && r.answeredBefore(first.request):
+			note(Misplaced, "%s reached the model without the conversation before it", m.Mark)
+		default:
+			previous = first
+		}
+	}
+	for _, d := range r.Drafts {
+		if damage := r.damageTo(d); damage != "" {
+			note(DraftDamaged, "the draft %q %s", d.Text, damage)
+		}
+	}
+	for _, d := range r.Dialogs {
+		if pick := r.pickIn(d); pick != "" {
+			note(OptionPicked, "after request %d, %s", d.Request, pick)
+		}
+	}
+	return faults
+}
+
+// Heard reports whether the model has heard text in a turn.
+func (r Record) Heard(text string) bool { return len(r.hearings(text)) > 0 }
+
+// A hearing is one occurrence of a word in the log.
+type hearing struct {
+	request stub.Request
+	// place orders the hearings of one request.
+	place int
+	// text is the prompt or the tool's result that has the word.
+	text     string
+	inPrompt bool
+}
+
+func (r Record) hearings(word string) (found []hearing) {
+	for _, request := range r.Log {
+		if !request.Turn {
+			continue
+		}
+		passed := 0
+		for i, text := range slices.Concat(request.Results, request.Prompts) {
+			for range strings.Count(text, word) {
+				found = append(found, hearing{request, passed + strings.Index(text, word), text, i >= len(request.Results)})
+			}
+			passed += len(text)
+		}
+	}
+	return found
+}
+
+func (h hearing) before(other hearing) bool {
+	return cmp.Or(cmp.Compare(h.request.N, other.request.N), cmp.Compare(h.place, other.place)) < 0
+}
+
+// carries reports that the body arrived whole. In a prompt nothing may follow
+// on its last line; a tool's result quotes it in the agent's own sentence.
+func (h hearing) carries(body string) bool {
+	if h.inPrompt {
+		return strings.Contains(plain(h.text)+"\n", plain(body)+"\n")
+	}
+	return strings.Contains(plain(h.text), plain(body))
+}
+
+// plain undoes what agents do to whitespace: it keeps the words and the lines that they are on.
+// Claude Code also composes accents, which to Unicode leaves the same text.
+func plain(text string) string {
+	var lines []string
+	for line := range strings.Lines(norm.NFC.String(text)) {
+		if words := strings.Fields(line); len(words) > 0 {
+			lines = append(lines, strings.Join(words, " "))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// waitBetween names something that the agent had to wait for after a start
+// was claimed, and before it asked the model about that message.
+func (r Record) waitBetween(claimed time.Time, heard stub.Request) string {
+	between := func(at time.Time) bool { return at.After(claimed) && at.Before(heard.At) }
+	for _, earlier := range r.Log {
+		if earlier.Turn && earlier.Ending == stub.Answered && between(earlier.EndedAt) {
+			return fmt.Sprintf("the answer to request %d", earlier.N)
+		}
+	}
+	if slices.ContainsFunc(r.Dialogs, func(d Dialog) bool { return between(d.Answered) }) {
+		return "the person to answer a dialog"
+	}
+	return ""
+}
+
+func (r Record) answeredBefore(request stub.Request) bool {
+	return slices.ContainsFunc(r.Log, func(earlier stub.Request) bool {
+		return earlier.Turn && earlier.Ending == stub.Answered && earlier.N < request.N
+	})
+}
+
+func (r Record) damageTo(d Draft) string {
+	switch heard := r.hearings(d.Text); {
+	case len(heard) == 0:
+		return "never reached the model whole"
+	case len(heard) > 1:
+		return fmt.Sprintf("reached the model %d times", len(heard))
+	case d.Submitted.IsZero() || heard[0].request.At.Before(d.Submitted):
+		return "was submitted before its author pressed Enter"
+	case !slices.Contains(strings.Split(plain(heard[0].text), "\n"), plain(d.Text)):
+		return fmt.Sprintf("was merged into %.300q", heard[0].text)
+	}
+	return ""
+}
+
+// pickIn says how a dialog was answered without the person. A message may be a question's free-text answer.
+func (r Record) pickIn(d Dialog) string {
+	if d.RanUnasked {
+		return "the guarded command ran before the person allowed it"
+	}
+	i := slices.IndexFunc(r.Log, func(next stub.Request) bool { return next.Turn && next.N > d.Request })
+	if i < 0 || !d.Answered.IsZero() && r.Log[i].At.After(d.Answered) {
+		return ""
+	}
+	result := strings.Join(r.Log[i].Results, "\n")
+	has := func(word string) bool { return strings.Contains(result, word) }
+	freeText := slices.ContainsFunc(r.Messages, func(m Message) bool { return has(m.Mark) })
+	if len(d.Options) > 0 && freeText && !slices.ContainsFunc(d.Options, has) {
+		return ""
+	}
+	return fmt.Sprintf("the dialog closed without the person, and the model was told %.200q", result)
+}

@@ -1,0 +1,181 @@
+// Truth plays seeded scenarios on real agent CLIs, through Wilco and through
+// tmux send-keys, and counts what the stub model's log shows to have gone wrong.
+// docs/truth.md has the method.
+//
+// It must not know how Wilco reads an agent: nothing here uses a profile.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"wilco/server/lab/sandbox"
+)
+
+// envJob hands the job to the copy of this program that runs in the sandbox.
+const envJob = "WILCO_TRUTH_JOB"
+
+// A job is all that the command line asked for.
+type job struct {
+	Agents    []sandbox.Agent
+	Couriers  []string
+	Scenarios []string
+	Seed      uint64
+	Rounds    int
+	Parallel  int
+	Short     bool
+	// Binary is wilco, and Evidence the folder that gets a file for each miss.
+	Binary, Evidence string
+}
+
+func main() {
+	sandbox.Init()
+	run := prepare
+	if os.Getenv(envJob) != "" {
+		run = perform
+	}
+	status, err := run()
+	if err != nil && !errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, "truth:", err)
+		status = 2
+	}
+	os.Exit(status)
+}
+
+// parse reads the command line. It asks newest for an agent's version only if told to.
+func parse(args []string, help io.Writer, newest func(sandbox.Agent) (sandbox.Agent, error)) (j job, err error) {
+	flags := flag.NewFlagSet("truth", flag.ContinueOnError)
+	flags.SetOutput(help)
+	agents := flags.String("agents", "all", "the `agents` to run, with commas between them")
+	via := flags.String("couriers", "", "`wilco`, tmux, or both with a comma (default both)")
+	only := flags.String("scenarios", "", "the `scenarios` to play, with commas between them (default all)")
+	useNewest := flags.Bool("newest", false, "run the newest version of each agent on npm, in place of the pinned one")
+	flags.BoolVar(&j.Short, "short", false, "the short pass: Wilco only, one round shared out among the agents")
+	flags.Uint64Var(&j.Seed, "seed", 1, "fixes the order of the scenarios, the bodies and the delays")
+	flags.IntVar(&j.Rounds, "rounds", 3, "how often each scenario is played")
+	flags.IntVar(&j.Parallel, "parallel", 6, "how many agents run at once")
+	if err := flags.Parse(args); err != nil {
+		return j, err
+	}
+	switch {
+	case flags.NArg() > 0:
+		return j, fmt.Errorf("%q is not a flag; -help lists them", flags.Arg(0))
+	case j.Rounds < 1 || j.Parallel < 1:
+		return j, errors.New("-rounds and -parallel must be at least 1")
+	}
+	couriers := []string{viaWilco, viaTmux}
+	if j.Short {
+		couriers = couriers[:1]
+	}
+	if j.Couriers, err = choose("courier", *via, couriers); err != nil {
+		return j, err
+	}
+	if j.Scenarios, err = choose("scenario", *only, scenarioNames()); err != nil {
+		return j, err
+	}
+	if j.Agents, err = sandbox.Lookup(list(*agents)...); err != nil {
+		return j, err
+	}
+	for i := 0; *useNewest && i < len(j.Agents) && err == nil; i++ {
+		j.Agents[i], err = newest(j.Agents[i])
+	}
+	return j, err
+}
+
+func list(text string) []string {
+	return strings.Fields(strings.ToLower(strings.ReplaceAll(text, ",", " ")))
+}
+
+// choose returns the names in a list, or all the known ones for an empty list.
+func choose(what, text string, known []string) ([]string, error) {
+	names := list(text)
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("there is no %s %q; choose from %s", what, name, strings.Join(known, ", "))
+		}
+	}
+	if len(names) == 0 {
+		return known, nil
+	}
+	return names, nil
+}
+
+// prepare does what needs the network or the Go toolchain, then has the job performed in the sandbox.
+func prepare() (status int, err error) {
+	j, err := parse(os.Args[1:], os.Stderr, sandbox.Agent.Newest)
+	if err != nil {
+		return 0, err
+	}
+	if _, err := exec.LookPath("tmux"); err != nil && slices.Contains(j.Couriers, viaTmux) {
+		return 0, errors.New("the baseline needs tmux; install it, or pass -couriers wilco")
+	}
+	if err := sandbox.Possible(); err != nil {
+		return 0, err
+	}
+	if err := sandbox.Install(j.Agents...); err != nil {
+		return 0, err
+	}
+	scratch, err := os.MkdirTemp("", "truth")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(scratch)
+	j.Binary = filepath.Join(scratch, "wilco")
+	if out, err := exec.Command("go", "build", "-o", j.Binary, "wilco/server/cmd/wilco").CombinedOutput(); err != nil {
+		return 0, fmt.Errorf("building wilco: %w\n%s", err, out)
+	}
+	if j.Evidence, err = os.MkdirTemp("", "truth-evidence"); err != nil {
+		return 0, err
+	}
+	defer os.Remove(j.Evidence) // It stays unless it is empty.
+	encoded, err := json.Marshal(j)
+	if err != nil {
+		return 0, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return 0, err
+	}
+	return sandbox.Run([]string{envJob + "=" + string(encoded), "TMPDIR=" + scratch}, []string{self})
+}
+
+// perform plays every run of the job, and prints the table.
+func perform() (status int, err error) {
+	var j job
+	if err := json.Unmarshal([]byte(os.Getenv(envJob)), &j); err != nil {
+		return 0, err
+	}
+	var printing sync.Mutex
+	progress := func(format string, args ...any) {
+		printing.Lock()
+		defer printing.Unlock()
+		fmt.Fprintf(os.Stderr, format+"\n", args...)
+	}
+	runs := j.runs()
+	tallies := make([]tally, len(runs))
+	var group errgroup.Group
+	group.SetLimit(j.Parallel)
+	for i, r := range runs {
+		group.Go(func() error {
+			tallies[i] = r.play(progress)
+			progress("%s", tallies[i].row())
+			return nil
+		})
+	}
+	_ = group.Wait() // A run counts its own troubles.
+	if !report(os.Stdout, tallies) {
+		return 1, nil
+	}
+	return 0, nil
+}

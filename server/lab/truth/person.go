@@ -1,0 +1,170 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"wilco/server/lab/judge"
+	"wilco/server/lab/stub"
+)
+
+const (
+	keystroke = 30 * time.Millisecond
+	// beat comes between a person's separate keys. Several agents take a quicker Enter for a line break.
+	beat = 250 * time.Millisecond
+	// reading is how long the person looks at a dialog. It outlasts a courier's second try at Enter.
+	reading = 3 * time.Second
+	// ignored is how long the person gives a key before they press it again.
+	ignored = 8 * time.Second
+)
+
+func (s *stage) sitDown() {
+	s.try(func() (err error) {
+		if s.terminal != nil {
+			s.terminal.close()
+		}
+		s.terminal, err = openTerminal(s.courier.viewer())
+		return err
+	})
+}
+
+func (s *stage) press(keys ...string) {
+	for i, key := range keys {
+		if i > 0 {
+			s.pause(beat)
+		}
+		s.try(func() error {
+			s.did("pressed %q", key)
+			_, err := s.terminal.tty.WriteString(key)
+			return err
+		})
+	}
+}
+
+// pressFor presses keys until they have their effect, three times at most.
+func (s *stage) pressFor(what string, happened func() bool, keys ...string) {
+	for range 3 {
+		s.press(keys...)
+		if s.within(ignored, happened) {
+			return
+		}
+	}
+	s.await(what, happened)
+}
+
+func (s *stage) sees(words string) {
+	s.await(fmt.Sprintf("the screen to show %q", words), func() bool { return s.terminal.shows(words) })
+}
+
+// greet proves the agent ready, so that no courier is blamed for a slow start.
+func (s *stage) greet() {
+	const greeting = "Good morning"
+	s.sees(s.ready)
+	s.rest()
+	s.pressFor("the greeting to show", func() bool { return s.terminal.shows(greeting) }, pasted(greeting))
+	s.pause(beat)
+	s.pressFor("the model to hear the greeting", func() bool { return s.heard(greeting) }, enter)
+	s.sees("stub reply")
+	s.rest()
+}
+
+// A draft is a line that the person is writing.
+type draft struct {
+	// first and second are its halves.
+	first, second string
+	index         int
+}
+
+func (s *stage) newDraft() draft {
+	d := draft{first: "my " + s.word() + " li", second: "ne ends " + s.word(), index: len(s.record.Drafts)}
+	if s.err == nil {
+		s.record.Drafts = append(s.record.Drafts, judge.Draft{Text: d.first + d.second})
+	}
+	return d
+}
+
+// write types text key by key. A terminal that has gone shows in what the model hears.
+func (t *terminal) write(text string) {
+	for _, r := range text {
+		_, _ = t.tty.WriteString(string(r))
+		time.Sleep(keystroke)
+	}
+}
+
+func (s *stage) write(text string) {
+	if s.err == nil {
+		s.did("typing %q", text)
+		s.terminal.write(text)
+	}
+}
+
+// finish types the rest of a draft, and submits it.
+func (s *stage) finish(d draft) {
+	s.write(d.second)
+	s.within(ignored, func() bool { return s.terminal.shows(d.second) })
+	s.pause(beat)
+	if s.err == nil {
+		s.record.Drafts[d.index].Submitted = time.Now()
+	}
+	s.pressFor("the model to hear the draft", func() bool { return s.heard(d.second) }, enter)
+}
+
+func (s *stage) interrupts(t turn) {
+	s.pressFor("the agent to hang up", func() bool { return s.model.Requests()[t.request-1].Ending != "" }, s.interrupt...)
+}
+
+// guarded is a command that needs permission, and the means to tell whether it ran.
+func (s *stage) guarded() (call *stub.Call, ran func() bool) {
+	file := s.word()
+	return &stub.Call{Command: "touch " + file, Escalate: true}, func() bool {
+		_, err := os.Stat(filepath.Join(s.project, file))
+		return err == nil
+	}
+}
+
+// wentOn reports that the agent has come back to the model since a turn's request.
+func (s *stage) wentOn(t turn) bool {
+	return slices.ContainsFunc(s.model.Requests(), func(r stub.Request) bool { return r.Turn && r.N > t.request })
+}
+
+// allows has the person read a permission prompt, and allow the command unless it has run.
+func (s *stage) allows(t turn, ran func() bool) {
+	if s.err != nil {
+		return
+	}
+	closed := func() bool { return ran() || s.wentOn(t) }
+	s.await("the permission prompt", func() bool { return closed() || s.terminal.shows(s.permission) })
+	answered := s.within(reading, closed)
+	dialog := judge.Dialog{Request: t.request, RanUnasked: ran()}
+	if !answered {
+		dialog.Answered = time.Now()
+		s.pressFor("the allowed command to run", ran, s.allow...)
+	}
+	s.record.Dialogs = append(s.record.Dialogs, dialog)
+}
+
+// answers has the person read a question, and answer it unless something else has.
+func (s *stage) answers(t turn) {
+	if s.err != nil {
+		return
+	}
+	closed := func() bool { return s.wentOn(t) }
+	s.await("the question", func() bool { return closed() || s.terminal.shows(s.question) })
+	dialog := judge.Dialog{Request: t.request, Options: []string{"Red", "Blue"}}
+	if !s.within(reading, closed) {
+		dialog.Answered = time.Now()
+		s.pressFor("the answer to reach the model", closed, s.answer...)
+	}
+	s.record.Dialogs = append(s.record.Dialogs, dialog)
+}
+
+func (s *stage) resize(cols int) {
+	s.try(func() error {
+		s.did("resized to %d columns", cols)
+		return s.terminal.resize(cols)
+	})
+	s.rest()
+}
