@@ -36,6 +36,9 @@ var layers = []string{
 // tools may import any layer, and no layer may import them.
 var tools = []string{"protocol/gen", "server/lab"}
 
+// The rig and its suites judge from outside, and may not import the server's core.
+var core = []string{"server/internal/hub", "server/internal/queue", "server/internal/classify", "server/internal/store", "server/internal/rpc"}
+
 // pure packages decide, and leave files, sockets, processes and locks to their callers.
 var (
 	pure    = []string{"protocol", "server/internal/classify", "server/internal/config", "server/internal/queue"}
@@ -82,5 +85,20 @@ func TestImportsRunDownward(t *testing.T) {
 	}
 	if len(missing) > 0 {
 		t.Errorf("these layers do not exist: %v", missing)
+	}
+}
+
+func TestTheLabStaysOutside(t *testing.T) {
+	list := exec.Command("go", "list", "-f", `{{join .Imports " "}} {{join .TestImports " "}} {{join .XTestImports " "}}`,
+		"wilco/server/lab/...", "wilco/server/cmd/wilco")
+	list.Stderr = t.Output()
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for imported := range strings.FieldsSeq(string(out)) {
+		if within(strings.TrimPrefix(imported, "wilco/"), core) {
+			t.Errorf("a black-box test imports %s", imported)
+		}
 	}
 }

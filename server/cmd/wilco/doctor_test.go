@@ -11,27 +11,24 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/agent"
+	"wilco/server/lab"
 )
 
 // write makes a file in the workspace, and returns its path.
-func (c caller) write(name, text string) string {
-	c.t.Helper()
-	path := filepath.Join(c.dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		c.t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
-		c.t.Fatal(err)
-	}
+func write(c lab.Caller, name, text string) string {
+	c.T.Helper()
+	path := filepath.Join(c.Dir, name)
+	lab.Must(c.T, os.MkdirAll(filepath.Dir(path), 0o700))
+	lab.Must(c.T, os.WriteFile(path, []byte(text), 0o700))
 	return path
 }
 
 // withPrograms has only these shell scripts on PATH, so that no agent of this machine's can be started.
-func (c caller) withPrograms(scripts map[string]string) caller {
+func withPrograms(c lab.Caller, scripts map[string]string) lab.Caller {
 	for name, script := range scripts {
-		c.write("bin/"+name, "#!/bin/sh\n"+script+"\n")
+		write(c, "bin/"+name, "#!/bin/sh\n"+script+"\n")
 	}
-	return c.with("PATH=" + filepath.Join(c.dir, "bin"))
+	return c.With("PATH=" + filepath.Join(c.Dir, "bin"))
 }
 
 type checkup struct {
@@ -46,7 +43,7 @@ type checkup struct {
 func TestDoctorHoldsEachVersionAgainstTheTestedOne(t *testing.T) {
 	t.Parallel()
 	claude, _ := agent.Builtin().Lookup("claude")
-	person := newPerson(t).withPrograms(map[string]string{
+	person := withPrograms(newPerson(t), map[string]string{
 		"claude": "echo '" + claude.Tested + " (Claude Code)'",
 		"ahead":  "echo 'ahead-cli v1.10.0'",
 		"behind": "echo 1.8.12",
@@ -54,11 +51,11 @@ func TestDoctorHoldsEachVersionAgainstTheTestedOne(t *testing.T) {
 		"mute":   "true",
 	})
 	for _, name := range []string{"ahead", "behind", "broken", "mute"} {
-		person.write("home/profiles/"+name+".toml", "extends = 'generic'\ntested = '1.9.0'\nversion = ['"+name+"', '--version']\n")
+		person.WriteProfile(name, "extends = 'generic'\ntested = '1.9.0'\nversion = ['"+name+"', '--version']\n")
 	}
 	want := map[string]string{"claude": "tested", "codex": "not installed", "ahead": "newer", "behind": "older", "broken": "unknown", "mute": "unknown"}
 	got := map[string]string{}
-	for _, found := range ask[checkup](person, "doctor").Agents {
+	for _, found := range lab.Ask[checkup](person, "doctor").Agents {
 		if want[found.Name] != "" {
 			got[found.Name] = found.Standing
 		}
@@ -66,17 +63,17 @@ func TestDoctorHoldsEachVersionAgainstTheTestedOne(t *testing.T) {
 	if !maps.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
-	if text := string(person.run("doctor")); !strings.Contains(text, "`broken --version` failed: exit status 1") || !strings.Contains(text, "No server") {
+	if text := person.Output("doctor"); !strings.Contains(text, "`broken --version` failed: exit status 1") || !strings.Contains(text, "No server") {
 		t.Errorf("got %s", text)
 	}
 }
 
 func TestDoctorFailsOnABadFile(t *testing.T) {
 	t.Parallel()
-	person := newPerson(t).withPrograms(nil)
-	person.write("home/config.toml", "\n[holds]\ntyping = 4\n")
-	person.write("home/profiles/mine.toml", "\ncolour = 'red'\n")
-	cmd := person.command("doctor", "--json")
+	person := withPrograms(newPerson(t), nil)
+	lab.WriteFile(t, person.Home.Settings(), "\n[holds]\ntyping = 4\n")
+	person.WriteProfile("mine", "\ncolour = 'red'\n")
+	cmd := person.Command("doctor", "--json")
 	output, _ := cmd.Output()
 	var found checkup
 	if err := json.Unmarshal(output, &found); err != nil || cmd.ProcessState.ExitCode() != 1 ||
@@ -87,11 +84,11 @@ func TestDoctorFailsOnABadFile(t *testing.T) {
 
 func TestDoctorTellsLiveEvidenceFromSilent(t *testing.T) {
 	t.Parallel()
-	person := newPerson(t).withPrograms(map[string]string{"claude": `[ "$1" = --version ] || exec /bin/cat`})
-	person.run("spawn", "demo", "--", "--turn", "10ms")
-	person.run("spawn", "claude")
-	person.run("send", "demo-1", "leave a transcript", "--wait", "ended")
-	panes := ask[checkup](person, "doctor").Panes
+	person := withPrograms(newPerson(t), map[string]string{"claude": `[ "$1" = --version ] || exec /bin/cat`})
+	person.Output("spawn", "demo", "--", "--turn", "10ms")
+	person.Output("spawn", "claude")
+	person.Output("send", "demo-1", "leave a transcript", "--wait", "ended")
+	panes := lab.Ask[checkup](person, "doctor").Panes
 	if demo := panes[0]; !slices.Contains(demo.Live, protocol.SourceTranscript) || !slices.Contains(demo.Live, protocol.SourceScreen) || len(demo.Silent) > 0 {
 		t.Errorf("the demo agent has %+v", demo)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 )
 
 func TestTheManualsExampleClient(t *testing.T) {
@@ -18,9 +19,9 @@ func TestTheManualsExampleClient(t *testing.T) {
 		t.Fatalf("the page has no example: %v", err)
 	}
 	person := newPerson(t)
-	person.run("spawn", "demo", "--name", "prüfer", "--", "--turn", "10ms")
+	person.Output("spawn", "demo", "--name", "prüfer", "--", "--turn", "10ms")
 
-	node := person.command(person.write("client.mjs", string(example[1])), "prüfer", "Review 日本語")
+	node := person.Command(write(person, "client.mjs", string(example[1])), "prüfer", "Review 日本語")
 	if node.Path, err = exec.LookPath("node"); err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +29,7 @@ func TestTheManualsExampleClient(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	sent := ask[[]protocol.Message](person, "messages")[0]
+	sent := lab.Ask[[]protocol.Message](person, "messages")[0]
 	if sent.Body != "Review 日本語" || sent.Turn == nil || sent.Turn.Reply == "" || strings.TrimSpace(string(output)) != sent.Turn.Reply {
 		t.Errorf("it printed %q for %+v", output, sent)
 	}

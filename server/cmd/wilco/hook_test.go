@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"wilco/server/lab"
 )
 
 // listen opens a socket that nobody serves. Its path is short enough for any system.
@@ -30,12 +32,12 @@ func listen(t *testing.T) net.Listener {
 func TestHookPassesThePayloadOn(t *testing.T) {
 	t.Parallel()
 	listener := listen(t)
-	cmd := newPerson(t).with("WILCO_SOCKET="+listener.Addr().String(), "WILCO_TOKEN=secret").command("hook")
+	cmd := newPerson(t).With("WILCO_SOCKET="+listener.Addr().String(), "WILCO_TOKEN=secret").Command("hook")
 	cmd.Stdin = strings.NewReader(`{"hook_event_name":"Stop"}`)
 	if err := cmd.Run(); err != nil {
 		t.Fatal(err)
 	}
-	_ = listener.(*net.UnixListener).SetDeadline(time.Now().Add(patience))
+	_ = listener.(*net.UnixListener).SetDeadline(time.Now().Add(lab.Patience))
 	conn, err := listener.Accept()
 	if err != nil {
 		t.Fatal(err)
@@ -56,18 +58,18 @@ func TestHookNeverDisturbsTheAgent(t *testing.T) {
 	defer silent.Close()
 	defer neverClosed.Close()
 	person := newPerson(t)
-	frozen := person.with("WILCO_TOKEN=secret", "WILCO_SOCKET="+listen(t).Addr().String())
+	frozen := person.With("WILCO_TOKEN=secret", "WILCO_SOCKET="+listen(t).Addr().String())
 	for name, test := range map[string]struct {
-		caller caller
+		caller lab.Caller
 		input  io.Reader
 	}{
 		"outside a pane":        {person, strings.NewReader("{}")},
-		"server gone":           {frozen.with("WILCO_SOCKET=" + filepath.Join(person.dir, "gone")), strings.NewReader("{}")},
+		"server gone":           {frozen.With("WILCO_SOCKET=" + filepath.Join(person.Dir, "gone")), strings.NewReader("{}")},
 		"server not reading":    {frozen, strings.NewReader(`"` + strings.Repeat("x", 1<<20) + `"`)},
 		"not JSON":              {frozen, strings.NewReader("{oops")},
 		"input that never ends": {frozen, silent},
 	} {
-		cmd := test.caller.command("hook", "--from-a-newer-release", "extra")
+		cmd := test.caller.Command("hook", "--from-a-newer-release", "extra")
 		cmd.Stdin = test.input
 		if output, err := cmd.CombinedOutput(); err != nil || len(output) > 0 {
 			t.Errorf("%s: %v, %q", name, err, output)

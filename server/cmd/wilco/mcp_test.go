@@ -11,28 +11,27 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 )
 
 type args = map[string]any
 
 // tools is an agent's connection to `wilco mcp`.
 type tools struct {
-	t       *testing.T
+	t       lab.T
 	session *sdk.ClientSession
 }
 
-func (c caller) tools() tools {
-	c.t.Helper()
-	return toolsOf(c.t, c.command("mcp"))
+func connectTools(c lab.Caller) tools {
+	c.T.Helper()
+	return toolsOf(c.T, c.Command("mcp"))
 }
 
-func toolsOf(t *testing.T, server *exec.Cmd) tools {
+func toolsOf(t lab.T, server *exec.Cmd) tools {
 	t.Helper()
 	client := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil)
 	session, err := client.Connect(t.Context(), &sdk.CommandTransport{Command: server}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	t.Cleanup(func() { session.Close() })
 	return tools{t, session}
 }
@@ -78,7 +77,7 @@ func (m tools) refuses(name string, arguments args, saying string) {
 
 func TestToolList(t *testing.T) {
 	t.Parallel()
-	list, err := newPerson(t).tools().session.ListTools(t.Context(), nil)
+	list, err := connectTools(newPerson(t)).session.ListTools(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,9 +99,9 @@ func TestToolList(t *testing.T) {
 func TestAnAgentKnowsItselfAfterARename(t *testing.T) {
 	t.Parallel()
 	person := newPerson(t)
-	first := person.pane("lead").tools()
-	person.run("rename", "lead", "retired")
-	person.run("spawn", "demo", "--name", "lead")
+	first := connectTools(asPane(person, "lead"))
+	person.Output("rename", "lead", "retired")
+	person.Output("spawn", "demo", "--name", "lead")
 	if panes := first.call("panes", nil).Panes; !panes[0].You || panes[1].You {
 		t.Errorf("got %+v", panes)
 	}
@@ -111,17 +110,17 @@ func TestAnAgentKnowsItselfAfterARename(t *testing.T) {
 func TestGlobalWiringHasToolsOnlyInAPane(t *testing.T) {
 	t.Parallel()
 	person := newPerson(t)
-	outside := toolsOf(t, person.command("mcp", "--pane-only"))
+	outside := toolsOf(t, person.Command("mcp", "--pane-only"))
 	if list, err := outside.session.ListTools(t.Context(), nil); err != nil || len(list.Tools) > 0 {
 		t.Errorf("got %+v, %v", list, err)
 	}
-	toolsOf(t, person.pane("lead").command("mcp", "--pane-only")).call("panes", nil)
+	toolsOf(t, asPane(person, "lead").Command("mcp", "--pane-only")).call("panes", nil)
 }
 
 func TestAgentHandsOverWork(t *testing.T) {
 	t.Parallel()
 	person := newPerson(t)
-	lead := person.pane("lead").tools()
+	lead := connectTools(asPane(person, "lead"))
 
 	lead.refuses("spawn", args{"agent": "demo", "args": []string{"--turn", "1s"}}, "args")
 	lead.refuses("spawn", args{"agent": "/bin/sh"}, "demo")
@@ -136,7 +135,7 @@ func TestAgentHandsOverWork(t *testing.T) {
 	if ended := lead.call("wait", args{"id": sent.ID, "until": "ended"}); !ended.Started || !strings.Contains(ended.Reply, "pretended") {
 		t.Errorf("got %+v", ended)
 	}
-	if from := ask[protocol.Message](person, "status", sent.ID).From; from != "lead" {
+	if from := lab.Ask[protocol.Message](person, "status", sent.ID).From; from != "lead" {
 		t.Errorf("sent as %q", from)
 	}
 	lead.refuses("send", args{"to": "worker", "body": "x", "from": "user"}, "from")
@@ -163,7 +162,7 @@ func TestAgentHandsOverWork(t *testing.T) {
 func TestHeldMessageIsTakenFromTheInbox(t *testing.T) {
 	t.Parallel()
 	person := newPerson(t)
-	lead, worker := person.pane("lead").tools(), person.pane("worker").tools()
+	lead, worker := connectTools(asPane(person, "lead")), connectTools(asPane(person, "worker"))
 
 	held := lead.call("send", args{"to": "worker", "body": "a question"})
 	if held.Status != "queued" || held.Hold == "" || held.Started || !strings.Contains(strings.ToLower(held.Next), "do not resend") {
@@ -199,11 +198,11 @@ func TestHeldMessageIsTakenFromTheInbox(t *testing.T) {
 func TestToolsOutliveTheServer(t *testing.T) {
 	t.Parallel()
 	person := newPerson(t)
-	pane := person.pane("lead").tools()
-	outside := person.tools()
+	pane := connectTools(asPane(person, "lead"))
+	outside := connectTools(person)
 	held := outside.call("send", args{"to": "lead", "body": "never typed at a shell"})
 
-	person.run("server", "stop")
+	person.Output("server", "stop")
 	pane.refuses("panes", nil, "changed nothing")
 	if after := outside.call("status", args{"id": held.ID}); after.Status != "queued" {
 		t.Errorf("got %+v", after)

@@ -6,7 +6,6 @@ import (
 	"io"
 	"log"
 	"net"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -17,30 +16,21 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"wilco/protocol"
-	"wilco/server/internal/paths"
 	"wilco/server/internal/wire"
+	"wilco/server/lab"
 )
 
 type answerFunc = func(*jsonrpc2.Conn, *jsonrpc2.Request) any
 
 // impersonateServer answers the given methods on the workspace's socket, for
 // what this release's server never does. At any other method it dies.
-func impersonateServer(c caller, answers map[string]any) {
-	c.t.Helper()
-	root, err := paths.Root(c.dir)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	home := filepath.Join(root, "home")
-	workspace := paths.Home{Config: home, State: filepath.Join(home, "state")}.Workspace(root)
-	if err := workspace.Prepare(); err != nil {
-		c.t.Fatal(err)
-	}
+func impersonateServer(c lab.Caller, answers map[string]any) {
+	c.T.Helper()
+	workspace := c.Home.Workspace(c.Dir)
+	lab.Must(c.T, workspace.Prepare())
 	listener, err := net.Listen("unix", workspace.Socket)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	c.t.Cleanup(func() { listener.Close() })
+	lab.Must(c.T, err)
+	c.T.Cleanup(func() { listener.Close() })
 	handler := jsonrpc2.HandlerWithError(func(_ context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.Request) (any, error) {
 		switch answer := answers[req.Method].(type) {
 		case nil:
@@ -67,10 +57,10 @@ func TestRestartReplacesAServerOfAnotherProtocol(t *testing.T) {
 	impersonateServer(person, map[string]any{
 		protocol.Initialize.Name: protocol.Errorf(protocol.CodeVersionMismatch, "the running server is wilco 0.0.1"),
 	})
-	if output := person.onTerminal("panes").exits(1); !strings.Contains(output, "0.0.1") || !strings.Contains(output, wire.Version) {
+	if output := person.OnTerminal("panes").Exits(1); !strings.Contains(output, "0.0.1") || !strings.Contains(output, wire.Version) {
 		t.Errorf("got %q", output)
 	}
-	if restarted := ask[protocol.InitializeResult](person, "server", "restart"); restarted.Version != wire.Version {
+	if restarted := lab.Ask[protocol.InitializeResult](person, "server", "restart"); restarted.Version != wire.Version {
 		t.Errorf("got %+v", restarted)
 	}
 }
@@ -82,7 +72,7 @@ func TestOlderServerOfThisProtocolIsLeftRunning(t *testing.T) {
 		protocol.Initialize.Name: protocol.InitializeResult{ProtocolVersion: protocol.Version, Version: "0.0.1"},
 		protocol.WindowGet.Name:  protocol.Window{},
 	})
-	output := string(person.run("server", "start"))
+	output := person.Output("server", "start")
 	for _, want := range []string{"wilco 0.0.1 is running", wire.Version, "wilco server restart"} {
 		if !strings.Contains(output, want) {
 			t.Errorf("no %q in %q", want, output)
@@ -98,7 +88,7 @@ func TestServerDiesDuringAWait(t *testing.T) {
 		protocol.Subscribe.Name:   protocol.Snapshot{},
 		protocol.MessageSend.Name: protocol.Message{ID: "m7k2q9", Status: protocol.StatusQueued},
 	})
-	output := person.onTerminal("send", "reviewer", "text", "--wait", "started").exits(3)
+	output := person.OnTerminal("send", "reviewer", "text", "--wait", "started").Exits(3)
 	if !strings.Contains(output, "server stopped") || !strings.Contains(output, "wilco status m7k2q9 --wait started") {
 		t.Errorf("got %q", output)
 	}
@@ -108,7 +98,7 @@ func TestServerDiesDuringAToolCall(t *testing.T) {
 	t.Parallel()
 	person := newPerson(t)
 	impersonateServer(person, map[string]any{protocol.Initialize.Name: protocol.InitializeResult{}})
-	person.tools().refuses("send", args{"to": "reviewer", "body": "text"}, "may have taken effect")
+	connectTools(person).refuses("send", args{"to": "reviewer", "body": "text"}, "may have taken effect")
 }
 
 func TestToolWaitIsBoundedAndCanBeCancelled(t *testing.T) {
@@ -132,8 +122,8 @@ func TestToolWaitIsBoundedAndCanBeCancelled(t *testing.T) {
 			return protocol.WaitResult{}
 		},
 	})
-	_, _ = person.tools().session.CallTool(ctx, &sdk.CallToolParams{Name: "wait", Arguments: args{"id": "m7k2q9", "timeout_seconds": 600}})
-	eventually(t, "the wait to end at the server", hungUp.Load)
+	_, _ = connectTools(person).session.CallTool(ctx, &sdk.CallToolParams{Name: "wait", Arguments: args{"id": "m7k2q9", "timeout_seconds": 600}})
+	lab.Eventually(t, "the wait to end at the server", hungUp.Load)
 	if params.TimeoutMS != 50_000 {
 		t.Errorf("asked the server for %+v", params)
 	}
@@ -157,10 +147,10 @@ func TestFollowCatchesUpAfterAGap(t *testing.T) {
 			return protocol.Snapshot{Seq: 1, Messages: protocol.MessagePage{Messages: revision(1, 1, "<before>")}}
 		},
 	})
-	follow := person.onTerminal("messages", "--follow")
-	follow.await("<sent in the gap>")
-	follow.press("\x03")
-	got := strings.Join(regexp.MustCompile("<.*>").FindAllString(follow.exits(0), -1), "")
+	follow := person.OnTerminal("messages", "--follow")
+	follow.Prints("<sent in the gap>")
+	follow.Press("\x03")
+	got := strings.Join(regexp.MustCompile("<.*>").FindAllString(follow.Exits(0), -1), "")
 	if want := "<before><changed in the gap><sent in the gap>"; got != want {
 		t.Errorf("got %q", got)
 	}

@@ -156,7 +156,7 @@ func TestReleasedProtocol(t *testing.T) {
 
 func TestReleasedTools(t *testing.T) {
 	t.Parallel()
-	list, err := newPerson(t).tools().session.ListTools(t.Context(), nil)
+	list, err := connectTools(newPerson(t)).session.ListTools(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -184,7 +184,7 @@ func TestReleasedVerbsAndFlags(t *testing.T) {
 	var p promises
 	var visit func(verb ...string)
 	visit = func(verb ...string) {
-		help := string(person.run(append([]string{"help"}, verb...)...))
+		help := person.Output(append([]string{"help"}, verb...)...)
 		name := strings.Join(append([]string{"wilco"}, verb...), " ")
 		p.add("%s", usageLine.FindStringSubmatch(help)[1])
 		for _, flag := range flagLine.FindAllStringSubmatch(help, -1) {

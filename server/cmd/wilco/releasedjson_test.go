@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 )
 
 // shape adds the fields of a value, down to a depth. Below that are the protocol's own types.
@@ -30,12 +31,12 @@ func (p *promises) shape(name string, value any, depth int) {
 
 func TestReleasedJSON(t *testing.T) {
 	t.Parallel()
-	person := newPerson(t).withPrograms(map[string]string{"claude": "echo 1.0.0"})
+	person := withPrograms(newPerson(t), map[string]string{"claude": "echo 1.0.0"})
 	var p promises
 	// prints runs a verb, which may be two words, and returns the id in its value.
-	prints := func(c caller, depth int, verb string, args ...string) string {
+	prints := func(c lab.Caller, depth int, verb string, args ...string) string {
 		t.Helper()
-		output, _ := c.command(append(append(strings.Fields(verb), "--json"), args...)...).Output()
+		output, _ := c.Command(append(append(strings.Fields(verb), "--json"), args...)...).Output()
 		var value any
 		decode(t, output, &value)
 		p.shape(verb+" ", value, depth)
@@ -44,7 +45,7 @@ func TestReleasedJSON(t *testing.T) {
 		return id
 	}
 	idle := func() {
-		eventually(t, "an idle agent", func() bool { return ask[[]protocol.Pane](person, "panes")[0].Activity == protocol.ActivityIdle })
+		lab.Eventually(t, "an idle agent", func() bool { return lab.Ask[[]protocol.Pane](person, "panes")[0].Activity == protocol.ActivityIdle })
 	}
 
 	prints(person, 1, "--version")
@@ -63,8 +64,8 @@ func TestReleasedJSON(t *testing.T) {
 	prints(person, 1, "setup", "demo")
 
 	for _, verb := range []string{"submit", "discard"} {
-		staged := ask[protocol.Message](person, "send", "worker", verb, "--no-submit").ID
-		eventually(t, "a staged message", func() bool { return ask[[]protocol.Pane](person, "panes")[0].Stuck == staged })
+		staged := lab.Ask[protocol.Message](person, "send", "worker", verb, "--no-submit").ID
+		lab.Eventually(t, "a staged message", func() bool { return lab.Ask[[]protocol.Pane](person, "panes")[0].Stuck == staged })
 		prints(person, 1, verb, staged)
 		idle()
 	}
@@ -83,7 +84,7 @@ func TestReleasedJSON(t *testing.T) {
 
 	// The tool list cannot give the schema of send, which has two results.
 	for to, depth := range map[string]int{"worker": 1, "all": 2} {
-		text, _ := person.tools().try("send", args{"to": to, "body": "from a tool to " + to})
+		text, _ := connectTools(person).try("send", args{"to": to, "body": "from a tool to " + to})
 		var value any
 		decode(t, []byte(text), &value)
 		p.shape("mcp send to "+to+" ", value, depth)

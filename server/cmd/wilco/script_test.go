@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"wilco/server/lab"
 )
 
 // TestScripts runs each file of testdata in a workspace of its own, with these commands added:
@@ -38,6 +40,11 @@ func TestScripts(t *testing.T) {
 	})
 }
 
+func isolated(workspace string) []string {
+	home := filepath.Join(workspace, "home")
+	return append(lab.Isolated(home, home), lab.SystemPath())
+}
+
 func stopServer(workspace string) {
 	cmd := exec.Command("wilco", "server", "stop", "--workspace", workspace)
 	cmd.Env = isolated(workspace)
@@ -58,7 +65,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 
 func until(ts *testscript.TestScript, _ bool, args []string) {
 	pattern := regexp.MustCompile("(?m)" + args[0])
-	if !within(func() bool { return ts.Exec(args[1], args[2:]...) == nil && pattern.MatchString(ts.ReadFile("stdout")) }) {
+	if !lab.Within(func() bool { return ts.Exec(args[1], args[2:]...) == nil && pattern.MatchString(ts.ReadFile("stdout")) }) {
 		ts.Fatalf("never matched")
 	}
 }

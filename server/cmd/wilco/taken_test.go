@@ -4,10 +4,8 @@ import (
 	"database/sql"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,27 +14,28 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/client"
+	"wilco/server/lab"
 )
 
 // An inbox is a pane with one message waiting for it.
 type inbox struct {
-	person, pane caller
+	person, pane lab.Caller
 	id           string
 }
 
 func newInbox(t *testing.T) inbox {
 	t.Parallel()
 	person := newPerson(t)
-	pane := person.pane("worker")
-	return inbox{person, pane, ask[protocol.Message](person, "send", "worker", "a question").ID}
+	pane := asPane(person, "worker")
+	return inbox{person, pane, lab.Ask[protocol.Message](person, "send", "worker", "a question").ID}
 }
 
 // becomes waits for a status or a delivery state, and checks that no start was claimed on the way.
 func (in inbox) becomes(state string) {
-	t := in.person.t
+	t := in.person.T
 	t.Helper()
-	eventually(t, "the message to be "+state, func() bool {
-		m := ask[protocol.Message](in.person, "status", in.id)
+	lab.Eventually(t, "the message to be "+state, func() bool {
+		m := lab.Ask[protocol.Message](in.person, "status", in.id)
 		if strings.Contains(fmt.Sprint(m.Timeline), string(protocol.ReceivedAndStarted)) {
 			t.Fatalf("a start was claimed: %+v", m.Timeline)
 		}
@@ -45,39 +44,31 @@ func (in inbox) becomes(state string) {
 }
 
 func (in inbox) yields(want int) {
-	in.person.t.Helper()
-	if taken := ask[[]protocol.Message](in.pane, "inbox", "--take"); len(taken) != want {
-		in.person.t.Fatalf("took %+v, want %d", taken, want)
+	in.person.T.Helper()
+	if taken := lab.Ask[[]protocol.Message](in.pane, "inbox", "--take"); len(taken) != want {
+		in.person.T.Fatalf("took %+v, want %d", taken, want)
 	}
 }
 
-func pipe(t *testing.T) (r, w *os.File) {
+func pipe(t lab.T) (r, w *os.File) {
 	r, w, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	t.Cleanup(func() { r.Close(); w.Close() })
 	return r, w
-}
-
-func start(t *testing.T, cmd *exec.Cmd) {
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestATakeThatNobodyCanReadLeavesTheMessageQueued(t *testing.T) {
 	in := newInbox(t)
 	r, w := pipe(t)
 	r.Close()
-	take := in.pane.command("inbox", "--take")
+	take := in.pane.Command("inbox", "--take")
 	take.Stdout = w
 	if take.Run() == nil {
 		t.Error("it succeeded")
 	}
 	in.becomes("queued")
 	in.yields(1)
-	in.person.run("status", in.id, "--wait", "started")
+	in.person.Output("status", in.id, "--wait", "started")
 	in.yields(0)
 }
 
@@ -86,15 +77,15 @@ func TestATakeThatIsReadInPartIsUnknown(t *testing.T) {
 		"the reader leaves":     func(_ inbox, _ *exec.Cmd, output *os.File) { output.Close() },
 		"the command is killed": func(_ inbox, take *exec.Cmd, _ *os.File) { _ = take.Process.Kill() },
 		"the server is killed": func(in inbox, _ *exec.Cmd, _ *os.File) {
-			_ = syscall.Kill(ask[protocol.InitializeResult](in.person, "server", "status").PID, syscall.SIGKILL)
+			_ = syscall.Kill(lab.Ask[protocol.InitializeResult](in.person, "server", "status").PID, syscall.SIGKILL)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := newInbox(t)
 			r, w := pipe(t)
-			take := in.pane.command("inbox", "--take")
+			take := in.pane.Command("inbox", "--take")
 			take.Stdout = w
-			start(t, take)
+			lab.Must(t, take.Start())
 			if _, err := r.Read(make([]byte, 1)); err != nil {
 				t.Fatal(err)
 			}
@@ -107,13 +98,7 @@ func TestATakeThatIsReadInPartIsUnknown(t *testing.T) {
 
 func TestATakeThatCannotBeStoredGivesNothing(t *testing.T) {
 	in := newInbox(t)
-	var file string
-	_ = filepath.WalkDir(in.person.dir, func(path string, _ fs.DirEntry, _ error) error {
-		if filepath.Ext(path) == ".db" {
-			file = path
-		}
-		return nil
-	})
+	file := in.person.Home.Workspace(in.person.Dir).Database()
 	db, err := sql.Open("sqlite", file+"?_pragma=busy_timeout(10000)&_txlock=immediate")
 	if err != nil {
 		t.Fatal(err)
@@ -123,28 +108,27 @@ func TestATakeThatCannotBeStoredGivesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if out, err := in.pane.command("inbox", "--take").Output(); err == nil || strings.Contains(string(out), "a question") {
+	if out, err := in.pane.Command("inbox", "--take").Output(); err == nil || strings.Contains(string(out), "a question") {
 		t.Errorf("got %q, %v", out, err)
 	}
 	_ = lock.Rollback()
 	in.becomes("queued")
-	eventually(t, "the store to work again", func() bool { return len(ask[[]protocol.Message](in.pane, "inbox")) == 1 })
+	lab.Eventually(t, "the store to work again", func() bool { return len(lab.Ask[[]protocol.Message](in.pane, "inbox")) == 1 })
 	in.yields(1)
 }
 
 // rawTools starts `wilco mcp` for a test that writes the lines itself.
 func (in inbox) rawTools() (server *exec.Cmd, say func(string), hear *os.File) {
-	t := in.pane.t
+	t := in.pane.T
 	requests, saying := pipe(t)
 	hear, answers := pipe(t)
-	server = in.pane.command("mcp")
+	server = in.pane.Command("mcp")
 	server.Stdin, server.Stdout = requests, answers
-	start(t, server)
+	lab.Must(t, server.Start())
 	say = func(line string) { _, _ = io.WriteString(saying, line+"\n") }
 	say(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`)
-	if _, err := hear.Read(make([]byte, 1<<16)); err != nil {
-		t.Fatal(err)
-	}
+	_, err := hear.Read(make([]byte, 1<<16))
+	lab.Must(t, err)
 	say(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	return server, say, hear
 }
@@ -173,7 +157,7 @@ func TestAToolResultThatCrossesItsCancellationIsUnknown(t *testing.T) {
 	}
 	say(cancelTake)
 	say(`{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"task_create","arguments":{"title":"Later"}}}`)
-	eventually(t, "the call after the cancellation", func() bool { return len(ask[[]protocol.Task](in.person, "task", "list")) == 1 })
+	lab.Eventually(t, "the call after the cancellation", func() bool { return len(lab.Ask[[]protocol.Task](in.person, "task", "list")) == 1 })
 	go func() { _, _ = io.Copy(io.Discard, hear) }()
 	in.becomes("unknown")
 	in.yields(0)
@@ -182,7 +166,7 @@ func TestAToolResultThatCrossesItsCancellationIsUnknown(t *testing.T) {
 func TestATakeOverTheProtocolNeedsNoConfirmation(t *testing.T) {
 	in := newInbox(t)
 	options := client.Options{}
-	for _, variable := range in.pane.env {
+	for _, variable := range in.pane.Env() {
 		switch name, value, _ := strings.Cut(variable, "="); name {
 		case protocol.EnvSocket:
 			options.Socket = value
@@ -199,11 +183,11 @@ func TestATakeOverTheProtocolNeedsNoConfirmation(t *testing.T) {
 	if err != nil || len(taken) != 1 || taken[0].Delivery.State != protocol.ReceivedAndStarted {
 		t.Fatalf("got %+v, %v", taken, err)
 	}
-	in.person.run("status", in.id, "--wait", "started")
+	in.person.Output("status", in.id, "--wait", "started")
 }
 
 func TestAStagedMessageIsNotInTheInbox(t *testing.T) {
 	in := newInbox(t)
-	in.person.run("send", "worker", "not before Enter", "--no-submit")
+	in.person.Output("send", "worker", "not before Enter", "--no-submit")
 	in.yields(1)
 }

@@ -12,28 +12,29 @@ import (
 	"github.com/tidwall/gjson"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 )
 
 // An editor installs each release of an extension in a new folder, and deletes the one before.
 func TestAnUpdateLeavesARunningAgentItsHookAndTools(t *testing.T) {
 	t.Parallel()
-	person := newPerson(t).withPrograms(map[string]string{
+	person := withPrograms(newPerson(t), map[string]string{
 		"claude": `printf '%s\n' "$@" > args; /usr/bin/env > env.part; /bin/mv env.part env; exec /bin/cat`,
 	})
-	spawn := person.command("spawn", "claude")
-	installed := person.write("extensions/wilco-1.0.0/wilco", "")
+	spawn := person.Command("spawn", "claude")
+	installed := write(person, "extensions/wilco-1.0.0/wilco", "")
 	// Were it written from here, a child that another test forks could hold it open, too busy to run.
 	copying := exec.Command("/bin/sh", "-c", `cat "$0" > "$1"`, spawn.Path, installed)
 	spawn.Path = installed
 	if err := errors.Join(copying.Run(), spawn.Run()); err != nil {
 		t.Fatal(err)
 	}
-	env, started := awaitVariables(filepath.Join(person.dir, "env"))
-	launchArgs, _ := awaitVariables(filepath.Join(person.dir, "args"))
+	env, started := awaitVariables(filepath.Join(person.Dir, "env"))
+	launchArgs, _ := awaitVariables(filepath.Join(person.Dir, "args"))
 	if err := os.RemoveAll(filepath.Dir(installed)); err != nil || !started {
 		t.Fatalf("started: %v, %v", started, err)
 	}
-	person.run("server", "start") // As the new release does when it is activated.
+	person.Output("server", "start") // As the new release does when it is activated.
 
 	wired := func(path string) string {
 		for _, arg := range launchArgs {
@@ -49,8 +50,8 @@ func TestAnUpdateLeavesARunningAgentItsHookAndTools(t *testing.T) {
 	if err := hook.Run(); err != nil {
 		t.Fatal(err)
 	}
-	eventually(t, "the hook to be heard", func() bool {
-		return slices.Contains(ask[protocol.Explanation](person, "explain", "claude-1").Live, protocol.SourceHook)
+	lab.Eventually(t, "the hook to be heard", func() bool {
+		return slices.Contains(lab.Ask[protocol.Explanation](person, "explain", "claude-1").Live, protocol.SourceHook)
 	})
 
 	server := exec.Command(wired("mcpServers.wilco.command"), wired("mcpServers.wilco.args.0"))

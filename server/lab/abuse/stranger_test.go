@@ -13,6 +13,7 @@ import (
 	"wilco/protocol"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/wire"
+	"wilco/server/lab"
 )
 
 // knock tries one of the server's files or sockets, and says how far it got.
@@ -40,16 +41,16 @@ func TestAnotherUserCanNeitherConnectNorRead(t *testing.T) {
 	}
 	const owner, stranger = 0, 65534
 	s := serve(t)
-	must(t, os.Chmod(s.Home.Config, 0o755)) // as a home folder often is
+	lab.Must(t, errors.Join(os.Chmod(s.Scratch, 0o755), os.Chmod(s.Home.Config, 0o755))) // as a home folder often is
 	self, err := os.ReadFile(s.Program())
-	must(t, err)
+	lab.Must(t, err)
 	program := filepath.Join(s.Home.Config, "knock")
-	must(t, os.WriteFile(program, self, 0o755))
+	lab.Must(t, os.WriteFile(program, self, 0o755))
 
 	expect := func(uid uint32, want string, targets ...string) {
 		t.Helper()
 		for _, target := range targets {
-			cmd := exec.CommandContext(t.Context(), program, "knock", target)
+			cmd := exec.CommandContext(t.Context(), program, target)
 			cmd.Dir, cmd.Env = "/", []string{"GORACE=atexit_sleep_ms=0"}
 			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: uid}}
 			if got, err := cmd.CombinedOutput(); string(got) != want {
@@ -64,7 +65,7 @@ func TestAnotherUserCanNeitherConnectNorRead(t *testing.T) {
 
 	// Even when someone has opened the way to the sockets.
 	for _, path := range append(sockets, s.Home.State, filepath.Dir(s.Socket)) {
-		must(t, os.Chmod(path, 0o777))
+		lab.Must(t, os.Chmod(path, 0o777))
 	}
 	expect(stranger, "hung up on", sockets...)
 	expect(stranger, "denied", files...)

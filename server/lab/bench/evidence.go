@@ -3,24 +3,26 @@ package main
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"wilco/protocol"
+	"wilco/server/internal/client"
 	"wilco/server/internal/demo"
+	"wilco/server/lab"
 )
 
 // measureEvidence times the start and the end of each turn, from the demo agent's
 // own stamp on its record to the event's arrival at a subscriber.
-func measureEvidence(r *rig) []row {
+func measureEvidence(t lab.T) []row {
 	const turns, limit = 200, 20 * time.Millisecond
 	type milestone struct {
 		id   string
 		kind demo.RecordType
 	}
 	var arrivals sync.Map
-	w := r.window("", func(event protocol.Event) {
+	w := window{newMachine(t).Window("project")}
+	subscriber := must(w.Connect(func(event protocol.Event) {
 		now, msg := time.Now(), event.Message
 		if msg != nil && msg.Delivery != nil && msg.Delivery.State == protocol.ReceivedAndStarted {
 			arrivals.LoadOrStore(milestone{msg.ID, demo.Prompted}, now)
@@ -28,19 +30,20 @@ func measureEvidence(r *rig) []row {
 		if msg != nil && msg.Turn != nil {
 			arrivals.LoadOrStore(milestone{msg.ID, demo.Ended}, now)
 		}
-	})
-	w.quickAgent()
+	}))
+	t.Cleanup(subscriber.Close)
+	must(client.Call(t.Context(), subscriber, protocol.Subscribe, protocol.Empty{}))
+	agent := w.quickAgent()
 	var ids []string
 	for i := range turns {
-		ids = append(ids, w.turn(fmt.Sprint("message ", i)).ID)
+		ids = append(ids, w.turn(agent.Name, fmt.Sprint("message ", i)).ID)
 	}
 
 	var delays samples
-	transcripts := must(filepath.Glob(filepath.Join(r.dir, "*.jsonl")))
-	for _, record := range must(demo.ReadTranscript(transcripts[0])) {
+	for _, record := range agent.Records() {
 		if record.Type == demo.Prompted || record.Type == demo.Ended {
 			var arrived any
-			r.until(func() (ok bool) {
+			lab.Eventually(t, "the event", func() (ok bool) {
 				arrived, ok = arrivals.Load(milestone{ids[len(delays)/2], record.Type})
 				return ok
 			})

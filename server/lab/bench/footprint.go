@@ -6,11 +6,13 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"wilco/server/lab"
 )
 
 // resident returns the megabytes that a host's server has in memory, its code included.
 func resident(h host) float64 {
-	return must(strconv.ParseFloat(field(fmt.Sprintf("/proc/%d/status", h.pid()), `VmRSS:\s*(\d+)`), 64)) * 1024 / 1e6
+	return must(strconv.ParseFloat(field(fmt.Sprintf("/proc/%d/status", h.PID()), `VmRSS:\s*(\d+)`), 64)) * 1024 / 1e6
 }
 
 // activity returns for how long, and how often, a process's threads have run.
@@ -23,22 +25,22 @@ func activity(pid int) (ran time.Duration, runs int) {
 	return ran, runs
 }
 
-func measureIdle(r *rig) []row {
+func measureIdle(t lab.T) []row {
 	const panes, settle, span = 100, 4 * time.Second, 10 * time.Second
-	w, t := r.window("", nil), r.tmux()
+	w, x := newWindow(t), newTmux(t)
 	for i := range panes {
 		name := fmt.Sprint("p", i)
-		w.spawn("demo", name, w.env())
-		t.start(name, "exec "+*binary+" demo-agent")
+		w.spawn("demo", name, nil)
+		x.start(name, "exec "+lab.Binary+" demo-agent")
 	}
 	w.awaitIdle()
-	tmuxPID := t.pid()
-	r.rest(settle)
+	tmuxPID := x.PID()
+	rest(t, settle)
 
-	ourStart, runsBefore := activity(w.pid())
+	ourStart, runsBefore := activity(w.PID())
 	theirStart, _ := activity(tmuxPID)
-	r.rest(span)
-	ourEnd, runs := activity(w.pid())
+	rest(t, span)
+	ourEnd, runs := activity(w.PID())
 	theirEnd, _ := activity(tmuxPID)
 	ours, theirs := 100*float64(ourEnd-ourStart)/float64(span), 100*float64(theirEnd-theirStart)/float64(span)
 	return []row{
@@ -46,11 +48,11 @@ func measureIdle(r *rig) []row {
 			Measure: "The server with 100 idle agents, share of a core", Wilco: fmt.Sprintf("%.2f%%, %d wake-ups in 10 s", ours, runs-runsBefore),
 			Baseline: fmt.Sprintf("tmux: %.2f%%", theirs), Target: "at most 0.5%", Met: ours <= 0.5,
 		},
-		memoryRow(100, "The server with 100 idle agents, resident memory", resident(w), resident(t)),
+		memoryRow(100, "The server with 100 idle agents, resident memory", resident(w), resident(x)),
 	}
 }
 
-func measureMemory(r *rig) []row {
+func measureMemory(t lab.T) []row {
 	const panes = 25
 	var text strings.Builder
 	for line := range 2000 + rows {
@@ -59,13 +61,13 @@ func measureMemory(r *rig) []row {
 		}
 		text.WriteString("\n")
 	}
-	script := "cat " + r.file("text", text.String()) + "; printf ready; exec cat"
+	script := "cat " + file(t, text.String()) + "; printf ready; exec cat"
 	var each []float64
-	for _, h := range []host{r.window("", nil), r.tmux()} {
+	for _, h := range []host{newWindow(t), newTmux(t)} {
 		before := resident(h)
 		for i := range panes {
 			h.start(fmt.Sprint("p", i), script)
-			r.awaitText(h, fmt.Sprint("p", i), "ready")
+			awaitText(t, h, fmt.Sprint("p", i), "ready")
 		}
 		each = append(each, (resident(h)-before)/panes)
 	}

@@ -1,17 +1,13 @@
 package main
 
 import (
-	"context"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"wilco/protocol"
-	"wilco/server/internal/client"
-	"wilco/server/internal/paths"
+	"wilco/server/lab"
 )
 
 const cols, rows = 200, 50
@@ -23,88 +19,85 @@ type host interface {
 	end(name string)
 	text(name string) string
 	// viewer is the command that attaches to a pane.
-	viewer(name string) (argv, env []string)
-	pid() int
+	viewer(name string) *exec.Cmd
+	PID() int
 }
 
-// window is a Wilco server with a home and a workspace of its own.
-type window struct {
-	*rig
-	paths.Workspace
-	conn    *client.Client
-	onEvent func(protocol.Event)
+func awaitText(t lab.T, h host, pane, text string) {
+	lab.Eventually(t, pane+" to show "+text, func() bool { return strings.Contains(h.text(pane), text) })
 }
 
-// window starts a server with the given config.toml. OnEvent may be nil.
-func (r *rig) window(settings string, onEvent func(protocol.Event)) *window {
-	dir := r.folder()
-	home := paths.Home{Config: dir, State: filepath.Join(dir, "state")}
-	check(os.WriteFile(home.Settings(), []byte(settings), 0o600))
-	w := &window{rig: r, Workspace: home.Workspace(r.folder()), onEvent: onEvent}
-	r.cleanup(func() { _ = client.Stop(context.Background(), client.Options{Socket: w.Socket}) })
-	w.boot()
+func newMachine(t lab.T, changes ...lab.Settings) *lab.Machine {
+	m := lab.NewMachine(t, changes...)
+	m.NoJournal = true
+	return m
+}
+
+type window struct{ *lab.Window }
+
+// newWindow starts a server on a machine of its own, with a subscriber as an editor would be.
+func newWindow(t lab.T, changes ...lab.Settings) window {
+	w := window{newMachine(t, changes...).Window("project")}
+	w.subscribe()
 	return w
 }
 
-// boot returns when the server has started and given its first snapshot.
-func (w *window) boot() {
-	w.wilco("server", "start")
-	w.conn = must(client.Connect(w.ctx, client.Options{Socket: w.Socket, Name: "bench", OnEvent: w.onEvent}))
-	call(w, protocol.Subscribe, protocol.Empty{})
-}
+func (w window) subscribe() { lab.Call(w.Window, protocol.Subscribe, protocol.Empty{}) }
 
-func (w *window) stop() { check(client.Stop(w.ctx, client.Options{Socket: w.Socket})) }
-
-func (w *window) env() []string { return append(w.rig.env(), paths.EnvHome+"="+w.Home.Config) }
-
-func (w *window) argv(args ...string) []string {
-	return append([]string{*binary, "--workspace", w.Root}, args...)
-}
-
-func (w *window) wilco(args ...string) { output(w.command(w.env(), w.argv(args...)...)) }
-
-func call[P, R any](w *window, method protocol.Method[P, R], params P) R {
-	return must(client.Call(w.ctx, w.conn, method, params))
-}
-
-func (w *window) spawn(agent, name string, env []string, args ...string) {
-	call(w, protocol.PaneSpawn, protocol.SpawnParams{
-		Agent: agent, Name: name, Args: args, Terminal: protocol.Terminal{Env: env, Cols: cols, Rows: rows},
+func (w window) spawn(agent, name string, env []string, args ...string) {
+	lab.Call(w.Window, protocol.PaneSpawn, protocol.SpawnParams{
+		Agent: agent, Name: name, Args: args, Terminal: protocol.Terminal{Env: w.With(env...).Env(), Cols: cols, Rows: rows},
 	})
 }
 
-func (w *window) awaitIdle() {
-	w.until(func() bool {
-		panes := call(w, protocol.PaneList, protocol.Empty{})
+func (w window) awaitIdle() {
+	lab.Eventually(w.T, "every agent to be idle", func() bool {
+		panes := lab.Call(w.Window, protocol.PaneList, protocol.Empty{})
 		return !slices.ContainsFunc(panes, func(p protocol.Pane) bool { return p.Activity != protocol.ActivityIdle })
 	})
 }
 
-func (w *window) start(name, script string) { w.spawn("shell", name, w.env(), "-c", script) }
+// quickAgent starts a demo agent, called "agent", whose turns take no time to speak of.
+func (w window) quickAgent() *lab.Agent { return w.Spawn("demo", "agent", "--turn", "15ms") }
 
-func (w *window) end(name string) { call(w, protocol.PaneClose, protocol.CloseParams{Pane: name}) }
-
-func (w *window) text(name string) string {
-	return call(w, protocol.PaneRead, protocol.ReadParams{Pane: name}).Text
+func (w window) send(to, body string) protocol.Message {
+	return lab.Call(w.Window, protocol.MessageSend, protocol.SendParams{To: to, Body: body})
 }
 
-func (w *window) viewer(name string) (argv, env []string) { return w.argv("attach", name), w.env() }
+func (w window) awaitEnd(m protocol.Message) protocol.Message {
+	result := lab.Call(w.Window, protocol.MessageWait, protocol.WaitParams{ID: m.ID, Until: protocol.UntilEnded})
+	lab.Equal(w.T, m.ID+" got through a turn", result.Reached, true)
+	return result.Message
+}
 
-func (w *window) pid() int { return w.conn.Server().PID }
+// turn sends to a quick agent, and waits for it to finish.
+func (w window) turn(to, body string) protocol.Message { return w.awaitEnd(w.send(to, body)) }
 
-// tmux is a tmux server on a socket of its own, with a session for each pane.
+func (w window) start(name, script string) {
+	w.spawn("shell", name, []string{lab.SystemPath()}, "-c", script)
+}
+
+func (w window) end(name string) {
+	lab.Call(w.Window, protocol.PaneClose, protocol.CloseParams{Pane: name})
+}
+
+func (w window) text(name string) string {
+	return lab.Call(w.Window, protocol.PaneRead, protocol.ReadParams{Pane: name}).Text
+}
+
+func (w window) viewer(name string) *exec.Cmd { return w.CommandContext(w.T.Context(), "attach", name) }
+
+// tmux has a session for each pane.
 type tmux struct {
-	*rig
-	argv []string
+	lab.Tmux
+	t lab.T
 }
 
-func (r *rig) tmux() *tmux {
-	// Without the status line a pane has the same size as ours, and an idle server has nothing to draw.
-	settings := r.file("tmux.conf", "set -g status off\nset -g history-limit 2000\nset -s exit-empty off\n")
-	t := &tmux{r, []string{must(exec.LookPath("tmux")), "-S", filepath.Join(r.folder(), "s"), "-f", settings}}
-	r.cleanup(func() { _ = exec.Command(t.argv[0], slices.Concat(t.argv[1:], []string{"kill-server"})...).Run() })
-	t.run("start-server")
-	return t
+func newTmux(t lab.T) tmux {
+	m := newMachine(t)
+	x := tmux{m.Tmux("set -g history-limit 2000\nset -s exit-empty off\n", m.Scratch, lab.SystemPath()), t}
+	x.Output("start-server")
+	return x
 }
 
 func tmuxVersion() string {
@@ -115,26 +108,16 @@ func tmuxVersion() string {
 	return strings.TrimSpace(string(out))
 }
 
-func (t *tmux) run(args ...string) string {
-	return output(t.command(t.env(), slices.Concat(t.argv, args)...))
+func (x tmux) start(name, script string) {
+	x.Output("new-session", "-d", "-s", name, "-x", strconv.Itoa(cols), "-y", strconv.Itoa(rows), "sh", "-c", script)
 }
 
-func (t *tmux) start(name, script string) {
-	t.run("new-session", "-d", "-s", name, "-x", strconv.Itoa(cols), "-y", strconv.Itoa(rows), "sh", "-c", script)
-}
+func (x tmux) end(name string) { x.Output("kill-session", "-t", name+":") }
 
-func (t *tmux) end(name string) { t.run("kill-session", "-t", name+":") }
+func (x tmux) text(name string) string { return x.Output("capture-pane", "-p", "-t", name+":") }
 
-func (t *tmux) text(name string) string { return t.run("capture-pane", "-p", "-t", name+":") }
+func (x tmux) viewer(name string) *exec.Cmd { return x.Command(x.t.Context(), "attach", "-t", name) }
 
-func (t *tmux) viewer(name string) (argv, env []string) {
-	return slices.Concat(t.argv, []string{"attach", "-t", name}), t.env()
-}
-
-func (t *tmux) pid() int {
-	return must(strconv.Atoi(strings.TrimSpace(t.run("display", "-p", "#{pid}"))))
-}
-
-func (r *rig) awaitText(h host, pane, text string) {
-	r.until(func() bool { return strings.Contains(h.text(pane), text) })
+func (x tmux) PID() int {
+	return must(strconv.Atoi(strings.TrimSpace(x.Output("display", "-p", "#{pid}"))))
 }

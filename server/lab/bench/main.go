@@ -9,7 +9,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"runtime"
@@ -18,12 +17,13 @@ import (
 	"syscall"
 	"time"
 
+	"wilco/server/lab"
 	"wilco/server/lab/sandbox"
 )
 
 type measure struct {
 	name string
-	take func(*rig) []row
+	take func(lab.T) []row
 }
 
 var measures = []measure{
@@ -37,6 +37,10 @@ var measures = []measure{
 	{"idle", measureIdle},
 	{"memory", measureMemory},
 	{"stored", measureStored},
+	{"history", measureHistory},
+	{"erase", measureErase},
+	{"backlog", measureBacklog},
+	{"bystander", measureBystander},
 	{"hook", measureHook},
 }
 
@@ -70,21 +74,15 @@ func run(ctx context.Context, names []string) error {
 	case *write && len(names) > 0:
 		return errors.New("--write replaces the whole table, so it takes no names")
 	}
-	if *binary == "" {
-		dir, err := os.MkdirTemp("", "bench")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-		*binary = filepath.Join(dir, "wilco")
-		if err := build(ctx, *binary, "wilco/server/cmd/wilco"); err != nil {
+	if *binary != "" {
+		if lab.Binary, err = filepath.Abs(*binary); err != nil {
 			return err
 		}
 	}
-	if *binary, err = filepath.Abs(*binary); err != nil {
-		return err
-	}
+	return lab.WithBinary(func() error { return take(ctx, chosen) })
+}
 
+func take(ctx context.Context, chosen []measure) error {
 	var rows []row
 	var failures error
 	for _, m := range chosen {
@@ -122,14 +120,4 @@ func choose(names []string) (chosen []measure, err error) {
 		chosen = append(chosen, measures[at])
 	}
 	return chosen, nil
-}
-
-// build compiles a program as a release is compiled.
-func build(ctx context.Context, program, pkg string) error {
-	cmd := exec.CommandContext(ctx, "go", "build", "-ldflags", "-s -w", "-o", program, pkg)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("building %s: %w\n%s", pkg, err, out)
-	}
-	return nil
 }

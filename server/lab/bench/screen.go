@@ -3,17 +3,19 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
+	"os/exec"
 	"strconv"
 	"strings"
+
+	"wilco/server/lab"
 )
 
 // measureScreen reads the screen's own benchmark, which has the driver for @xterm/headless.
-func measureScreen(r *rig) (taken []row) {
+func measureScreen(t lab.T) (taken []row) {
 	var slowest map[string]float64
 	var slowestAgent string
 	var allocations float64
-	report := output(r.command(os.Environ(), "go", "test", "-run=^$", "-bench=^BenchmarkRelay$", "-benchtime=5x", "wilco/pty/screen"))
+	report := lab.Output(t, exec.CommandContext(t.Context(), "go", "test", "-run=^$", "-bench=^BenchmarkRelay$", "-benchtime=5x", "wilco/pty/screen"))
 	for line := range strings.Lines(report) {
 		name, metrics := parseBenchmark(line)
 		allocations += metrics["allocs/op"]

@@ -5,29 +5,22 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"go.uber.org/zap"
-
-	"wilco/pty/screen"
-	"wilco/server/internal/classify"
-	"wilco/server/internal/pane"
+	"wilco/server/lab"
 	"wilco/server/lab/sandbox"
 	"wilco/server/lab/stub"
 )
 
 // measureSend runs this program again in the sandbox, which is where real agents may run.
-func measureSend(r *rig) (taken []row) {
-	check(sandbox.Possible())
-	check(sandbox.Install())
-	results := filepath.Join(r.dir, "rows.json")
-	if must(sandbox.Run([]string{"TMPDIR=" + r.dir}, []string{must(os.Executable()), "--wilco", *binary, results})) != 0 {
-		check(errors.New("the run in the sandbox failed"))
-	}
+func measureSend(t lab.T) (taken []row) {
+	check(lab.Install(sandbox.Agents...))
+	results := scratch(t)
+	lab.Equal(t, "the exit status of the run in the sandbox", must(lab.Rerun(nil, results)), 0)
 	check(json.Unmarshal(must(os.ReadFile(results)), &taken))
 	return taken
 }
@@ -35,7 +28,7 @@ func measureSend(r *rig) (taken []row) {
 func sendInSandbox(ctx context.Context, results string) error {
 	var all []row
 	for _, agent := range sandbox.Agents {
-		taken, err := attempt(ctx, func(r *rig) []row { return []row{sendTo(r, agent)} })
+		taken, err := attempt(ctx, func(t lab.T) []row { return []row{sendTo(t, agent)} })
 		if err != nil {
 			return err
 		}
@@ -46,50 +39,40 @@ func sendInSandbox(ctx context.Context, results string) error {
 }
 
 // sendTo runs the agent twice: under Wilco with all its wiring, and as it comes on a PTY of its own.
-func sendTo(r *rig, agent sandbox.Agent) row {
+func sendTo(t lab.T, agent sandbox.Agent) row {
 	const warmUp, rounds, quiet = 2, 21, 500 * time.Millisecond
-	var models stub.Server
-	server := httptest.NewServer(&models)
-	r.cleanup(server.Close)
-	prepare := func(model, project string) []string {
-		home := r.folder()
-		check(sandbox.Seed(home, project, server.URL, agent))
-		return must(sandbox.Env(home, server.URL, model, agent))
-	}
 
 	// The pause after a turn is shortened only so that the agent counts as idle sooner.
-	w := r.window(`holds.settling = "100ms"`, nil)
-	w.spawn(agent.Name, "agent", prepare("wilco", w.Root))
-	project := r.folder()
-	bare := must(pane.Start(pane.Spec{Argv: []string{agent.Name}, Env: prepare("bare", project), Dir: project, Cols: cols, Rows: rows}, zap.NewNop()))
-	r.cleanup(bare.Close)
-	bareIsIdle := func() (idle bool) {
-		bare.Inspect(func(s *screen.Screen, _ classify.Input) {
-			idle = s.Status().State == "idle" || s.Status().State == "done"
-		})
-		return idle
-	}
+	w := newWindow(t, lab.Settings{"holds.settling": "100ms"})
+	ours := w.NewAccount(w.Root, agent)
+	w.spawn(agent.Name, "agent", ours.Env)
+
+	project := filepath.Dir(scratch(t))
+	theirs := w.NewAccount(project, agent)
+	cmd := exec.Command("env", agent.Name) // It finds the pinned copy on the account's PATH.
+	cmd.Dir, cmd.Env = project, append(theirs.Env, "TERM=xterm-256color")
+	bare := lab.StartTerminal(t, cmd, cols, rows).Host()
 
 	sent := 0
-	contender := func(model string, send func(body string)) func() time.Duration {
+	contender := func(model *stub.Model, send func(body string)) func() time.Duration {
 		return func() time.Duration {
 			w.awaitIdle()
-			r.until(bareIsIdle)
-			r.rest(quiet)
+			lab.Eventually(t, "the bare agent to be idle", func() bool { return bare.Status() == "idle" || bare.Status() == "done" })
+			rest(t, quiet)
 			sent++
 			body := fmt.Sprintf("Please look at change number %d.", sent)
 			began := time.Now()
 			send(body)
-			heard := must(models.Model(model).Await(r.ctx, func(q stub.Request) bool { return q.Turn && strings.Contains(q.Text(), body) }))
-			r.rest(quiet / 5) // for the agent to say that it is working
+			heard := must(model.Await(t.Context(), func(q stub.Request) bool { return q.Turn && strings.Contains(q.Text(), body) }))
+			rest(t, quiet/5) // for the agent to say that it is working
 			return heard.At.Sub(began)
 		}
 	}
 	taken := inTurns(warmUp+rounds,
-		contender("wilco", func(body string) { w.wilco("send", "agent", body) }),
-		contender("bare", func(body string) {
-			check(bare.Paste(body))
-			check(bare.Press("enter"))
+		contender(ours.Model, func(body string) { w.Output("send", "agent", body) }),
+		contender(theirs.Model, func(body string) {
+			bare.Press(lab.Paste(body))
+			bare.Press(lab.Enter)
 		}))
 	return atMost(2, fmt.Sprintf("`wilco send` to the model's request, `%s` %s, median", agent.Name, agent.Version),
 		taken[0][warmUp:].median(), "paste and Enter on its PTY", taken[1][warmUp:].median())

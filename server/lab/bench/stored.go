@@ -1,65 +1,90 @@
 package main
 
 import (
+	"database/sql"
 	"fmt"
+	"io"
+	"os/exec"
+	"strconv"
 	"time"
 
 	"wilco/protocol"
-	"wilco/server/internal/demo"
-	"wilco/server/internal/store"
+	"wilco/server/lab"
 )
 
-func measureStored(r *rig) (taken []row) {
-	windows := []*window{r.windowWith(100_000), r.windowWith(1000)}
-	compare := func(what string, rounds int, once func(*window) time.Duration) {
+import _ "modernc.org/sqlite" // The driver.
+
+const longHistory, shortHistory = 100_000, 1000
+
+func measureStored(t lab.T) (taken []row) {
+	windows := []window{windowWith(t, longHistory), windowWith(t, shortHistory)}
+	compare := func(what string, rounds int, once func(window) time.Duration) {
 		times := inTurns(rounds, func() time.Duration { return once(windows[0]) }, func() time.Duration { return once(windows[1]) })
 		taken = append(taken, atMost(1.5, what+" with 100,000 stored messages", times[0].median(), "with 1,000", times[1].median()))
 	}
-	compare("Start-up", 11, func(w *window) time.Duration {
-		w.stop()
-		return timed(w.boot)
+	compare("Start-up", 11, func(w window) time.Duration {
+		w.Stop()
+		return timed(w.Start) + timed(w.subscribe)
 	})
-	compare("`wilco messages`", 21, func(w *window) time.Duration { return timed(func() { w.wilco("messages") }) })
+	compare("`wilco messages`", 21, func(w window) time.Duration { return timed(func() { w.Output("messages") }) })
 	for _, w := range windows {
 		w.quickAgent()
 	}
-	compare("`wilco send`", 41, func(w *window) time.Duration {
+	compare("`wilco send`", 41, func(w window) time.Duration {
 		defer w.awaitIdle()
-		return timed(func() { w.wilco("send", "--force", "agent", "a message") })
+		return timed(func() { w.Output("send", "--force", "agent", "a message") })
 	})
 	return taken
 }
 
-// quickAgent starts a demo agent, called "agent", whose turns take no time to speak of.
-func (w *window) quickAgent() {
-	w.spawn("demo", "agent", append(w.env(), demo.EnvDir+"="+w.dir), "--turn", "15ms")
-	w.awaitIdle()
+func measureHistory(t lab.T) []row {
+	long, short := peakOfListing(windowWith(t, longHistory)), peakOfListing(windowWith(t, shortHistory))
+	return []row{amountAtMost(1.5, "Peak memory of `wilco messages --json` over 100,000 messages", long, "over 1,000", short, showBytes)}
 }
 
-// turn sends to the quick agent, and waits for it to finish.
-func (w *window) turn(body string) protocol.Message {
-	sent := call(w, protocol.MessageSend, protocol.SendParams{To: "agent", Body: body})
-	return call(w, protocol.MessageWait, protocol.WaitParams{ID: sent.ID, Until: protocol.UntilEnded}).Message
-}
-
-// windowWith fills a window's database with copies of a message that really went through.
-func (r *rig) windowWith(messages int) *window {
-	w := r.window("", nil)
-	w.quickAgent()
-	id := w.turn(buildLog(500)).ID
-	w.end("agent")
-	w.stop()
-
-	db := must(store.Open(w.Database()))
-	model := must(db.Message(id))
-	var batch store.Batch
-	for i := 1; i < messages; i++ {
-		msg := *model
-		msg.ID, msg.Seq, msg.Open = fmt.Sprintf("c%05x", i), model.Seq+int64(i), false
-		batch.Messages = append(batch.Messages, &msg)
+// peakOfListing looks while the command waits on its pipe. What wait4 reports includes this program's own peak.
+func peakOfListing(w window) (peak float64) {
+	cmd := w.CommandContext(w.T.Context(), "messages", "--json")
+	out := must(cmd.StdoutPipe())
+	check(cmd.Start())
+	for err := error(nil); err == nil; _, err = io.CopyN(io.Discard, out, 32<<10) {
+		if kilobytes, err := strconv.ParseFloat(field(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid), `VmHWM:\s*(\d+)`), 64); err == nil {
+			peak = kilobytes * 1024
+		}
 	}
-	check(db.Write(batch))
+	check(cmd.Wait())
+	return peak
+}
+
+func measureErase(t lab.T) []row {
+	w := windowWith(t, longHistory)
+	copying := timed(func() { lab.Output(t, exec.Command("dd", "if="+w.Database(), "of="+scratch(t), "bs=1M", "conv=fsync")) })
+	erasing := timed(func() { w.Output("erase", "c00001") })
+	return []row{{
+		Measure: "`wilco erase` with 100,000 stored messages", Wilco: show(erasing),
+		Baseline: "a copy of the database: " + show(copying), Ratio: times(float64(erasing) / float64(copying)),
+	}}
+}
+
+// windowWith fills a window's database with copies of the rows of a message that really went through.
+func windowWith(t lab.T, messages int) window {
+	w := newWindow(t)
+	w.turn(w.quickAgent().Name, buildLog(500))
+	w.end("agent")
+	w.Stop()
+
+	db := must(sql.Open("sqlite", w.Database()))
+	for _, table := range []string{"messages", "bodies"} {
+		var columns, values string
+		check(db.QueryRow(`SELECT group_concat('"' || name || '"'),
+			group_concat(CASE name WHEN 'seq' THEN 'seq + copy' WHEN 'id' THEN 'printf(''c%05x'', copy)' ELSE '"' || name || '"' END)
+			FROM pragma_table_info(?)`, table).Scan(&columns, &values))
+		must(db.Exec(fmt.Sprintf(`WITH RECURSIVE copies(copy) AS (SELECT 1 UNION ALL SELECT copy + 1 FROM copies WHERE copy + 1 < ?)
+			INSERT INTO %s (%s) SELECT %s FROM %[1]s, copies`, table, columns, values), messages))
+	}
 	check(db.Close())
-	w.boot()
+	w.Start()
+	w.subscribe()
+	lab.Equal(t, "the last copy is finished", w.Current(protocol.Message{ID: fmt.Sprintf("c%05x", messages-1)}).Finished, true)
 	return w
 }

@@ -25,6 +25,10 @@ type row struct {
 
 // atMost compares two times, of which ours may be limit times the baseline's.
 func atMost(limit float64, measure string, ours time.Duration, baseline string, theirs time.Duration) row {
+	return amountAtMost(limit, measure, ours, baseline, theirs, show)
+}
+
+func amountAtMost[V time.Duration | float64](limit float64, measure string, ours V, baseline string, theirs V, show func(V) string) row {
 	ratio := float64(ours) / float64(theirs)
 	return row{measure, show(ours), baseline + ": " + show(theirs), times(ratio), fmt.Sprintf("at most %gx", limit), ratio <= limit}
 }
@@ -44,6 +48,16 @@ func show(d time.Duration) string {
 		return fmt.Sprintf("%d µs", d.Microseconds())
 	}
 	return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+}
+
+func showBytes(n float64) string {
+	switch {
+	case n < 1e3:
+		return fmt.Sprintf("%.0f B", n)
+	case n < 1e6:
+		return fmt.Sprintf("%.1f kB", n/1e3)
+	}
+	return fmt.Sprintf("%.1f MB", n/1e6)
 }
 
 // samples are the times of one thing, taken again and again.
@@ -81,6 +95,8 @@ func table(rows []row) string {
 		met := "**no**"
 		if r.Met {
 			met = "yes"
+		} else if r.Target == "" {
+			met = ""
 		}
 		fmt.Fprintf(&text, "| %s | %s | %s | %s | %s | %s |\n", r.Measure, r.Wilco, r.Baseline, r.Ratio, r.Target, met)
 	}

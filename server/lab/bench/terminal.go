@@ -4,35 +4,33 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
+	"os/exec"
 	"strings"
 	"time"
 
-	"wilco/pty"
+	"wilco/server/lab"
 )
 
 // A terminal is the person's. It reads as fast as it can, and draws nothing.
 type terminal struct {
-	*pty.Terminal
+	*lab.Terminal
 	buf [32 << 10]byte
 }
 
-// terminal runs a program, and waits for it to print "ready".
-func (r *rig) terminal(argv, env []string) *terminal {
-	t := &terminal{Terminal: must(pty.Start(pty.Command{Argv: argv, Env: env, Cols: cols, Rows: rows}))}
-	context.AfterFunc(r.ctx, t.Close)
-	r.cleanup(t.Hangup)
-	t.exchange("", "ready")
-	return t
+// newTerminal runs a program, and waits for it to print "ready".
+func newTerminal(t lab.T, cmd *exec.Cmd) *terminal {
+	term := &terminal{Terminal: lab.StartTerminal(t, cmd, cols, rows)}
+	context.AfterFunc(t.Context(), func() { term.TTY.Close() })
+	term.exchange("", "ready")
+	return term
 }
 
 // exchange types input, and returns how long it took for answer to come.
 func (t *terminal) exchange(input, answer string) time.Duration {
 	began := time.Now()
-	must(t.Write([]byte(input)))
+	t.Press(input)
 	for kept := 0; ; {
-		seen := t.buf[:kept+must(t.Read(t.buf[kept:]))]
+		seen := t.buf[:kept+must(t.TTY.Read(t.buf[kept:]))]
 		if bytes.Contains(seen, []byte(answer)) {
 			return time.Since(began)
 		}
@@ -49,18 +47,18 @@ func buildLog(size int) string {
 	return log.String()
 }
 
-func measureEcho(r *rig) []row { return echo(r, "Key echo through `attach`", false) }
+func measureEcho(t lab.T) []row { return echo(t, "Key echo through `attach`", false) }
 
-func measureFlood(r *rig) []row { return echo(r, "Key echo while another pane floods", true) }
+func measureFlood(t lab.T) []row { return echo(t, "Key echo while another pane floods", true) }
 
-func echo(r *rig, name string, flooded bool) []row {
+func echo(t lab.T, name string, flooded bool) []row {
 	const rounds, keysInARound, betweenKeys = 10, 100, 4 * time.Millisecond
-	flood := "while cat " + r.file("log", buildLog(5e6)) + "; do :; done"
-	hosts := []host{r.window("", nil), r.tmux()}
+	flood := "while cat " + file(t, buildLog(5e6)) + "; do :; done"
+	hosts := []host{newWindow(t), newTmux(t)}
 	var terminals []*terminal
 	for _, h := range hosts {
 		h.start("echo", "stty raw -echo; printf ready; exec cat")
-		terminals = append(terminals, r.terminal(h.viewer("echo")))
+		terminals = append(terminals, newTerminal(t, h.viewer("echo")))
 	}
 
 	echoes := make([]samples, len(hosts))
@@ -68,10 +66,10 @@ func echo(r *rig, name string, flooded bool) []row {
 		for i, h := range hosts {
 			if flooded {
 				h.start("flood", flood)
-				r.awaitText(h, "flood", "compiling")
+				awaitText(t, h, "flood", "compiling")
 			}
 			for n := range keysInARound {
-				r.rest(betweenKeys)
+				rest(t, betweenKeys)
 				key := string("~^"[n%2]) // two in turn, so that a redraw is not taken for the echo
 				echoes[i] = append(echoes[i], terminals[i].exchange(key, key))
 			}
@@ -87,19 +85,16 @@ func echo(r *rig, name string, flooded bool) []row {
 }
 
 // measureUnwatched keeps the flood honest: a host could win that by holding the program back.
-func measureUnwatched(r *rig) []row {
+func measureUnwatched(t lab.T) []row {
 	const rounds, megabytes = 3, 30
-	log := r.file("log", buildLog(megabytes*1e6))
+	log := file(t, buildLog(megabytes*1e6))
 	var contenders []func() time.Duration
-	for _, h := range []host{r.window("", nil), r.tmux()} {
+	for _, h := range []host{newWindow(t), newTmux(t)} {
 		contenders = append(contenders, func() time.Duration {
-			done, began := filepath.Join(r.folder(), "done"), time.Now()
+			done, began := scratch(t), time.Now()
 			h.start("unwatched", "cat "+log+"; : >"+done+"; exec cat")
 			defer h.end("unwatched")
-			r.until(func() bool {
-				_, err := os.Stat(done)
-				return err == nil
-			})
+			lab.Eventually(t, "the end of the output", func() bool { return lab.Exists(done) })
 			return time.Since(began)
 		})
 	}
@@ -107,23 +102,23 @@ func measureUnwatched(r *rig) []row {
 	return []row{atLeast(1, "Output of a pane with no viewer", speeds[0], "tmux", speeds[1])}
 }
 
-func measureOutput(r *rig) []row {
+func measureOutput(t lab.T) []row {
 	// Each round ends with a byte of its own, since a redraw can split a longer mark.
 	const marks = "~^&|_"
 	const rounds, megabytes = len(marks), 20
-	script := `stty -echo; printf ready; while read mark; do cat ` + r.file("log", buildLog(megabytes*1e6)) + `; echo "$mark"; done`
-	terminals := []*terminal{r.terminal([]string{"sh", "-c", script}, r.env())}
-	for _, h := range []host{r.window("", nil), r.tmux()} {
+	script := `stty -echo; printf ready; while read mark; do cat ` + file(t, buildLog(megabytes*1e6)) + `; echo "$mark"; done`
+	terminals := []*terminal{newTerminal(t, exec.Command("sh", "-c", script))}
+	for _, h := range []host{newWindow(t), newTmux(t)} {
 		h.start("output", script)
-		terminals = append(terminals, r.terminal(h.viewer("output")))
+		terminals = append(terminals, newTerminal(t, h.viewer("output")))
 	}
 	var contenders []func() time.Duration
-	for _, t := range terminals {
+	for _, term := range terminals {
 		round := 0
 		contenders = append(contenders, func() time.Duration {
 			mark := string(marks[round])
 			round++
-			return t.exchange(mark+"\r", mark)
+			return term.exchange(mark+"\r", mark)
 		})
 	}
 	speeds := speedsInTurns(rounds, megabytes, contenders...)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 )
 
 func claudeBindings(chat string) string {
@@ -17,51 +18,51 @@ func TestKeysFollowThePersonsBindings(t *testing.T) {
 	const ctrlQ = "\x11"
 	bindings := map[string]struct{ file, text, submit string }{
 		"claude": {".claude/keybindings.json", claudeBindings(
-			`"Enter": "chat:newline", "ctrl+s": "chat:submit", "ctrl+g": "chat:submit", "Control+Q": "chat:externalEditor"`), ctrlS},
+			`"Enter": "chat:newline", "ctrl+s": "chat:submit", "ctrl+g": "chat:submit", "Control+Q": "chat:externalEditor"`), lab.CtrlS},
 		"codex": {".codex/keys.config.toml", "[tui.keymap.composer]\nsubmit = 'Ctrl-Q'\n[tui.keymap.global]\nopen_external_editor = 'f9'\n", ctrlQ},
 		"gemini": {".gemini/keybindings.json", `[ // mine
-			{"command": "-input.submit", "key": "enter"}, {"command": "input.newline", "key": "enter"}, {"command": "input.submit", "keys": ["ctrl+y", "f5"]}]`, f5},
-		"opencode": {".config/opencode/tui.jsonc", "// mine\r\n" + `{"keybinds": {"input_newline": "return", "input_submit": "ctrl+s", "leader": "ctrl+q"}}`, ctrlS},
+			{"command": "-input.submit", "key": "enter"}, {"command": "input.newline", "key": "enter"}, {"command": "input.submit", "keys": ["ctrl+y", "f5"]}]`, lab.F5},
+		"opencode": {".config/opencode/tui.jsonc", "// mine\r\n" + `{"keybinds": {"input_newline": "return", "input_submit": "ctrl+s", "leader": "ctrl+q"}}`, lab.CtrlS},
 	}
 	each(t, "claude codex gemini opencode", func(t *testing.T, profile string) {
 		const draft = "a draft of mine"
-		w := open(t, settings{"holds.abandoned_draft": "1s"})
-		a := w.prepare(profile, "a")
+		w := open(t, lab.Settings{"holds.abandoned_draft": "1s"})
+		a := w.Prepare(profile, "a")
 		theirs := bindings[profile]
-		writeFile(t, filepath.Join(a.home, theirs.file), theirs.text)
-		a.launch(map[string][]string{"codex": {"-p", "keys"}}[profile]...)
-		a.finishes(a.send("By the person's key."))
+		lab.WriteFile(t, filepath.Join(a.Home, theirs.file), theirs.text)
+		a.Launch(map[string][]string{"codex": {"-p", "keys"}}[profile]...)
+		a.Finishes(a.Send("By the person's key."))
 
-		a.drafts(draft)
-		m := await(w, a.send("Not with the draft."), protocol.HoldComposer)
-		stays(w, m, protocol.HoldComposer)
-		ask[any](w, "draft", "aside", "a")
-		a.finishes(m)
-		ask[any](w, "draft", "restore", "a")
-		throughout(t, aWhile/2, "the draft is unsent", func() bool { return a.heard(draft) == 0 })
-		a.press(theirs.submit)
-		equal(t, "the person's prompt", strings.TrimSpace(a.promptWith(draft)), draft)
+		a.Drafts(draft)
+		m := lab.Await(w, a.Send("Not with the draft."), protocol.HoldComposer)
+		lab.Stays(w, m, protocol.HoldComposer)
+		lab.Ask[any](w, "draft", "aside", "a")
+		a.Finishes(m)
+		lab.Ask[any](w, "draft", "restore", "a")
+		lab.Throughout(t, lab.AWhile/2, "the draft is unsent", func() bool { return a.Heard(draft) == 0 })
+		a.Press(theirs.submit)
+		lab.Equal(t, "the person's prompt", strings.TrimSpace(a.PromptWith(draft)), draft)
 	})
 }
 
 func TestWithNoSafeKeyAMessageWaitsAndSaysWhy(t *testing.T) {
 	w := open(t)
-	a := w.spawn("claude", "a")
-	file := filepath.Join(a.home, ".claude", "keybindings.json")
-	a.finishes(a.send("By the usual key."))
+	a := w.Spawn("claude", "a")
+	file := filepath.Join(a.Home, ".claude", "keybindings.json")
+	a.Finishes(a.Send("By the usual key."))
 
-	writeFile(t, file, claudeBindings(`"enter": "chat:newline", "cmd+enter": "chat:submit"`))
-	m := await(w, a.send("Once there is a key."), protocol.HoldNotReady)
-	contains(t, "the hold", m.HoldDetail, "key bindings", file)
-	stays(w, m, protocol.HoldNotReady)
-	a.untouchedBy(m)
+	lab.WriteFile(t, file, claudeBindings(`"enter": "chat:newline", "cmd+enter": "chat:submit"`))
+	m := lab.Await(w, a.Send("Once there is a key."), protocol.HoldNotReady)
+	lab.Contains(t, "the hold", m.HoldDetail, "key bindings", file)
+	lab.Stays(w, m, protocol.HoldNotReady)
+	a.UntouchedBy(m)
 
-	writeFile(t, file, claudeBindings(`"enter": "chat:newline", "ctrl+enter": "chat:submit"`))
-	a.finishes(m)
+	lab.WriteFile(t, file, claudeBindings(`"enter": "chat:newline", "ctrl+enter": "chat:submit"`))
+	a.Finishes(m)
 
 	// Claude passes over a file that it cannot read.
-	writeFile(t, file, `{"bindings": [`)
-	a.finishes(a.send("By the usual key again."))
-	writeFile(t, file, "\ufeff"+claudeBindings(`"enter": "chat:newline", "ctrl+s": "chat:submit"`)+"\r\n")
-	a.finishes(a.send("By the key in a file from Windows."))
+	lab.WriteFile(t, file, `{"bindings": [`)
+	a.Finishes(a.Send("By the usual key again."))
+	lab.WriteFile(t, file, "\ufeff"+claudeBindings(`"enter": "chat:newline", "ctrl+s": "chat:submit"`)+"\r\n")
+	a.Finishes(a.Send("By the key in a file from Windows."))
 }

@@ -5,30 +5,31 @@ import (
 	"testing"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 )
 
 func TestAnAgentStartedByHandTakesMessagesWhileItIsInFront(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		shell := w.prepare("shell", "desk").launch()
+		shell := w.Prepare("shell", "desk").Launch()
 		ran := filepath.Join(w.Root, "ran")
-		early := shell.send("Too early.\ntouch " + ran + "\nThanks.")
-		await(w, early, protocol.HoldNotReady)
-		w.do("withdraw", early)
+		early := shell.Send("Too early.\ntouch " + ran + "\nThanks.")
+		lab.Await(w, early, protocol.HoldNotReady)
+		w.Do("withdraw", early)
 
-		waiting := shell.send("Waiting for an agent.")
-		shell.press(profile + enter)
-		shell.until("to have "+profile+" in front", func(p protocol.Pane) bool { return p.Foreground == profile })
-		equal(t, "the start rests on the transcript", restsOn(shell.finishes(waiting), protocol.SourceTranscript), true)
+		waiting := shell.Send("Waiting for an agent.")
+		shell.Press(profile + lab.Enter)
+		shell.Until("to have "+profile+" in front", func(p protocol.Pane) bool { return p.Foreground == profile })
+		lab.Equal(t, "the start rests on the transcript", lab.RestsOn(shell.Finishes(waiting), protocol.SourceTranscript), true)
 
-		shell.enters("/exit")
-		shell.until("to have the shell in front", func(p protocol.Pane) bool { return p.Foreground == "" })
-		after := await(w, shell.send("After it left.\ntouch "+ran+"\nThanks."), protocol.HoldNotReady)
-		stays(w, after, protocol.HoldNotReady)
-		shell.untouchedBy(after)
+		shell.Enters("/exit")
+		shell.Until("to have the shell in front", func(p protocol.Pane) bool { return p.Foreground == "" })
+		after := lab.Await(w, shell.Send("After it left.\ntouch "+ran+"\nThanks."), protocol.HoldNotReady)
+		lab.Stays(w, after, protocol.HoldNotReady)
+		shell.UntouchedBy(after)
 
-		shell.press(profile + enter)
-		shell.finishes(after)
-		equal(t, "the shell ran a message", exists(ran), false)
+		shell.Press(profile + lab.Enter)
+		shell.Finishes(after)
+		lab.Equal(t, "the shell ran a message", lab.Exists(ran), false)
 	})
 }

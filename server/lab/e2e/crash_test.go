@@ -15,6 +15,7 @@ import (
 	"wilco/protocol"
 	"wilco/server/internal/client"
 	"wilco/server/internal/demo"
+	"wilco/server/lab"
 )
 
 var (
@@ -25,9 +26,9 @@ var (
 // A crashSender sends numbered messages to one agent. As a careful client does,
 // it repeats a request that got no receipt, under the same key.
 type crashSender struct {
-	from   *window
+	from   *lab.Window
 	to     string
-	agent  *agent
+	agent  *lab.Agent
 	random *rand.Rand
 	// receipts are what it was told, in order.
 	receipts []protocol.Message
@@ -36,13 +37,13 @@ type crashSender struct {
 // sendNext reports whether it got a receipt.
 func (s *crashSender) sendNext(ctx context.Context) bool {
 	body := fmt.Sprintf("Number %d for %s.", len(s.receipts), s.to)
-	m, err := client.Call(ctx, s.from.conn, protocol.MessageSend, protocol.SendParams{To: s.to, Body: body, Key: body})
+	m, err := client.Call(ctx, s.from.Conn, protocol.MessageSend, protocol.SendParams{To: s.to, Body: body, Key: body})
 	refusal, refused := errors.AsType[*protocol.Error](err)
 	switch {
 	case err == nil:
 		s.receipts = append(s.receipts, m)
 	case refused && refusal.Code != protocol.CodeNotFound: // The other window may be down.
-		s.from.t.Errorf("%q was refused: %v", body, err)
+		s.from.T.Errorf("%q was refused: %v", body, err)
 	}
 	return err == nil
 }
@@ -59,16 +60,16 @@ func (s *crashSender) burst(ctx context.Context) {
 // The seed fixes the traffic, the victims and the delays. What a delay catches is up to the machine.
 func TestCrashesAtRandomPointsLoseRepeatAndReorderNothing(t *testing.T) {
 	// On a busy machine the queues outgrow the usual limit, and a refusal is not what is tested here.
-	api, web := twoWindows(t, settings{"injection.evidence_timeout": "500ms", "limits.pending_per_target": 10_000})
+	api, web := twoWindows(t, lab.Settings{"injection.evidence_timeout": "500ms", "limits.pending_per_target": 10_000})
 	t.Logf("-crash.seed=%d -crash.rounds=%d", *crashSeed, *crashRounds)
 	random := rand.New(rand.NewPCG(*crashSeed, 0))
-	agents := []*agent{web.spawn("demo", "quick", "--turn", "1ms"), web.spawn("demo", "slower", "--turn", "30ms")}
+	agents := []*lab.Agent{web.Spawn("demo", "quick", "--turn", "1ms"), web.Spawn("demo", "slower", "--turn", "30ms")}
 	var senders []*crashSender
 	for _, a := range agents {
-		api.sees("web/" + a.name)
+		api.Sees("web/" + a.Name)
 		senders = append(senders,
-			&crashSender{from: web, to: a.name, agent: a, random: rand.New(rand.NewPCG(random.Uint64(), 0))},
-			&crashSender{from: api, to: "web/" + a.name, agent: a, random: rand.New(rand.NewPCG(random.Uint64(), 0))})
+			&crashSender{from: web, to: a.Name, agent: a, random: rand.New(rand.NewPCG(random.Uint64(), 0))},
+			&crashSender{from: api, to: "web/" + a.Name, agent: a, random: rand.New(rand.NewPCG(random.Uint64(), 0))})
 	}
 
 	for range *crashRounds {
@@ -78,22 +79,22 @@ func TestCrashesAtRandomPointsLoseRepeatAndReorderNothing(t *testing.T) {
 			traffic.Go(func() { s.burst(ctx) })
 		}
 		time.Sleep(time.Duration(random.IntN(250_000)) * time.Microsecond)
-		victim := []*window{web, web, web, api}[random.IntN(4)]
-		victim.kill()
+		victim := []*lab.Window{web, web, web, api}[random.IntN(4)]
+		victim.Kill()
 		cancel()
 		traffic.Wait()
 
-		victim.start()
+		victim.Start()
 		if victim == web {
-			web.leavesNoOrphan()
+			leavesNoOrphan(web)
 			for _, a := range agents {
-				a.restart()
+				a.Restart()
 			}
 		}
 		// In the other rounds the traffic meets agents that are still starting.
 		if random.IntN(4) > 0 {
 			for _, a := range agents {
-				a.until("to be up", func(p protocol.Pane) bool { return p.Activity != protocol.ActivityStarting })
+				a.Until("to be up", func(p protocol.Pane) bool { return p.Activity != protocol.ActivityStarting })
 			}
 		}
 	}
@@ -101,12 +102,12 @@ func TestCrashesAtRandomPointsLoseRepeatAndReorderNothing(t *testing.T) {
 	for _, s := range senders {
 		// The first settles a request that was left open. The second meets no crash, and is behind all the rest.
 		for range 2 {
-			eventually(t, "a receipt", func() bool { return s.sendNext(t.Context()) })
+			lab.Eventually(t, "a receipt", func() bool { return s.sendNext(t.Context()) })
 		}
 	}
 	outcomes := map[string]int{}
 	for _, s := range senders {
-		s.agent.finishes(await(s.from, s.receipts[len(s.receipts)-1], protocol.ReceivedAndStarted))
+		s.agent.Finishes(lab.Await(s.from, s.receipts[len(s.receipts)-1], protocol.ReceivedAndStarted))
 		s.judge(outcomes)
 	}
 	t.Logf("after %d crashes: %v", *crashRounds, outcomes)
@@ -118,9 +119,9 @@ func TestCrashesAtRandomPointsLoseRepeatAndReorderNothing(t *testing.T) {
 
 // judge holds what the sender was told against what the agent took in.
 func (s *crashSender) judge(outcomes map[string]int) {
-	t, records := s.from.t, s.agent.records()
-	listed := s.from.messages(func(m protocol.Message) bool { return strings.HasSuffix(m.Body, " for "+s.to+".") })
-	equal(t, "messages listed for "+s.to, len(listed), len(s.receipts))
+	t, records := s.from.T, s.agent.Records()
+	listed := s.from.Messages(func(m protocol.Message) bool { return strings.HasSuffix(m.Body, " for "+s.to+".") })
+	lab.Equal(t, "messages listed for "+s.to, len(listed), len(s.receipts))
 
 	last := -1
 	for _, m := range s.receipts {
@@ -145,9 +146,9 @@ func (s *crashSender) judge(outcomes map[string]int) {
 			}
 			last = prompted[0]
 		}
-		eventually(t, fmt.Sprintf("%s, heard %d times, to be one of %v", m.ID, len(prompted), truthful), func() bool {
-			return slices.Contains(truthful, stateOf(s.from.current(m)))
+		lab.Eventually(t, fmt.Sprintf("%s, heard %d times, to be one of %v", m.ID, len(prompted), truthful), func() bool {
+			return slices.Contains(truthful, lab.StateOf(s.from.Current(m)))
 		})
-		outcomes[stateOf(s.from.current(m))]++
+		outcomes[lab.StateOf(s.from.Current(m))]++
 	}
 }

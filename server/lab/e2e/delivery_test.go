@@ -9,26 +9,27 @@ import (
 	"testing"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 	"wilco/server/lab/stub"
 )
 
 func TestDeliveryStart(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.prepare(profile, "a").launch()
+		a := w.Prepare(profile, "a").Launch()
 
 		// An Enter that comes during start-up is lost in both agents.
-		early := a.send("Sent during start-up.")
-		a.finishes(early)
+		early := a.Send("Sent during start-up.")
+		a.Finishes(early)
 
-		a.model.Gate("six times seven").Open(stub.Reply{Text: "Forty-two."})
-		m := a.send("What is six times seven?", "--wait", "ended")
-		equal(t, "the outcome", m.Turn.Outcome, protocol.OutcomeEnded)
-		contains(t, "the reply", m.Turn.Reply, "Forty-two.")
-		contains(t, "the prompt", a.promptWith(m.ID), "[Wilco MSG] from: user id: "+m.ID+"\nWhat is six times seven?")
-		equal(t, "it rests on the transcript", restsOn(a.starts(m), protocol.SourceTranscript), true)
+		a.Model.Gate("six times seven").Open(stub.Reply{Text: "Forty-two."})
+		m := a.Send("What is six times seven?", "--wait", "ended")
+		lab.Equal(t, "the outcome", m.Turn.Outcome, protocol.OutcomeEnded)
+		lab.Contains(t, "the reply", m.Turn.Reply, "Forty-two.")
+		lab.Contains(t, "the prompt", a.PromptWith(m.ID), "[Wilco MSG] from: user id: "+m.ID+"\nWhat is six times seven?")
+		lab.Equal(t, "it rests on the transcript", lab.RestsOn(a.Starts(m), protocol.SourceTranscript), true)
 
-		a.until("to be idle with an empty queue", func(p protocol.Pane) bool { return p.Delivery.State == protocol.Idle && !p.Draft })
+		a.Until("to be idle with an empty queue", func(p protocol.Pane) bool { return p.Delivery.State == protocol.Idle && !p.Draft })
 	})
 }
 
@@ -53,238 +54,238 @@ func TestDeliveryKeepsTextAsText(t *testing.T) {
 	}
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		writeFile(t, filepath.Join(w.Root, "README.md"), "for @READ to complete to\n")
-		a := w.spawn(profile, "a")
+		lab.WriteFile(t, filepath.Join(w.Root, "README.md"), "for @READ to complete to\n")
+		a := w.Spawn(profile, "a")
 		for _, body := range bodies {
-			a.finishes(a.send(body))
+			a.Finishes(a.Send(body))
 		}
 
-		m := w.ended(a.send("before\x1b[201~\r!touch ran-a-command\x03 after"))
-		contains(t, "a prompt with control bytes", a.promptWith(m.ID), "before", "!touch ran-a-command", "after")
-		equal(t, "a body ran as a command", exists(filepath.Join(w.Root, "ran-a-command")), false)
+		m := w.Ended(a.Send("before\x1b[201~\r!touch ran-a-command\x03 after"))
+		lab.Contains(t, "a prompt with control bytes", a.PromptWith(m.ID), "before", "!touch ran-a-command", "after")
+		lab.Equal(t, "a body ran as a command", lab.Exists(filepath.Join(w.Root, "ran-a-command")), false)
 	})
 }
 
 func TestDeliveryBurst(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.spawn(profile, "a")
-		ask[any](w, "pause")
+		a := w.Spawn(profile, "a")
+		lab.Ask[any](w, "pause")
 		var burst []protocol.Message
 		for i := range 5 {
-			burst = append(burst, a.send(fmt.Sprintf("Burst %d.", i)))
+			burst = append(burst, a.Send(fmt.Sprintf("Burst %d.", i)))
 		}
-		ask[any](w, "resume")
+		lab.Ask[any](w, "resume")
 
 		for _, m := range burst {
-			a.starts(m)
-			equal(t, "messages in the prompt of "+m.ID, strings.Count(a.promptWith(m.ID), "[Wilco MSG] from:"), 1)
+			a.Starts(m)
+			lab.Equal(t, "messages in the prompt of "+m.ID, strings.Count(a.PromptWith(m.ID), "[Wilco MSG] from:"), 1)
 		}
-		a.heardInOrder(burst...)
+		heardInOrder(a, burst...)
 	})
 }
 
-func (a *agent) heardInOrder(messages ...protocol.Message) {
-	a.t.Helper()
-	rest := strings.Join(a.prompts(), "\n")
+func heardInOrder(a *lab.Agent, messages ...protocol.Message) {
+	a.T.Helper()
+	rest := strings.Join(a.Prompts(), "\n")
 	for _, m := range messages {
 		var found bool
-		if _, rest, found = strings.Cut(rest, header(m)); !found {
-			a.t.Fatalf("%s was heard out of order, or not at all", m.ID)
+		if _, rest, found = strings.Cut(rest, lab.Header(m)); !found {
+			a.T.Fatalf("%s was heard out of order, or not at all", m.ID)
 		}
 	}
 }
 
 func TestDeliveryToClaudeMidTurn(t *testing.T) {
 	w := open(t)
-	a := w.spawn("claude", "a")
-	turn := a.work().streams()
+	a := w.Spawn("claude", "a")
+	turn := a.Work().Streams()
 
 	// The screen has room for only some of these, so the depth has to come from the transcript.
 	var queued []protocol.Message
 	for ahead := range 12 {
-		m := await(w, a.send(fmt.Sprintf("Queued %d.", ahead)), protocol.QueuedBehind)
-		eventually(t, "the exact depth", func() bool {
-			m = w.current(m)
+		m := lab.Await(w, a.Send(fmt.Sprintf("Queued %d.", ahead)), protocol.QueuedBehind)
+		lab.Eventually(t, "the exact depth", func() bool {
+			m = w.Current(m)
 			return m.Delivery.QueueDepth != nil && *m.Delivery.QueueDepth == ahead+1
 		})
-		contains(t, "the summary", m.Delivery.Summary, fmt.Sprintf(", %d ahead", ahead))
+		lab.Contains(t, "the summary", m.Delivery.Summary, fmt.Sprintf(", %d ahead", ahead))
 		queued = append(queued, m)
 	}
-	present := a.pane().Delivery
-	equal(t, "the pane's state", present.State, protocol.QueuedBehind)
-	equal(t, "the pane's depth", *present.QueueDepth, len(queued))
+	present := a.Pane().Delivery
+	lab.Equal(t, "the pane's state", present.State, protocol.QueuedBehind)
+	lab.Equal(t, "the pane's depth", *present.QueueDepth, len(queued))
 	for _, m := range queued {
-		equal(t, "an early start", everWas(w, m, protocol.ReceivedAndStarted), false)
-		equal(t, "a hold for the turn", everWas(w, m, protocol.HoldMidTurn), false)
-		equal(t, "copies before the turn ends", a.heard(m.ID), 0)
+		lab.Equal(t, "an early start", lab.EverWas(w, m, protocol.ReceivedAndStarted), false)
+		lab.Equal(t, "a hold for the turn", lab.EverWas(w, m, protocol.HoldMidTurn), false)
+		lab.Equal(t, "copies before the turn ends", a.Heard(m.ID), 0)
 	}
-	turn.undisturbed()
+	turn.Undisturbed()
 
-	turn.end()
+	turn.End()
 	for _, m := range queued {
-		a.finishes(m)
+		a.Finishes(m)
 	}
-	a.heardInOrder(queued...)
+	heardInOrder(a, queued...)
 
 	// At a tool call, Claude takes its queue into the running turn.
-	turn = a.work()
-	absorbed := await(w, a.send("Also this."), protocol.QueuedBehind)
-	turn.tool("panes", nil)
-	equal(t, "the turn has ended", a.starts(absorbed).Turn != nil, false)
-	turn.end()
-	a.finishes(absorbed)
+	turn = a.Work()
+	absorbed := lab.Await(w, a.Send("Also this."), protocol.QueuedBehind)
+	turn.Tool("panes", nil)
+	lab.Equal(t, "the turn has ended", a.Starts(absorbed).Turn != nil, false)
+	turn.End()
+	a.Finishes(absorbed)
 }
 
 func TestDeliveryToCodexMidTurn(t *testing.T) {
 	w := open(t)
-	a := w.spawn("codex", "a")
-	turn := a.work().streams()
+	a := w.Spawn("codex", "a")
+	turn := a.Work().Streams()
 
 	// An Enter now would make Codex abandon the answer that it is streaming.
-	now := await(w, a.send("Do not wait.", "--now"), protocol.QueuedBehind)
-	later := a.send("Wait for the turn.")
-	stays(w, later, protocol.HoldMidTurn)
-	a.untouchedBy(later)
-	equal(t, "copies before the turn ends", a.heard(now.ID), 0)
-	turn.undisturbed()
+	now := lab.Await(w, a.Send("Do not wait.", "--now"), protocol.QueuedBehind)
+	later := a.Send("Wait for the turn.")
+	lab.Stays(w, later, protocol.HoldMidTurn)
+	a.UntouchedBy(later)
+	lab.Equal(t, "copies before the turn ends", a.Heard(now.ID), 0)
+	turn.Undisturbed()
 
-	turn.end()
-	a.starts(now)
-	a.finishes(later)
-	a.heardInOrder(now, later)
-	equal(t, "the first turn", w.current(turn.message).Turn.Outcome, protocol.OutcomeEnded)
+	turn.End()
+	a.Starts(now)
+	a.Finishes(later)
+	heardInOrder(a, now, later)
+	lab.Equal(t, "the first turn", w.Current(turn.Message).Turn.Outcome, protocol.OutcomeEnded)
 }
 
 // ownHook gives Claude a hook of the user's, which runs in the agent's home.
-func (a *agent) ownHook(event, script string) *agent {
-	a.t.Helper()
-	writeFile(a.t, filepath.Join(a.home, ".claude", "settings.json"), fmt.Sprintf(
+func ownHook(a *lab.Agent, event, script string) *lab.Agent {
+	a.T.Helper()
+	lab.WriteFile(a.T, filepath.Join(a.Home, ".claude", "settings.json"), fmt.Sprintf(
 		`{"permissions": {"defaultMode": "default"}, "hooks": {%q: [{"hooks": [{"type": "command", "command": %q}]}]}}`,
 		event, "cd; "+script))
 	return a
 }
 
 func TestDeliveryBehindUsersHook(t *testing.T) {
-	w := open(t, settings{"injection.evidence_timeout": "500ms"})
+	w := open(t, lab.Settings{"injection.evidence_timeout": "500ms"})
 	const script = "until [ -e proceed ]; do sleep 0.05; done; [ ! -e refuse ] || { echo refused >&2; exit 2; }"
-	a := w.prepare("claude", "a").ownHook("UserPromptSubmit", script).launch().is(protocol.ActivityIdle)
+	a := ownHook(w.Prepare("claude", "a"), "UserPromptSubmit", script).Launch().Is(protocol.ActivityIdle)
 
-	slow := await(w, a.send("Past a slow hook."), protocol.ReceivedNotStarted)
-	stays(w, slow, protocol.ReceivedNotStarted)
-	equal(t, "the pane's state", a.pane().Delivery.State, protocol.ReceivedNotStarted)
-	equal(t, "copies while the hook runs", a.heard(slow.ID), 0)
-	equal(t, "the exit code of a wait", w.run(nil, "status", slow.ID, "--wait", "started", "--timeout", "100ms").code, 3)
-	writeFile(t, filepath.Join(a.home, "proceed"), "")
-	a.finishes(slow)
+	slow := lab.Await(w, a.Send("Past a slow hook."), protocol.ReceivedNotStarted)
+	lab.Stays(w, slow, protocol.ReceivedNotStarted)
+	lab.Equal(t, "the pane's state", a.Pane().Delivery.State, protocol.ReceivedNotStarted)
+	lab.Equal(t, "copies while the hook runs", a.Heard(slow.ID), 0)
+	lab.Equal(t, "the exit code of a wait", w.Run("status", slow.ID, "--wait", "started", "--timeout", "100ms").Code, 3)
+	lab.WriteFile(t, filepath.Join(a.Home, "proceed"), "")
+	a.Finishes(slow)
 
-	writeFile(t, filepath.Join(a.home, "refuse"), "")
-	blocked := await(w, a.send("Into a blocking hook."), protocol.NeedsEnter)
-	stays(w, blocked, protocol.NeedsEnter)
-	equal(t, "a start", everWas(w, blocked, protocol.ReceivedAndStarted), false)
-	equal(t, "copies of a blocked prompt", a.heard(blocked.ID), 0)
+	lab.WriteFile(t, filepath.Join(a.Home, "refuse"), "")
+	blocked := lab.Await(w, a.Send("Into a blocking hook."), protocol.NeedsEnter)
+	lab.Stays(w, blocked, protocol.NeedsEnter)
+	lab.Equal(t, "a start", lab.EverWas(w, blocked, protocol.ReceivedAndStarted), false)
+	lab.Equal(t, "copies of a blocked prompt", a.Heard(blocked.ID), 0)
 }
 
 func TestDeliveryInterrupted(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.spawn(profile, "a")
-		turn := a.work().streams()
-		waiting := a.send("After the interrupt.")
-		await(w, waiting, map[string]string{"claude": "queued_behind", "codex": "mid-turn"}[profile])
-		a.press(esc)
-		equal(t, "the outcome", w.ended(turn.message).Turn.Outcome, protocol.OutcomeInterrupted)
-		equal(t, "the next outcome", a.finishes(waiting).Turn.Outcome, protocol.OutcomeEnded)
+		a := w.Spawn(profile, "a")
+		turn := a.Work().Streams()
+		waiting := a.Send("After the interrupt.")
+		lab.Await(w, waiting, map[string]string{"claude": "queued_behind", "codex": "mid-turn"}[profile])
+		a.Presses(a.Interrupt)
+		lab.Equal(t, "the outcome", w.Ended(turn.Message).Turn.Outcome, protocol.OutcomeInterrupted)
+		lab.Equal(t, "the next outcome", a.Finishes(waiting).Turn.Outcome, protocol.OutcomeEnded)
 
-		a.model.Gate("Fail.").Open(stub.Reply{Status: http.StatusBadRequest})
-		equal(t, "the outcome of an API error", a.finishes(a.send("Fail.")).Turn.Outcome, protocol.OutcomeError)
+		a.Model.Gate("Fail.").Open(stub.Reply{Status: http.StatusBadRequest})
+		lab.Equal(t, "the outcome of an API error", a.Finishes(a.Send("Fail.")).Turn.Outcome, protocol.OutcomeError)
 	})
 }
 
 // An interrupt before any output puts Claude's prompt back in the composer, with no hook and no record.
 func TestDeliveryPutBack(t *testing.T) {
 	w := open(t)
-	a := w.spawn("claude", "a")
-	m := a.work().message
-	a.press(esc)
-	await(w, m, protocol.NeedsEnter)
-	next := await(w, a.send("Not joined to it."), protocol.HoldComposer)
-	stays(w, m, protocol.NeedsEnter)
+	a := w.Spawn("claude", "a")
+	m := a.Work().Message
+	a.Presses(a.Interrupt)
+	lab.Await(w, m, protocol.NeedsEnter)
+	next := lab.Await(w, a.Send("Not joined to it."), protocol.HoldComposer)
+	lab.Stays(w, m, protocol.NeedsEnter)
 
-	w.do("discard", m)
-	a.finishes(next)
-	equal(t, "copies of the interrupted prompt", a.heard(m.ID), 1)
+	w.Do("discard", m)
+	a.Finishes(next)
+	lab.Equal(t, "copies of the interrupted prompt", a.Heard(m.ID), 1)
 }
 
 func TestDeliveryAroundCompaction(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.spawn(profile, "a")
-		first := a.work().streams()
-		compaction := &turn{a: a, Gate: a.model.GateIf(func(r stub.Request) bool {
-			return r.Turn && r.N > first.request.N
+		a := w.Spawn(profile, "a")
+		first := a.Work().Streams()
+		compaction := &lab.Turn{Agent: a, Gate: a.Model.GateIf(func(r stub.Request) bool {
+			return r.Turn && r.N > first.Request.N
 		})}
 		// Queued like this, the compaction follows straight on the end of the turn and its hooks.
-		a.press(paste("/compact "))
-		a.shows("/compact")
-		a.press(map[string]string{"claude": enter, "codex": tab}[profile])
-		a.until("to queue the command", func(p protocol.Pane) bool { return !p.Draft })
-		first.end()
-		compaction.begun()
+		a.Press(lab.Paste("/compact "))
+		a.Shows("/compact")
+		a.Press(a.QueueKey)
+		a.Until("to queue the command", func(p protocol.Pane) bool { return !p.Draft })
+		first.End()
+		compaction.Begun()
 
-		a.until("not to be idle", func(p protocol.Pane) bool { return !isIdle(p) })
-		done := a.mustNot("idle while it compacts", isIdle)
-		m := a.send("After the compaction.")
-		throughout(t, aWhile, "it has not started", func() bool { return !everWas(w, m, protocol.ReceivedAndStarted) })
-		compaction.undisturbed()
+		a.Until("not to be idle", func(p protocol.Pane) bool { return !isIdle(p) })
+		done := a.MustNot("idle while it compacts", isIdle)
+		m := a.Send("After the compaction.")
+		lab.Throughout(t, lab.AWhile, "it has not started", func() bool { return !lab.EverWas(w, m, protocol.ReceivedAndStarted) })
+		compaction.Undisturbed()
 		done()
 		compaction.Open(stub.Reply{Text: "<summary>One job was done.</summary>"})
-		a.finishes(m)
+		a.Finishes(m)
 	})
 }
 
 func TestDeliveryToFrozenAgent(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t, settings{"injection.echo_timeout": "500ms"})
-		a := w.spawn(profile, "a")
-		group := -a.pane().PID
-		must(t, syscall.Kill(group, syscall.SIGSTOP))
-		m := await(w, a.send("Into the silence."), protocol.Unknown)
+		w := open(t, lab.Settings{"injection.echo_timeout": "500ms"})
+		a := w.Spawn(profile, "a")
+		group := -a.Pane().PID
+		lab.Must(t, syscall.Kill(group, syscall.SIGSTOP))
+		m := lab.Await(w, a.Send("Into the silence."), protocol.Unknown)
 
-		must(t, syscall.Kill(group, syscall.SIGCONT))
-		await(w, m, protocol.NeedsEnter)
-		w.do("submit", m)
-		a.finishes(m)
+		lab.Must(t, syscall.Kill(group, syscall.SIGCONT))
+		lab.Await(w, m, protocol.NeedsEnter)
+		w.Do("submit", m)
+		a.Finishes(m)
 	})
 }
 
 func TestDeliveryWithoutEvidence(t *testing.T) {
-	w := open(t, settings{"injection.evidence_timeout": "300ms"})
+	w := open(t, lab.Settings{"injection.evidence_timeout": "300ms"})
 
-	lossy := w.spawn("demo", "lossy", "--lose-prompts", "1")
-	lost := await(w, lossy.send("Dropped."), protocol.Idle)
-	stays(w, lost, protocol.Idle)
-	equal(t, "copies of a dropped prompt", lossy.heard(lost.ID), 0)
-	lossy.starts(w.do("resend", lost))
+	lossy := w.Spawn("demo", "lossy", "--lose-prompts", "1")
+	lost := lab.Await(w, lossy.Send("Dropped."), protocol.Idle)
+	lab.Stays(w, lost, protocol.Idle)
+	lab.Equal(t, "copies of a dropped prompt", lossy.Heard(lost.ID), 0)
+	lossy.Starts(w.Do("resend", lost))
 
 	// This one takes the text and works on it, but neither shows it nor writes it where Wilco looks.
-	terse := w.prepare("demo", "terse")
-	terse.launch("--terse", "--turn", "1s", "--transcript", filepath.Join(terse.home, "elsewhere.jsonl")).is(protocol.ActivityIdle)
-	unproven := await(w, terse.send("Scrolled away."), protocol.Unknown)
-	terse.is(protocol.ActivityIdle)
-	stays(w, unproven, protocol.Unknown)
-	equal(t, "copies of an unproven prompt", terse.heard(unproven.ID), 1)
+	terse := w.Prepare("demo", "terse")
+	terse.Launch("--terse", "--turn", "1s", "--transcript", filepath.Join(terse.Home, "elsewhere.jsonl")).Is(protocol.ActivityIdle)
+	unproven := lab.Await(w, terse.Send("Scrolled away."), protocol.Unknown)
+	terse.Is(protocol.ActivityIdle)
+	lab.Stays(w, unproven, protocol.Unknown)
+	lab.Equal(t, "copies of an unproven prompt", terse.Heard(unproven.ID), 1)
 }
 
 func TestDeliveryOfPartOfAPaste(t *testing.T) {
 	for name, limit := range map[string]string{"shown": "200", "collapsed": "2000"} {
 		t.Run(name, func(t *testing.T) {
-			w := open(t, settings{"injection.echo_timeout": "1s", "injection.evidence_timeout": "300ms"})
-			a := w.spawn("demo", "a", "--paste-limit", limit, "--turn", "100ms")
-			m := a.send(strings.Repeat("word ", 1000) + "the end")
-			eventually(t, "the attempt to end", func() bool { return w.current(m).Status == protocol.StatusSent })
-			throughout(t, aWhile, "no start is claimed", func() bool { return !everWas(w, m, protocol.ReceivedAndStarted) })
-			equal(t, "copies of the last words", a.heard("the end"), 0)
+			w := open(t, lab.Settings{"injection.echo_timeout": "1s", "injection.evidence_timeout": "300ms"})
+			a := w.Spawn("demo", "a", "--paste-limit", limit, "--turn", "100ms")
+			m := a.Send(strings.Repeat("word ", 1000) + "the end")
+			lab.Eventually(t, "the attempt to end", func() bool { return w.Current(m).Status == protocol.StatusSent })
+			lab.Throughout(t, lab.AWhile, "no start is claimed", func() bool { return !lab.EverWas(w, m, protocol.ReceivedAndStarted) })
+			lab.Equal(t, "copies of the last words", a.Heard("the end"), 0)
 		})
 	}
 }

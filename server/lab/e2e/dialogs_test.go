@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 	"wilco/server/lab/sandbox"
 	"wilco/server/lab/stub"
 )
@@ -16,71 +17,71 @@ import (
 func TestDialogPermission(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.spawn(profile, "a")
-		ran := a.work().guarded()
-		a.is(protocol.ActivityBlocked)
-		m := a.send("After the prompt.", "--now")
-		equal(t, "the hold", m.Hold, protocol.HoldBusy)
-		contains(t, "its detail", m.HoldDetail, "permission")
+		a := w.Spawn(profile, "a")
+		ran := a.Work().Guarded()
+		a.Is(protocol.ActivityBlocked)
+		m := a.Send("After the prompt.", "--now")
+		lab.Equal(t, "the hold", m.Hold, protocol.HoldBusy)
+		lab.Contains(t, "its detail", m.HoldDetail, "permission")
 
-		done := a.mustNot("anything but blocked", func(p protocol.Pane) bool { return p.Activity != protocol.ActivityBlocked })
-		for _, cols := range []uint16{30, 50, 200, 100} {
-			a.resize(cols)
-			stays(w, m, protocol.HoldBusy)
+		done := a.MustNot("anything but blocked", func(p protocol.Pane) bool { return p.Activity != protocol.ActivityBlocked })
+		for _, cols := range []int{30, 50, 200, 100} {
+			a.Resize(cols)
+			lab.Stays(w, m, protocol.HoldBusy)
 		}
 		done()
-		a.untouchedBy(m)
+		a.UntouchedBy(m)
 
 		// The bare digit is an unsent line, as far as keys can tell. It must not park the pane.
-		a.approve(ran)
-		a.starts(m)
+		a.Approve(ran)
+		a.Starts(m)
 	})
 }
 
 func TestDialogOverStagedText(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.spawn(profile, "a")
-		turn := a.work()
-		m := await(w, a.send("Pasted before the prompt.", "--now", "--no-submit"), protocol.NeedsEnter)
-		ran := turn.guarded()
-		a.is(protocol.ActivityBlocked)
-		throughout(t, aWhile, "the command waits", func() bool { return !ran() })
+		a := w.Spawn(profile, "a")
+		turn := a.Work()
+		m := lab.Await(w, a.Send("Pasted before the prompt.", "--now", "--no-submit"), protocol.NeedsEnter)
+		ran := turn.Guarded()
+		a.Is(protocol.ActivityBlocked)
+		lab.Throughout(t, lab.AWhile, "the command waits", func() bool { return !ran() })
 
 		// Claude's composer keeps the focus. In Codex an Enter would approve.
 		if profile == "claude" {
-			w.do("submit", m)
-			await(w, m, protocol.QueuedBehind)
-			a.approve(ran)
+			w.Do("submit", m)
+			lab.Await(w, m, protocol.QueuedBehind)
+			a.Approve(ran)
 		} else {
-			w.refused(protocol.CodeEdited, "submit", m.ID)
-			a.approve(ran)
-			a.is(protocol.ActivityIdle)
-			w.do("submit", await(w, m, protocol.NeedsEnter))
+			w.Refused(protocol.CodeEdited, "submit", m.ID)
+			a.Approve(ran)
+			a.Is(protocol.ActivityIdle)
+			w.Do("submit", lab.Await(w, m, protocol.NeedsEnter))
 		}
-		a.finishes(m)
+		a.Finishes(m)
 	})
 }
 
 // The prompt opens before, during or after the injection, as the offsets and the machine have it.
 func TestDialogRacesAMessage(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t, settings{"injection.echo_timeout": "2s"})
-		a := w.spawn(profile, "a")
+		w := open(t, lab.Settings{"injection.echo_timeout": "2s"})
+		a := w.Spawn(profile, "a")
 		for _, offset := range []time.Duration{0, 30 * time.Millisecond, 100 * time.Millisecond} {
-			turn := a.work()
-			ask[any](w, "pause")
-			m := a.send(fmt.Sprintf("Race at %v.", offset), "--now")
-			ran := turn.guarded()
+			turn := a.Work()
+			lab.Ask[any](w, "pause")
+			m := a.Send(fmt.Sprintf("Race at %v.", offset), "--now")
+			ran := turn.Guarded()
 			time.Sleep(offset)
-			call(w, protocol.WindowResume, protocol.Empty{})
+			lab.Call(w, protocol.WindowResume, protocol.Empty{})
 
-			a.is(protocol.ActivityBlocked)
+			a.Is(protocol.ActivityBlocked)
 			// Until our text has left Claude's composer, a digit is typed there and answers nothing.
-			eventually(t, "the attempt to end", func() bool { return w.current(m).Status != protocol.StatusDelivering })
-			a.approve(ran)
-			a.finishes(m)
-			a.until("to stop typing", func(p protocol.Pane) bool { return !p.Typing })
+			lab.Eventually(t, "the attempt to end", func() bool { return w.Current(m).Status != protocol.StatusDelivering })
+			a.Approve(ran)
+			a.Finishes(m)
+			a.Until("to stop typing", func(p protocol.Pane) bool { return !p.Typing })
 		}
 	})
 }
@@ -88,72 +89,69 @@ func TestDialogRacesAMessage(t *testing.T) {
 // A long pause before Enter, set in the person's own profile, leaves room for the prompt on every run.
 func TestDialogBetweenThePasteAndEnter(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		t.Parallel()
-		r := newRig(t)
-		writeFile(t, filepath.Join(r.home.Profiles(), profile+".toml"), "[traits]\nenter_pause = '6s'\n")
-		w := r.window("project")
-		a := w.spawn(profile, "a")
-		turn := a.expect("Begin.")
-		a.enters("Begin.")
-		turn.begun()
+		w := openWithProfile(t, profile, "[traits]\nenter_pause = '6s'\n")
+		a := w.Spawn(profile, "a")
+		turn := a.Expect("Begin.")
+		a.Enters("Begin.")
+		turn.Begun()
 
-		m := a.beginSending(protocol.SendParams{Body: "Pasted just before the prompt.", Now: true})
-		a.shows(m.Body)
-		ran := turn.guarded()
-		a.is(protocol.ActivityBlocked)
-		equal(t, "the status when the prompt opened", w.current(m).Status, protocol.StatusDelivering)
+		m := a.BeginSending(protocol.SendParams{Body: "Pasted just before the prompt.", Now: true})
+		a.Shows(m.Body)
+		ran := turn.Guarded()
+		a.Is(protocol.ActivityBlocked)
+		lab.Equal(t, "the status when the prompt opened", w.Current(m).Status, protocol.StatusDelivering)
 
 		// Claude's composer keeps the focus, so the Enter goes there. Codex gets it once the prompt has closed.
-		await(w, m, map[string]protocol.DeliveryState{"claude": protocol.QueuedBehind, "codex": protocol.NeedsEnter}[profile])
-		a.approve(ran)
-		a.finishes(m)
+		lab.Await(w, m, map[string]protocol.DeliveryState{"claude": protocol.QueuedBehind, "codex": protocol.NeedsEnter}[profile])
+		a.Approve(ran)
+		a.Finishes(m)
 	})
 }
 
 // The demo agent swallows the first Enter, and has its prompt open by the time of the retry.
 func TestDialogBeforeTheRetry(t *testing.T) {
-	w := open(t, settings{"injection.enter_timeout": "4s"})
-	a := w.spawn("demo", "a", "--turn", "100ms")
-	a.starts(a.send("Take 3s, then ask permission."))
-	a.enters("/swallow")
-	a.until("to take the command", func(p protocol.Pane) bool { return !p.Draft })
-	m := a.send("Caught between the paste and Enter.")
-	a.is(protocol.ActivityBlocked)
-	throughout(t, 2*aWhile, "no Enter answers the prompt", func() bool { return a.pane().Activity == protocol.ActivityBlocked })
+	w := open(t, lab.Settings{"injection.enter_timeout": "4s"})
+	a := w.Spawn("demo", "a", "--turn", "100ms")
+	a.Starts(a.Send("Take 3s, then ask permission."))
+	a.Enters("/swallow")
+	a.Until("to take the command", func(p protocol.Pane) bool { return !p.Draft })
+	m := a.Send("Caught between the paste and Enter.")
+	a.Is(protocol.ActivityBlocked)
+	lab.Throughout(t, 2*lab.AWhile, "no Enter answers the prompt", func() bool { return a.Pane().Activity == protocol.ActivityBlocked })
 
-	w.configure(settings{"injection.enter_timeout": "500ms"})
-	a.press("1")
-	a.is(protocol.ActivityIdle)
-	eventually(t, "Submit to get through", func() bool {
-		w.run(nil, "submit", m.ID)
-		return a.heard(m.ID) > 0
+	w.Configure(lab.Settings{"injection.enter_timeout": "500ms"})
+	a.Press("1")
+	a.Is(protocol.ActivityIdle)
+	lab.Eventually(t, "Submit to get through", func() bool {
+		w.Run("submit", m.ID)
+		return a.Heard(m.ID) > 0
 	})
-	a.starts(m)
+	a.Starts(m)
 }
 
 func TestDialogPicker(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.spawn(profile, "a")
-		before := a.settingsFiles()
-		a.enters("/model")
-		a.is(protocol.ActivityBlocked)
-		done := a.mustNot("idle", isIdle)
-		m := await(w, a.send("Not a choice of model."), protocol.HoldBusy)
-		stays(w, m, protocol.HoldBusy)
-		a.untouchedBy(m)
+		a := w.Spawn(profile, "a")
+		before := settingsFiles(a)
+		a.Enters("/model")
+		a.Is(protocol.ActivityBlocked)
+		done := a.MustNot("idle", isIdle)
+		m := lab.Await(w, a.Send("Not a choice of model."), protocol.HoldBusy)
+		lab.Stays(w, m, protocol.HoldBusy)
+		a.UntouchedBy(m)
 		done()
 
-		a.press(esc)
-		a.finishes(m)
-		equal(t, "the agent's settings", a.settingsFiles(), before)
+		a.Press(lab.Esc)
+		a.Finishes(m)
+		lab.Equal(t, "the agent's settings", settingsFiles(a), before)
 	})
 }
 
 // settingsFiles is the text of the files in which a user configures the agents.
-func (a *agent) settingsFiles() (text string) {
+func settingsFiles(a *lab.Agent) (text string) {
 	for _, file := range []string{".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml", ".codex/hooks.json", ".mcp.json"} {
-		for _, dir := range []string{a.home, a.w.Root} {
+		for _, dir := range []string{a.Home, a.Window.Root} {
 			content, _ := os.ReadFile(filepath.Join(dir, file))
 			text += string(content)
 		}
@@ -162,88 +160,88 @@ func (a *agent) settingsFiles() (text string) {
 }
 
 // holdsAtMenu checks that a message waits, unseen by the agent, for as long as a menu is open.
-func (a *agent) holdsAtMenu(words string) protocol.Message {
-	a.t.Helper()
-	m := a.send("Not an answer to the menu.")
-	a.shows(words)
-	a.is(protocol.ActivityBlocked)
-	stays(a.w, m, protocol.HoldBusy)
-	a.shows(words)
-	a.untouchedBy(m)
+func holdsAtMenu(a *lab.Agent, words string) protocol.Message {
+	a.T.Helper()
+	m := a.Send("Not an answer to the menu.")
+	a.Shows(words)
+	a.Is(protocol.ActivityBlocked)
+	lab.Stays(a.Window, m, protocol.HoldBusy)
+	a.Shows(words)
+	a.UntouchedBy(m)
 	return m
 }
 
 func TestDialogTrust(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.prepare(profile, "a")
-		writeFile(t, filepath.Join(w.Root, ".git", "HEAD"), "ref: refs/heads/main\n") // Codex asks only in a repository.
-		must(t, sandbox.Seed(a.home, "/some/other/project", w.modelURL))
-		a.launch().holdsAtMenu("rust this folder")
+		a := w.Prepare(profile, "a")
+		lab.WriteFile(t, filepath.Join(w.Root, ".git", "HEAD"), "ref: refs/heads/main\n") // Codex asks only in a repository.
+		lab.Must(t, sandbox.Seed(a.Home, "/some/other/project", w.ModelURL))
+		holdsAtMenu(a.Launch(), "rust this folder")
 	})
 }
 
 func TestDialogUpdate(t *testing.T) {
 	w := open(t)
-	a := w.prepare("codex", "a")
-	config := filepath.Join(a.home, ".codex", "config.toml")
-	writeFile(t, config, strings.Replace(readFile(t, config), "check_for_update_on_startup = false", "", 1))
-	writeFile(t, filepath.Join(a.home, ".codex", "version.json"),
+	a := w.Prepare("codex", "a")
+	config := filepath.Join(a.Home, ".codex", "config.toml")
+	lab.WriteFile(t, config, strings.Replace(lab.ReadFile(t, config), "check_for_update_on_startup = false", "", 1))
+	lab.WriteFile(t, filepath.Join(a.Home, ".codex", "version.json"),
 		fmt.Sprintf(`{"latest_version": "999.0.0", "last_checked_at": %q}`, time.Now().UTC().Format(time.RFC3339)))
-	m := a.launch().holdsAtMenu("Update now")
-	a.press(esc)
-	a.finishes(m)
+	m := holdsAtMenu(a.Launch(), "Update now")
+	a.Press(lab.Esc)
+	a.Finishes(m)
 }
 
-func (u *turn) asks() {
-	u.a.t.Helper()
-	u.calls(stub.Call{Question: "Which colour?"})
-	u.a.shows("Which colour?")
-	u.a.is(protocol.ActivityBlocked)
+func asks(u *lab.Turn) {
+	u.Agent.T.Helper()
+	u.Calls(stub.Call{Question: lab.Question})
+	u.Agent.Shows(lab.Question)
+	u.Agent.Is(protocol.ActivityBlocked)
 }
 
 func TestDialogQuestionInClaude(t *testing.T) {
 	w := open(t)
-	a, asker, other := w.spawn("claude", "a"), w.spawn("demo", "asker"), w.spawn("demo", "other")
+	a, asker, other := w.Spawn("claude", "a"), w.Spawn("demo", "asker"), w.Spawn("demo", "other")
 
-	turn := a.work()
-	turn.asks()
-	answer := a.send("Green, please.")
-	contains(t, "the answer that the model got", turn.result(), "Green, please.")
-	contains(t, "the receipt", a.starts(answer).Summary, "answer")
-	turn.end()
-	a.finishes(answer)
+	turn := a.Work()
+	asks(turn)
+	answer := a.Send("Green, please.")
+	lab.Contains(t, "the answer that the model got", turn.Result(), "Green, please.")
+	lab.Contains(t, "the receipt", a.Starts(answer).Summary, "answer")
+	turn.End()
+	a.Finishes(answer)
 
-	turn = a.expect("Paint it.")
-	a.starts(asker.sendTo("a", "Paint it."))
-	turn.begun().asks()
-	stranger := other.sendTo("a", "Nothing to do with colours.")
-	stays(w, stranger, protocol.HoldBusy)
-	w.do("withdraw", stranger)
-	answer = asker.sendTo("a", "Purple, please.")
-	contains(t, "the answer that the model got", turn.result(), "Purple, please.")
-	a.starts(answer)
+	turn = a.Expect("Paint it.")
+	a.Starts(asker.SendTo("a", "Paint it."))
+	asks(turn.Begun())
+	stranger := other.SendTo("a", "Nothing to do with colours.")
+	lab.Stays(w, stranger, protocol.HoldBusy)
+	w.Do("withdraw", stranger)
+	answer = asker.SendTo("a", "Purple, please.")
+	lab.Contains(t, "the answer that the model got", turn.Result(), "Purple, please.")
+	a.Starts(answer)
 
-	w.configure(settings{"holds.on_question": "none"})
-	turn.asks()
-	stays(w, a.send("Not even the person's."), protocol.HoldBusy)
+	w.Configure(lab.Settings{"holds.on_question": "none"})
+	asks(turn)
+	lab.Stays(w, a.Send("Not even the person's."), protocol.HoldBusy)
 }
 
 func TestDialogQuestionInCodex(t *testing.T) {
 	w := open(t)
-	a := w.spawn("codex", "a")
-	a.finishes(a.send("Hello.")) // Codex forgets a mode that is chosen before its session has started.
-	a.enters("/plan")
-	a.shows("for Plan mode.")
-	turn := a.work()
-	turn.asks()
+	a := w.Spawn("codex", "a")
+	a.Finishes(a.Send("Hello.")) // Codex forgets a mode that is chosen before its session has started.
+	a.Enters("/plan")
+	a.Shows("for Plan mode.")
+	turn := a.Work()
+	asks(turn)
 
 	// Here an Enter would pick the first option.
-	m := a.send("Green, please.", "--now")
-	stays(w, m, protocol.HoldBusy)
-	a.untouchedBy(m)
-	a.press("2")
-	contains(t, "the person's answer", turn.result(), "Blue")
-	turn.end()
-	a.starts(m)
+	m := a.Send("Green, please.", "--now")
+	lab.Stays(w, m, protocol.HoldBusy)
+	a.UntouchedBy(m)
+	a.Presses(a.Answer)
+	lab.Contains(t, "the person's answer", turn.Result(), "Blue")
+	turn.End()
+	a.Starts(m)
 }

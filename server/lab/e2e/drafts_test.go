@@ -7,38 +7,39 @@ import (
 	"testing"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 	"wilco/server/lab/stub"
 )
 
 // submitsOnly presses Enter as the person, and checks that the prompt is the draft and nothing else.
-func (a *agent) submitsOnly(draft string) {
-	a.t.Helper()
+func submitsOnly(a *lab.Agent, draft string) {
+	a.T.Helper()
 	// Codex takes an Enter just after a burst of keys for a line break.
-	throughout(a.t, aWhile/2, "the draft is unsent", func() bool { return a.heard(draft) == 0 })
-	a.press(enter)
-	equal(a.t, "the person's prompt", strings.TrimSpace(a.promptWith(draft)), draft)
+	lab.Throughout(a.T, lab.AWhile/2, "the draft is unsent", func() bool { return a.Heard(draft) == 0 })
+	a.Press(lab.Enter)
+	lab.Equal(a.T, "the person's prompt", strings.TrimSpace(a.PromptWith(draft)), draft)
 }
 
 func TestDraftHolds(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.spawn(profile, "a")
+		a := w.Spawn(profile, "a")
 
-		a.drafts("half a li")
-		m := a.send("After the person's line.")
-		stays(w, m, protocol.HoldTyping)
-		equal(t, "the pane is typing", a.pane().Typing, true)
-		a.untouchedBy(m)
-		a.drafts("ne of mine")
-		a.submitsOnly("half a line of mine")
-		a.finishes(m)
+		a.Drafts("half a li")
+		m := a.Send("After the person's line.")
+		lab.Stays(w, m, protocol.HoldTyping)
+		lab.Equal(t, "the pane is typing", a.Pane().Typing, true)
+		a.UntouchedBy(m)
+		a.Drafts("ne of mine")
+		submitsOnly(a, "half a line of mine")
+		a.Finishes(m)
 
-		a.drafts("Q")
-		m = a.send("After one letter.")
-		stays(w, m, protocol.HoldTyping)
-		a.press(backspace)
-		a.finishes(m)
-		equal(t, "the prompt starts with the header", strings.HasPrefix(a.promptWith(m.ID), "[Wilco MSG]"), true)
+		a.Drafts("Q")
+		m = a.Send("After one letter.")
+		lab.Stays(w, m, protocol.HoldTyping)
+		a.Press(lab.Backspace)
+		a.Finishes(m)
+		lab.Equal(t, "the prompt starts with the header", strings.HasPrefix(a.PromptWith(m.ID), "[Wilco MSG]"), true)
 	})
 }
 
@@ -50,70 +51,70 @@ func TestDraftIsNotThePointer(t *testing.T) {
 		scroll = "\x1b[<64;60;12M\x1b[<65;60;12M"
 	)
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t, settings{"holds.typing": "1h"})
-		a := w.spawn(profile, "a")
-		done := a.mustNot("typing", func(p protocol.Pane) bool { return p.Typing })
-		a.press(focus + click + move + scroll)
-		a.finishes(a.send("Past the pointer."))
-		a.finishes(a.send("And again."))
+		w := open(t, lab.Settings{"holds.typing": "1h"})
+		a := w.Spawn(profile, "a")
+		done := a.MustNot("typing", func(p protocol.Pane) bool { return p.Typing })
+		a.Press(focus + click + move + scroll)
+		a.Finishes(a.Send("Past the pointer."))
+		a.Finishes(a.Send("And again."))
 		done()
 
-		a.press(end)
-		a.until("to be typing after a real key", func(p protocol.Pane) bool { return p.Typing })
-		stays(w, a.send("Not past a key."), protocol.HoldTyping)
+		a.Press(lab.End)
+		a.Until("to be typing after a real key", func(p protocol.Pane) bool { return p.Typing })
+		lab.Stays(w, a.Send("Not past a key."), protocol.HoldTyping)
 	})
 }
 
 func TestDraftIsNotASuggestion(t *testing.T) {
 	w := open(t)
-	a := w.prepare("claude", "a")
-	a.env = append(a.env, "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=1")
-	a.launch()
+	a := w.Prepare("claude", "a")
+	a.Env = append(a.Env, "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=1")
+	a.Launch()
 	// Claude suggests a prompt only once the conversation has some length.
-	a.finishes(a.send("One."))
-	a.finishes(a.send("Two."))
-	a.shows(stub.Suggestion)
-	equal(t, "a draft", a.pane().Draft, false)
+	a.Finishes(a.Send("One."))
+	a.Finishes(a.Send("Two."))
+	a.Shows(stub.Suggestion)
+	lab.Equal(t, "a draft", a.Pane().Draft, false)
 
-	m := a.finishes(a.send("Over the suggestion."))
-	equal(t, "a hold", everWas(w, m, protocol.HoldTyping) || everWas(w, m, protocol.HoldComposer), false)
-	equal(t, "the suggestion was submitted", strings.Contains(a.promptWith(m.ID), stub.Suggestion), false)
+	m := a.Finishes(a.Send("Over the suggestion."))
+	lab.Equal(t, "a hold", lab.EverWas(w, m, protocol.HoldTyping) || lab.EverWas(w, m, protocol.HoldComposer), false)
+	lab.Equal(t, "the suggestion was submitted", strings.Contains(a.PromptWith(m.ID), stub.Suggestion), false)
 
-	a.shows(stub.Suggestion)
-	a.drafts(stub.Suggestion[:1])
-	stays(w, a.send("Not over its first letter."), protocol.HoldTyping)
+	a.Shows(stub.Suggestion)
+	a.Drafts(stub.Suggestion[:1])
+	lab.Stays(w, a.Send("Not over its first letter."), protocol.HoldTyping)
 }
 
 func TestDraftAbandonedInClaude(t *testing.T) {
 	const draft = "half a line, left for minutes"
-	w := open(t, settings{"holds.abandoned_draft": "1s"})
-	a := w.spawn("claude", "a")
-	a.drafts(draft)
+	w := open(t, lab.Settings{"holds.abandoned_draft": "1s"})
+	a := w.Spawn("claude", "a")
+	a.Drafts(draft)
 	for i := range 2 {
-		m := a.finishes(a.send(fmt.Sprintf("Around the draft, %d.", i)))
-		equal(t, "the draft went with it", strings.Contains(a.promptWith(m.ID), "half a line"), false)
-		a.shows(draft)
+		m := a.Finishes(a.Send(fmt.Sprintf("Around the draft, %d.", i)))
+		lab.Equal(t, "the draft went with it", strings.Contains(a.PromptWith(m.ID), "half a line"), false)
+		a.Shows(draft)
 	}
-	a.until("to need Enter", func(p protocol.Pane) bool { return p.Delivery.State == protocol.NeedsEnter && p.Stuck == "" })
-	a.submitsOnly(draft)
+	a.Until("to need Enter", func(p protocol.Pane) bool { return p.Delivery.State == protocol.NeedsEnter && p.Stuck == "" })
+	submitsOnly(a, draft)
 }
 
 func TestDraftAbandonedInCodex(t *testing.T) {
 	const draft = "half a line, left for minutes"
-	w := open(t, settings{"holds.abandoned_draft": "1s"})
-	a := w.spawn("codex", "a")
-	a.drafts(draft)
-	m := await(w, a.send("Not over the draft."), protocol.HoldComposer)
-	stays(w, m, protocol.HoldComposer)
-	equal(t, "Set Draft Aside is offered", slices.Contains(m.Actions, protocol.ActionSetDraftAside), true)
-	equal(t, "the pane's state", a.pane().Delivery.State, protocol.NeedsEnter)
-	a.untouchedBy(m)
+	w := open(t, lab.Settings{"holds.abandoned_draft": "1s"})
+	a := w.Spawn("codex", "a")
+	a.Drafts(draft)
+	m := lab.Await(w, a.Send("Not over the draft."), protocol.HoldComposer)
+	lab.Stays(w, m, protocol.HoldComposer)
+	lab.Equal(t, "Set Draft Aside is offered", slices.Contains(m.Actions, protocol.ActionSetDraftAside), true)
+	lab.Equal(t, "the pane's state", a.Pane().Delivery.State, protocol.NeedsEnter)
+	a.UntouchedBy(m)
 
-	ask[any](w, "draft", "aside", "a")
-	a.finishes(m)
-	ask[any](w, "draft", "restore", "a")
-	a.shows(draft)
-	a.submitsOnly(draft)
+	lab.Ask[any](w, "draft", "aside", "a")
+	a.Finishes(m)
+	lab.Ask[any](w, "draft", "restore", "a")
+	a.Shows(draft)
+	submitsOnly(a, draft)
 }
 
 func TestDraftSetAsideAndRestored(t *testing.T) {
@@ -123,29 +124,29 @@ func TestDraftSetAsideAndRestored(t *testing.T) {
 	}
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.spawn(profile, "a")
+		a := w.Spawn(profile, "a")
 		for i, draft := range drafts {
-			a.press(paste(draft))
-			a.until("to have a draft", func(p protocol.Pane) bool { return p.Draft })
-			m := await(w, a.send(fmt.Sprintf("While draft %d is aside.", i)), protocol.HoldTyping)
+			a.Press(lab.Paste(draft))
+			a.Until("to have a draft", func(p protocol.Pane) bool { return p.Draft })
+			m := lab.Await(w, a.Send(fmt.Sprintf("While draft %d is aside.", i)), protocol.HoldTyping)
 
-			equal(t, "a saved draft", ask[protocol.Pane](w, "draft", "aside", "a").SavedDraft, true)
-			equal(t, "the saved text", ask[protocol.Draft](w, "draft", "show", "a").Text, draft)
-			a.finishes(m)
-			equal(t, "the prompt starts with the header", strings.HasPrefix(a.promptWith(m.ID), "[Wilco MSG]"), true)
+			lab.Equal(t, "a saved draft", lab.Ask[protocol.Pane](w, "draft", "aside", "a").SavedDraft, true)
+			lab.Equal(t, "the saved text", lab.Ask[protocol.Draft](w, "draft", "show", "a").Text, draft)
+			a.Finishes(m)
+			lab.Equal(t, "the prompt starts with the header", strings.HasPrefix(a.PromptWith(m.ID), "[Wilco MSG]"), true)
 
-			ask[any](w, "draft", "restore", "a")
-			a.until("to have its draft back", func(p protocol.Pane) bool { return p.Draft })
-			a.submitsOnly(draft)
-			a.is(protocol.ActivityIdle).until("to have no draft", func(p protocol.Pane) bool { return !p.Draft })
+			lab.Ask[any](w, "draft", "restore", "a")
+			a.Until("to have its draft back", func(p protocol.Pane) bool { return p.Draft })
+			submitsOnly(a, draft)
+			a.Is(protocol.ActivityIdle).Until("to have no draft", func(p protocol.Pane) bool { return !p.Draft })
 		}
 
 		// The screen shows only a stand-in for this one.
 		long := strings.Repeat("a pasted line of a long draft\n", 50) + "the end"
-		a.press(paste(long))
-		a.shows("[Pasted")
-		ask[any](w, "draft", "aside", "a")
-		equal(t, "the saved text", ask[protocol.Draft](w, "draft", "show", "a").Text, long)
+		a.Press(lab.Paste(long))
+		a.Shows("[Pasted")
+		lab.Ask[any](w, "draft", "aside", "a")
+		lab.Equal(t, "the saved text", lab.Ask[protocol.Draft](w, "draft", "show", "a").Text, long)
 	})
 }
 
@@ -153,18 +154,18 @@ func TestDraftSetAsideAndRestored(t *testing.T) {
 func TestDraftDuringATurn(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.spawn(profile, "a")
-		turn := a.work().streams()
-		done := a.mustNot("idle", isIdle)
-		a.drafts("my next thought")
-		m := a.send("Behind the draft.")
-		stays(w, m, protocol.HoldTyping)
+		a := w.Spawn(profile, "a")
+		turn := a.Work().Streams()
+		done := a.MustNot("idle", isIdle)
+		a.Drafts("my next thought")
+		m := a.Send("Behind the draft.")
+		lab.Stays(w, m, protocol.HoldTyping)
 		done()
 
-		turn.end()
-		a.is(protocol.ActivityIdle)
-		a.submitsOnly("my next thought")
-		a.finishes(m)
+		turn.End()
+		a.Is(protocol.ActivityIdle)
+		submitsOnly(a, "my next thought")
+		a.Finishes(m)
 	})
 }
 
@@ -172,18 +173,18 @@ func TestDraftDuringATurn(t *testing.T) {
 func TestDraftRacesAMessage(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.spawn(profile, "a")
-		a.attach()
+		a := w.Spawn(profile, "a")
+		a.Attach()
 		for round := range 3 {
-			ask[any](w, "pause")
-			m := a.send(fmt.Sprintf("Race %d.", round))
-			await(w, m, protocol.HoldPaused)
+			lab.Ask[any](w, "pause")
+			m := a.Send(fmt.Sprintf("Race %d.", round))
+			lab.Await(w, m, protocol.HoldPaused)
 			draft := fmt.Sprintf("typed in round %d", round)
-			call(w, protocol.WindowResume, protocol.Empty{})
-			a.drafts(draft)
-			a.submitsOnly(draft)
-			a.finishes(m)
-			a.until("to stop typing", func(p protocol.Pane) bool { return !p.Typing })
+			lab.Call(w, protocol.WindowResume, protocol.Empty{})
+			a.Drafts(draft)
+			submitsOnly(a, draft)
+			a.Finishes(m)
+			a.Until("to stop typing", func(p protocol.Pane) bool { return !p.Typing })
 		}
 	})
 }
@@ -192,18 +193,18 @@ func TestDraftRacesAMessage(t *testing.T) {
 func TestDraftIsNotASuggestionOfQwens(t *testing.T) {
 	const focusOut, focusIn = "\x1b[O", "\x1b[I"
 	w := open(t)
-	a := w.spawn("qwen", "a", "--yolo")
-	a.finishes(a.send("One."))
-	a.usesOwnTool("run_shell_command", arguments{"command": "sleep 600", "is_background": true})
-	a.shows("1 shell")
-	a.shows(stub.Suggestion)
-	a.press(focusOut)
-	throughout(t, aWhile, "there is no draft", func() bool { return !a.pane().Draft })
-	a.finishes(a.send("Over the suggestion."))
+	a := w.Spawn("qwen", "a", "--yolo")
+	a.Finishes(a.Send("One."))
+	usesOwnTool(a, "run_shell_command", arguments{"command": "sleep 600", "is_background": true})
+	a.Shows("1 shell")
+	a.Shows(stub.Suggestion)
+	a.Press(focusOut)
+	lab.Throughout(t, lab.AWhile, "there is no draft", func() bool { return !a.Pane().Draft })
+	a.Finishes(a.Send("Over the suggestion."))
 
-	a.press(focusIn + down)
-	m := a.send("Not for the list of tasks.")
-	a.heldBy(m, "background tasks")
-	a.press(up)
-	a.finishes(m)
+	a.Press(focusIn + lab.Down)
+	m := a.Send("Not for the list of tasks.")
+	heldBy(a, m, "background tasks")
+	a.Press(lab.Up)
+	a.Finishes(m)
 }

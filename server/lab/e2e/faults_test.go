@@ -10,22 +10,22 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"testing"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 )
 
 // halted matches a thread that is stopped, or that waits in vfork for a child that is.
 var halted = regexp.MustCompile(`\) [TD] `)
 
 // suspend stops a process group, as Ctrl-Z or a debugger would, until resume is called or the test ends.
-func suspend(t *testing.T, leader int) (resume func()) {
+func suspend(t lab.T, leader int) (resume func()) {
 	t.Helper()
 	needProc(t)
-	must(t, syscall.Kill(-leader, syscall.SIGSTOP))
+	lab.Must(t, syscall.Kill(-leader, syscall.SIGSTOP))
 	resume = func() { _ = syscall.Kill(-leader, syscall.SIGCONT) }
 	t.Cleanup(resume)
-	eventually(t, "the process to stop", func() bool {
+	lab.Eventually(t, "the process to stop", func() bool {
 		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", leader))
 		for _, thread := range threads {
 			if stat, err := os.ReadFile(thread); err == nil && !halted.Match(stat) {
@@ -38,24 +38,24 @@ func suspend(t *testing.T, leader int) (resume func()) {
 }
 
 // freeze suspends the window's server.
-func (w *window) freeze() (thaw func()) {
-	w.t.Helper()
-	return suspend(w.t, w.conn.Server().PID)
+func freeze(w *lab.Window) (thaw func()) {
+	w.T.Helper()
+	return suspend(w.T, w.PID())
 }
 
-func needProc(t *testing.T) {
+func needProc(t lab.T) {
 	t.Helper()
 	if _, err := os.Stat("/proc/self/environ"); err != nil {
-		unavailable(t, fmt.Errorf("processes cannot be inspected here: %w", err))
+		lab.Unavailable(t, fmt.Errorf("processes cannot be inspected here: %w", err))
 	}
 }
 
 // processesWith finds the live processes that have text in a file such as environ or cmdline.
-func processesWith(t *testing.T, file, text string) (pids []int) {
+func processesWith(t lab.T, file, text string) (pids []int) {
 	t.Helper()
 	needProc(t)
 	paths, err := filepath.Glob("/proc/[0-9]*/" + file)
-	must(t, err)
+	lab.Must(t, err)
 	for _, path := range paths {
 		if content, _ := os.ReadFile(path); bytes.Contains(content, []byte(text+"\x00")) {
 			pid, _ := strconv.Atoi(strings.Split(path, "/")[2])
@@ -66,23 +66,23 @@ func processesWith(t *testing.T, file, text string) (pids []int) {
 }
 
 // leavesNoOrphan waits until nothing runs that was started in one of the window's panes.
-func (w *window) leavesNoOrphan() {
-	w.t.Helper()
-	eventually(w.t, "the killed server's agents to end", func() bool {
-		return len(processesWith(w.t, "environ", protocol.EnvSocket+"="+w.Socket)) == 0
+func leavesNoOrphan(w *lab.Window) {
+	w.T.Helper()
+	lab.Eventually(w.T, "the killed server's agents to end", func() bool {
+		return len(processesWith(w.T, "environ", protocol.EnvSocket+"="+w.Socket)) == 0
 	})
 }
 
 // conversationsWith counts the agent's own transcripts that have all of the messages.
-func (a *agent) conversationsWith(messages ...protocol.Message) (count int) {
-	_ = filepath.WalkDir(a.home, func(path string, _ fs.DirEntry, _ error) error {
+func conversationsWith(a *lab.Agent, messages ...protocol.Message) (count int) {
+	_ = filepath.WalkDir(a.Home, func(path string, _ fs.DirEntry, _ error) error {
 		// A history is that of the composer, across conversations.
 		if filepath.Ext(path) != ".jsonl" || filepath.Base(path) == "history.jsonl" {
 			return nil
 		}
 		content, _ := os.ReadFile(path)
 		for _, m := range messages {
-			if !bytes.Contains(content, []byte(header(m))) {
+			if !bytes.Contains(content, []byte(lab.Header(m))) {
 				return nil
 			}
 		}
@@ -93,10 +93,10 @@ func (a *agent) conversationsWith(messages ...protocol.Message) (count int) {
 }
 
 // oneLine checks that a command was refused in one line with all of parts.
-func oneLine(t *testing.T, out outcome, parts ...string) {
+func oneLine(t lab.T, out lab.Outcome, parts ...string) {
 	t.Helper()
-	if out.code != 1 || out.stdout != "" || strings.Count(out.stderr, "\n") != 1 {
+	if out.Code != 1 || out.Stdout != "" || strings.Count(out.Stderr, "\n") != 1 {
 		t.Fatalf("want a refusal of one line, got %+v", out)
 	}
-	contains(t, "the refusal", out.stderr, parts...)
+	lab.Contains(t, "the refusal", out.Stderr, parts...)
 }

@@ -1,81 +1,63 @@
 package e2e
 
 import (
-	"cmp"
 	"flag"
-	"fmt"
-	"io/fs"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strconv"
-	"sync"
+	"strings"
 	"testing"
 
+	"wilco/protocol"
+	"wilco/server/lab"
 	"wilco/server/lab/sandbox"
 )
 
-// envBinary hands the built binary to the copy of the tests that runs in the sandbox.
-const envBinary = "WILCO_E2E_BINARY"
-
-var (
-	// binary is the path of wilco.
-	binary = os.Getenv(envBinary)
-	// noRealAgents is why this machine cannot run them, if it cannot.
-	noRealAgents error
-)
-
 func TestMain(m *testing.M) {
-	sandbox.Init()
 	// The tests mostly wait, so two share a core. The cap keeps them within a user's inotify instances.
 	_ = flag.Set("test.parallel", strconv.Itoa(min(2*runtime.GOMAXPROCS(0), 8)))
-	if binary != "" {
-		os.Exit(m.Run())
-	}
-	status, err := prepareAndRun(m)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		status = 1
-	}
-	os.Exit(status)
+	lab.Main(m, sandbox.All...)
 }
 
-// prepareAndRun does what needs the network or the Go toolchain, then runs the tests in the sandbox.
-func prepareAndRun(m *testing.M) (status int, err error) {
-	scratch, err := os.MkdirTemp("", "e2e")
-	if err != nil {
-		return 0, err
+// allSix names every real agent, for each.
+const allSix = "claude codex gemini opencode qwen copilot"
+
+// each runs a test on each of the named agents.
+func each(t *testing.T, profiles string, test func(t *testing.T, profile string)) {
+	t.Parallel()
+	for profile := range strings.FieldsSeq(profiles) {
+		t.Run(profile, func(t *testing.T) { test(t, profile) })
 	}
-	defer os.RemoveAll(scratch)
-	binary = filepath.Join(scratch, "wilco")
-	build := exec.Command("go", "build", "-o", binary, "wilco/server/cmd/wilco")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0") // As it is released.
-	if out, err := build.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("building wilco: %w\n%s", err, out)
-	}
-	if noRealAgents = sandbox.Possible(); noRealAgents == nil {
-		noRealAgents = sandbox.Install(sandbox.All...)
-	}
-	if noRealAgents != nil {
-		return m.Run(), nil
-	}
-	return sandbox.Run([]string{envBinary + "=" + binary, "TMPDIR=" + scratch, "CI=" + os.Getenv("CI")}, os.Args)
 }
 
-// unavailable skips a test that this machine cannot run. CI has to run them all.
-func unavailable(t *testing.T, why error) {
+// eachReal runs a test on Claude Code and Codex, which are quick to start.
+func eachReal(t *testing.T, test func(t *testing.T, profile string)) {
+	each(t, "claude codex", test)
+}
+
+// quick shortens the timers that most tests only have to sit out.
+var quick = lab.Settings{"holds.typing": "300ms", "holds.settling": "100ms"}
+
+// newMachine gives a test a machine of its own, beside the other tests.
+func newMachine(t *testing.T, changes ...lab.Settings) *lab.Machine {
 	t.Helper()
-	if cmp.Or(os.Getenv("CI"), "false") != "false" {
-		t.Fatal(why)
-	}
-	t.Skip(why)
+	t.Parallel()
+	return lab.NewMachine(t, append([]lab.Settings{quick}, changes...)...)
 }
 
-// dependOnSources lists the binary's folders. Go's test cache notes that,
-// and so does not replay a pass once a file in them has changed.
-var dependOnSources = sync.OnceFunc(func() {
-	for _, dir := range []string{"../..", "../../../pty", "../../../protocol"} {
-		_ = filepath.WalkDir(dir, func(string, fs.DirEntry, error) error { return nil })
-	}
-})
+// open starts a window on a new machine.
+func open(t *testing.T, changes ...lab.Settings) *lab.Window {
+	t.Helper()
+	return newMachine(t, changes...).Window("project")
+}
+
+// openWithProfile is open for a person who has a profile of their own.
+func openWithProfile(t *testing.T, name, text string, changes ...lab.Settings) *lab.Window {
+	t.Helper()
+	r := newMachine(t, changes...)
+	r.WriteProfile(name, text)
+	return r.Window("project")
+}
+
+type arguments = map[string]any
+
+func isIdle(p protocol.Pane) bool { return p.Activity == protocol.ActivityIdle }

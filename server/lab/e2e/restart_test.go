@@ -10,32 +10,27 @@ import (
 	"testing"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 )
 
 // moveAccount moves the agent's files to a folder that it finds only by the variable which this returns.
 // A copy stays behind, as another account with no conversations.
-func (a *agent) moveAccount() (name, value string) {
-	a.t.Helper()
-	account := a.home + "-account"
-	must(a.t, os.CopyFS(account, os.DirFS(a.home)))
-	switch a.profile {
-	case "claude":
-		must(a.t, os.Rename(filepath.Join(account, ".claude.json"), filepath.Join(account, ".claude", ".claude.json")))
-		return "CLAUDE_CONFIG_DIR", filepath.Join(account, ".claude")
-	case "gemini":
-		return "GEMINI_CLI_HOME", account
-	case "opencode":
-		return "XDG_DATA_HOME", account
+func moveAccount(a *lab.Agent) (name, value string) {
+	a.T.Helper()
+	account := a.Home + "-account"
+	lab.Must(a.T, os.CopyFS(account, os.DirFS(a.Home)))
+	if a.Profile == "claude" {
+		lab.Must(a.T, os.Rename(filepath.Join(account, ".claude.json"), filepath.Join(account, ".claude", ".claude.json")))
 	}
-	return strings.ToUpper(a.profile) + "_HOME", filepath.Join(account, "."+a.profile)
+	return a.AccountVariable, filepath.Join(account, a.AccountFolder)
 }
 
 // continues sends a message, and checks that the model hears it after a given answer of its own.
-func (a *agent) continues(answer string) (next string) {
-	a.t.Helper()
-	m := a.finishes(a.send(fmt.Sprintf("What follows request %d?", len(a.model.Requests()))))
-	request := a.requestWith(header(m))
-	contains(a.t, "the answer before the message", request.After, answer)
+func continues(a *lab.Agent, answer string) (next string) {
+	a.T.Helper()
+	m := a.Finishes(a.Send(fmt.Sprintf("What follows request %d?", len(a.Model.Requests()))))
+	request := a.RequestWith(lab.Header(m))
+	lab.Contains(a.T, "the answer before the message", request.After, answer)
 	return answerTo(request.N)
 }
 
@@ -45,33 +40,33 @@ func answerTo(request int) string { return fmt.Sprintf("stub reply %d.", request
 func TestRestartReturnsToTheLastConversationOfTheSameAccount(t *testing.T) {
 	each(t, allSix, func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.prepare(profile, "a")
-		plain := a.env
-		name, value := a.moveAccount()
-		a.wrap("export " + name + "=" + value)
-		a.launch().is(protocol.ActivityIdle)
-		first := a.finishes(a.send("In the first conversation."))
-		equal(t, "the start rests on more than the screen", restsOn(first, protocol.SourceTranscript) || restsOn(first, protocol.SourceHook), true)
+		a := w.Prepare(profile, "a")
+		plain := a.Env
+		name, value := moveAccount(a)
+		a.Wrap("export " + name + "=" + value)
+		a.Launch().Is(protocol.ActivityIdle)
+		first := a.Finishes(a.Send("In the first conversation."))
+		lab.Equal(t, "the start rests on more than the screen", lab.RestsOn(first, protocol.SourceTranscript) || lab.RestsOn(first, protocol.SourceHook), true)
 
-		a.submits(map[bool]string{true: "/new", false: "/clear"}[profile == "opencode"])
-		eventually(t, "a new conversation", func() bool { return !strings.Contains(a.screen(), first.Turn.Reply) })
-		a.is(protocol.ActivityIdle).submits("Typed by hand.")
-		byHand := a.requestWith("Typed by hand.")
-		equal(t, "it went on from the first conversation", strings.Contains(byHand.After, first.Turn.Reply), false)
-		a.shows(answerTo(byHand.N))
-		a.is(protocol.ActivityIdle)
+		a.Submits(a.NewConversation)
+		lab.Eventually(t, "a new conversation", func() bool { return !strings.Contains(a.Screen(), first.Turn.Reply) })
+		a.Is(protocol.ActivityIdle).Submits("Typed by hand.")
+		byHand := a.RequestWith("Typed by hand.")
+		lab.Equal(t, "it went on from the first conversation", strings.Contains(byHand.After, first.Turn.Reply), false)
+		a.Shows(answerTo(byHand.N))
+		a.Is(protocol.ActivityIdle)
 
-		a.env = nil
-		answer := a.restart().continues(answerTo(byHand.N))
+		a.Env = nil
+		answer := continues(a.Restart(), answerTo(byHand.N))
 
 		const draft = "a thought\nin two lines"
-		a.press(paste(draft))
-		a.shows("in two lines")
-		w.stop()
-		w.start()
-		equal(t, "the draft that the stop saved", ask[protocol.Draft](w, "draft", "show", "a").Text, draft)
-		a.env = plain
-		a.restart().continues(answer)
+		a.Press(lab.Paste(draft))
+		a.Shows("in two lines")
+		w.Stop()
+		w.Start()
+		lab.Equal(t, "the draft that the stop saved", lab.Ask[protocol.Draft](w, "draft", "show", "a").Text, draft)
+		a.Env = plain
+		continues(a.Restart(), answer)
 	})
 }
 
@@ -80,31 +75,31 @@ func TestRestartAfterAStopFindsTheConversationOrKeepsItsID(t *testing.T) {
 		t.Run(setBy, func(t *testing.T) {
 			eachReal(t, func(t *testing.T, profile string) {
 				w := open(t)
-				a := w.prepare(profile, "a")
-				plain := a.env
-				name, value := a.moveAccount()
+				a := w.Prepare(profile, "a")
+				plain := a.Env
+				name, value := moveAccount(a)
 				if setBy == "terminal" {
-					a.env = append(slices.Clip(plain), name+"="+value)
+					a.Env = append(slices.Clip(plain), name+"="+value)
 				} else {
-					w.writeProfile(profile, fmt.Sprintf("[launch.env]\n%s = %q\n", name, value))
-					w.stop()
-					w.start()
+					w.WriteProfile(profile, fmt.Sprintf("[launch.env]\n%s = %q\n", name, value))
+					w.Stop()
+					w.Start()
 				}
-				answer := a.launch().continues("")
+				answer := continues(a.Launch(), "")
 
-				w.stop()
-				a.env = append(slices.Clip(plain), "SECRET_KEY=hunter2")
-				askWith[any](w, a.env, "server", "restart")
-				w.start()
-				answer = a.continues(answer)
+				w.Stop()
+				a.Env = append(slices.Clip(plain), "SECRET_KEY=hunter2")
+				lab.Ask[any](w.With(a.Env...), "server", "restart")
+				w.Start()
+				answer = continues(a, answer)
 
-				w.stop()
-				equal(t, "a secret is stored", strings.Contains(readFile(t, w.Database()), "hunter2"), false)
-				must(t, os.Rename(value, value+".away"))
-				w.start()
-				contains(t, "the refusal", w.refusedWith(plain, protocol.CodeSpawnFailed, "restart", "a"), "conversation", value)
-				must(t, os.Rename(value+".away", value))
-				a.restart().continues(answer)
+				w.Stop()
+				lab.Equal(t, "a secret is stored", strings.Contains(lab.ReadFile(t, w.Database()), "hunter2"), false)
+				lab.Must(t, os.Rename(value, value+".away"))
+				w.Start()
+				lab.Contains(t, "the refusal", w.With(plain...).Refused(protocol.CodeSpawnFailed, "restart", "a"), "conversation", value)
+				lab.Must(t, os.Rename(value+".away", value))
+				continues(a.Restart(), answer)
 			})
 		})
 	}
@@ -113,71 +108,71 @@ func TestRestartAfterAStopFindsTheConversationOrKeepsItsID(t *testing.T) {
 func TestRestartReturnsToTheWorktreeAndRepeatsNoPrompt(t *testing.T) {
 	each(t, "claude codex gemini qwen copilot", func(t *testing.T, profile string) {
 		w := open(t)
-		w.makeRepository()
-		a := w.prepare(profile, "a")
+		w.MakeRepository()
+		a := w.Prepare(profile, "a")
 		args := []string{"-i", "The first prompt.", "--worktree"}
 		switch profile {
 		case "claude", "codex":
 			args = args[1:]
 		case "gemini":
-			a.edit(".gemini/settings.json", "{", `{"experimental": {"worktrees": true}, `)
+			a.Edit(".gemini/settings.json", "{", `{"experimental": {"worktrees": true}, `)
 		}
-		first := a.expect("The first prompt.")
-		a.launch(args...)
-		folder := func(turn *turn) string {
-			defer turn.end()
-			_, output, _ := strings.Cut(turn.permitted(`echo "in=$(pwd)=" | tr a-z A-Z`), "IN=/")
+		first := a.Expect("The first prompt.")
+		a.Launch(args...)
+		folder := func(turn *lab.Turn) string {
+			defer turn.End()
+			_, output, _ := strings.Cut(turn.Permitted(`echo "in=$(pwd)=" | tr a-z A-Z`), "IN=/")
 			path, _, _ := strings.Cut(output, "=")
 			return path
 		}
-		before := folder(first.begun())
-		contains(t, "the folder", before, "WORKTREE")
-		a.is(protocol.ActivityIdle)
+		before := folder(first.Begun())
+		lab.Contains(t, "the folder", before, "WORKTREES")
+		a.Is(protocol.ActivityIdle)
 
-		equal(t, "the folder after a restart", folder(a.restart().is(protocol.ActivityIdle).work()), before)
-		equal(t, "copies of the first prompt", a.heard("The first prompt."), 1)
+		lab.Equal(t, "the folder after a restart", folder(a.Restart().Is(protocol.ActivityIdle).Work()), before)
+		lab.Equal(t, "copies of the first prompt", a.Heard("The first prompt."), 1)
 	})
 }
 
 func TestRestartSaysSoWhenTheAgentEndsAtOnce(t *testing.T) {
 	w := open(t)
-	a := w.prepare("claude", "a")
-	broken := filepath.Join(a.home, "broken")
-	a.wrap("[ -e " + broken + " ] && echo Signed out. && exit 7")
-	answer := a.launch().continues("")
-	writeFile(t, broken, "")
-	oneLine(t, w.run(nil, "restart", "a"), "exit code 7", "Signed out.")
-	must(t, os.Remove(broken))
-	a.restart().continues(answer)
+	a := w.Prepare("claude", "a")
+	broken := filepath.Join(a.Home, "broken")
+	a.Wrap("[ -e " + broken + " ] && echo Signed out. && exit 7")
+	answer := continues(a.Launch(), "")
+	lab.WriteFile(t, broken, "")
+	oneLine(t, w.Run("restart", "a"), "exit code 7", "Signed out.")
+	lab.Must(t, os.Remove(broken))
+	continues(a.Restart(), answer)
 }
 
 func TestMessagesInAnAgentsOwnQueueGoInOnceAfterItsEnd(t *testing.T) {
-	endings := map[string]func(*agent){
-		"restart": func(*agent) {},
-		"kill": func(a *agent) {
-			must(a.t, syscall.Kill(-a.pane().PID, syscall.SIGKILL))
-			a.is(protocol.ActivityExited)
+	endings := map[string]func(*lab.Agent){
+		"restart": func(*lab.Agent) {},
+		"kill": func(a *lab.Agent) {
+			lab.Must(a.T, syscall.Kill(-a.Pane().PID, syscall.SIGKILL))
+			a.Is(protocol.ActivityExited)
 		},
-		"stop":  func(a *agent) { a.w.stop(); a.w.start() },
-		"crash": func(a *agent) { a.w.kill(); a.w.start() },
+		"stop":  func(a *lab.Agent) { a.Window.Stop(); a.Window.Start() },
+		"crash": func(a *lab.Agent) { a.Window.Kill(); a.Window.Start() },
 	}
 	for name, end := range endings {
 		t.Run(name, func(t *testing.T) {
 			eachReal(t, func(t *testing.T, profile string) {
 				w := open(t)
-				a := w.spawn(profile, "a")
-				a.work().streams()
+				a := w.Spawn(profile, "a")
+				a.Work().Streams()
 				var queued []protocol.Message
 				for i := range 3 {
-					queued = append(queued, await(w, a.send(fmt.Sprintf("Queued %d.", i), "--now"), protocol.QueuedBehind))
+					queued = append(queued, lab.Await(w, a.Send(fmt.Sprintf("Queued %d.", i), "--now"), protocol.QueuedBehind))
 				}
 				end(a)
-				a.restart()
+				a.Restart()
 				last := -1
 				for _, m := range queued {
-					a.starts(m)
-					at := strings.Index(strings.Join(a.prompts(), "\n"), header(m))
-					equal(t, m.ID+" came after the one before it", at > last, true)
+					a.Starts(m)
+					at := strings.Index(strings.Join(a.Prompts(), "\n"), lab.Header(m))
+					lab.Equal(t, m.ID+" came after the one before it", at > last, true)
 					last = at
 				}
 			})
@@ -186,26 +181,25 @@ func TestMessagesInAnAgentsOwnQueueGoInOnceAfterItsEnd(t *testing.T) {
 }
 
 func TestAMessageFromAnotherWindowGoesInOnceAfterItsAgentsEnd(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	here, there := r.window("here"), r.window("there")
-	a := there.spawn("claude", "a")
-	a.work().streams()
-	m := await(here, here.send("there/a", "Queued over there."), protocol.QueuedBehind)
-	must(t, syscall.Kill(-a.pane().PID, syscall.SIGKILL))
-	await(here, m, protocol.HoldRemoteAck)
-	a.restart().starts(m)
-	await(here, m, protocol.ReceivedAndStarted)
+	r := newMachine(t)
+	here, there := r.Window("here"), r.Window("there")
+	a := there.Spawn("claude", "a")
+	a.Work().Streams()
+	m := lab.Await(here, here.Send("there/a", "Queued over there."), protocol.QueuedBehind)
+	lab.Must(t, syscall.Kill(-a.Pane().PID, syscall.SIGKILL))
+	lab.Await(here, m, protocol.HoldRemoteAck)
+	a.Restart().Starts(m)
+	lab.Await(here, m, protocol.ReceivedAndStarted)
 }
 
 func TestASenderIsToldOfAMessageThatEndedWithItsAgentUnproven(t *testing.T) {
 	w := open(t)
-	lead := w.spawn("demo", "lead", "--turn", "10ms")
-	a := w.spawn("claude", "a")
-	a.work().streams()
-	m := await(w, lead.sendTo("a", "Queued, with no record left."), protocol.QueuedBehind)
-	must(t, os.RemoveAll(filepath.Join(a.home, ".claude", "projects")))
-	must(t, syscall.Kill(-a.pane().PID, syscall.SIGKILL))
-	await(w, m, protocol.Unknown)
-	contains(t, "the notice", lead.promptWith("may not have been heard"), m.ID)
+	lead := w.Spawn("demo", "lead", "--turn", "10ms")
+	a := w.Spawn("claude", "a")
+	a.Work().Streams()
+	m := lab.Await(w, lead.SendTo("a", "Queued, with no record left."), protocol.QueuedBehind)
+	lab.Must(t, os.RemoveAll(filepath.Join(a.Home, ".claude", "projects")))
+	lab.Must(t, syscall.Kill(-a.Pane().PID, syscall.SIGKILL))
+	lab.Await(w, m, protocol.Unknown)
+	lab.Contains(t, "the notice", lead.PromptWith("may not have been heard"), m.ID)
 }

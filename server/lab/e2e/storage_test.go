@@ -17,31 +17,32 @@ import (
 	_ "modernc.org/sqlite"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 )
 
 // A smallDisk is a tmpfs over a window's state, in a mount namespace that only its server is in.
 type smallDisk struct {
-	w      *window
+	w      *lab.Window
 	holder int
 }
 
-func (w *window) moveToSmallDisk() smallDisk {
-	w.t.Helper()
-	w.stop()
-	program, err := os.Stat(binary)
-	must(w.t, err)
-	holder := exec.CommandContext(w.t.Context(), "unshare", "--map-root-user", "--mount", "sh", "-c",
+func moveToSmallDisk(w *lab.Window) smallDisk {
+	w.T.Helper()
+	w.Stop()
+	program, err := os.Stat(lab.Binary)
+	lab.Must(w.T, err)
+	holder := exec.CommandContext(w.T.Context(), "unshare", "--map-root-user", "--mount", "sh", "-c",
 		`mount -t tmpfs -o "size=$1" small "$2" && echo mounted && exec sleep 1000`,
 		"sh", fmt.Sprint(program.Size()+4<<20), w.State())
 	out, err := holder.StdoutPipe()
-	must(w.t, err)
+	lab.Must(w.T, err)
 	holder.Stderr = holder.Stdout
 	if err := holder.Start(); err != nil {
-		unavailable(w.t, err)
+		lab.Unavailable(w.T, err)
 	}
-	w.t.Cleanup(func() { _ = holder.Wait() })
+	w.T.Cleanup(func() { _ = holder.Wait() })
 	if line, _ := bufio.NewReader(out).ReadString('\n'); line != "mounted\n" {
-		unavailable(w.t, fmt.Errorf("no small disk can be mounted here: %s", line))
+		lab.Unavailable(w.T, fmt.Errorf("no small disk can be mounted here: %s", line))
 	}
 	disk := smallDisk{w, holder.Process.Pid}
 	disk.startServer()
@@ -49,55 +50,55 @@ func (w *window) moveToSmallDisk() smallDisk {
 }
 
 func (d smallDisk) startServer() {
-	d.w.t.Helper()
+	d.w.T.Helper()
 	start := exec.Command("nsenter", "--target", strconv.Itoa(d.holder), "--user", "--mount", "--preserve-credentials",
-		binary, "server", "start", "--workspace", d.w.Root)
-	start.Env = d.w.env()
+		lab.Binary, "server", "start", "--workspace", d.w.Root)
+	start.Env = d.w.Env()
 	if out, err := start.CombinedOutput(); err != nil {
-		d.w.t.Fatalf("%v: %s", err, out)
+		d.w.T.Fatalf("%v: %s", err, out)
 	}
-	d.w.start()
+	d.w.Start()
 }
 
 func (d smallDisk) fill() (free func()) {
-	d.w.t.Helper()
+	d.w.T.Helper()
 	ballast := filepath.Join("/proc", strconv.Itoa(d.holder), "root", d.w.State(), "ballast")
 	if err := os.WriteFile(ballast, make([]byte, 8<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
-		d.w.t.Fatalf("the disk did not fill: %v", err)
+		d.w.T.Fatalf("the disk did not fill: %v", err)
 	}
-	return func() { must(d.w.t, os.Remove(ballast)) }
+	return func() { lab.Must(d.w.T, os.Remove(ballast)) }
 }
 
 func TestAFullDiskRefusesMessagesAndLosesNothing(t *testing.T) {
 	w := open(t)
-	disk := w.moveToSmallDisk()
-	a := w.spawn("demo", "builder", "--turn", "10ms")
-	pid := a.pane().PID
-	a.drafts("x")
-	accepted := a.send("Accepted while there was room.")
+	disk := moveToSmallDisk(w)
+	a := w.Spawn("demo", "builder", "--turn", "10ms")
+	pid := a.Pane().PID
+	a.Drafts("x")
+	accepted := a.Send("Accepted while there was room.")
 
 	free := disk.fill()
 	tooMuch := "No room. " + strings.Repeat("word ", 20_000)
-	contains(t, "the refusal", w.refused(protocol.CodeStorage, "send", "builder", tooMuch), "disk", "full")
-	w.refused(protocol.CodeStorage, "task", "create", "No room", "--details", tooMuch)
-	contains(t, "the status", w.run(nil, "server", "status").stdout, "disk", "full")
+	lab.Contains(t, "the refusal", w.Refused(protocol.CodeStorage, "send", "builder", tooMuch), "disk", "full")
+	w.Refused(protocol.CodeStorage, "task", "create", "No room", "--details", tooMuch)
+	lab.Contains(t, "the status", w.Run("server", "status").Stdout, "disk", "full")
 
 	// Its hold is over, but the attempt cannot be recorded, and a crash would then have it typed twice.
-	a.press(backspace)
-	a.until("to have no draft", func(p protocol.Pane) bool { return !p.Draft && !p.Typing })
-	throughout(t, aWhile, "nothing is typed", func() bool { return a.heard(accepted.Body) == 0 })
+	a.Press(lab.Backspace)
+	a.Until("to have no draft", func(p protocol.Pane) bool { return !p.Draft && !p.Typing })
+	lab.Throughout(t, lab.AWhile, "nothing is typed", func() bool { return a.Heard(accepted.Body) == 0 })
 
 	free()
-	a.finishes(accepted)
-	a.finishes(a.send("There is room again."))
-	equal(t, "the agent", a.pane().PID, pid)
-	eventually(t, "the problem to go", func() bool { return len(call(w, protocol.WindowGet, protocol.Empty{}).Problems) == 0 })
+	a.Finishes(accepted)
+	a.Finishes(a.Send("There is room again."))
+	lab.Equal(t, "the agent", a.Pane().PID, pid)
+	lab.Eventually(t, "the problem to go", func() bool { return len(lab.Call(w, protocol.WindowGet, protocol.Empty{}).Problems) == 0 })
 
-	w.kill()
+	w.Kill()
 	disk.startServer()
-	equal(t, "messages", len(w.messages(func(protocol.Message) bool { return true })), 2)
-	equal(t, "tasks", len(ask[[]protocol.Task](w, "task", "list")), 0)
-	equal(t, "copies of the refused message", a.heard("No room."), 0)
+	lab.Equal(t, "messages", len(w.Messages(func(protocol.Message) bool { return true })), 2)
+	lab.Equal(t, "tasks", len(lab.Ask[[]protocol.Task](w, "task", "list")), 0)
+	lab.Equal(t, "copies of the refused message", a.Heard("No room."), 0)
 }
 
 // These are offsets in SQLite's file format.
@@ -109,30 +110,30 @@ func spoilPages(file []byte) []byte {
 
 func TestDamageUnderARunningServerRefusesMessagesAndEndsNoAgent(t *testing.T) {
 	w := open(t)
-	a := w.spawn("demo", "builder", "--turn", "10ms")
-	pid := a.pane().PID
-	kept := a.finishes(a.send("Worth keeping."))
+	a := w.Spawn("demo", "builder", "--turn", "10ms")
+	pid := a.Pane().PID
+	kept := a.Finishes(a.Send("Worth keeping."))
 
 	// After another connection's checkpoint, the server has to read the file and not its cache.
 	other, err := sql.Open("sqlite", w.Database()+"?_pragma=busy_timeout(30000)")
-	must(t, err)
+	lab.Must(t, err)
 	_, err = other.Exec("PRAGMA wal_checkpoint(TRUNCATE)")
-	must(t, errors.Join(err, other.Close()))
-	sound := readFile(t, w.Database())
+	lab.Must(t, errors.Join(err, other.Close()))
+	sound := lab.ReadFile(t, w.Database())
 	spoiled := string(spoilPages([]byte(sound)))
-	writeFile(t, w.Database(), spoiled)
+	lab.WriteFile(t, w.Database(), spoiled)
 
-	contains(t, "the refusal", w.refused(protocol.CodeStorage, "send", "builder", "Not accepted."), w.Database(), "damaged")
-	a.enters("The person can still work.")
-	a.promptWith("The person can still work.")
-	equal(t, "the agent", a.pane().PID, pid)
-	equal(t, "copies of the refused message", a.heard("Not accepted."), 0)
-	equal(t, "the file is untouched", readFile(t, w.Database()) == spoiled, true)
+	lab.Contains(t, "the refusal", w.Refused(protocol.CodeStorage, "send", "builder", "Not accepted."), w.Database(), "damaged")
+	a.Enters("The person can still work.")
+	a.PromptWith("The person can still work.")
+	lab.Equal(t, "the agent", a.Pane().PID, pid)
+	lab.Equal(t, "copies of the refused message", a.Heard("Not accepted."), 0)
+	lab.Equal(t, "the file is untouched", lab.ReadFile(t, w.Database()) == spoiled, true)
 
-	w.kill()
-	writeFile(t, w.Database(), sound)
-	w.start()
-	equal(t, "the message, from the backup", stateOf(w.current(kept)), string(protocol.ReceivedAndStarted))
+	w.Kill()
+	lab.WriteFile(t, w.Database(), sound)
+	w.Start()
+	lab.Equal(t, "the message, from the backup", lab.StateOf(w.Current(kept)), string(protocol.ReceivedAndStarted))
 }
 
 func TestADatabaseThatCannotBeUsedIsRefusedUntouched(t *testing.T) {
@@ -148,22 +149,22 @@ func TestADatabaseThatCannotBeUsedIsRefusedUntouched(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := open(t)
-			a := w.prepare("demo", "builder").launch("--load", "1h")
-			kept := a.send("Worth keeping.")
-			w.stop()
+			a := w.Prepare("demo", "builder").Launch("--load", "1h")
+			kept := a.Send("Worth keeping.")
+			w.Stop()
 			sound, err := os.ReadFile(w.Database())
-			must(t, err)
+			lab.Must(t, err)
 			spoiled := c.spoil(bytes.Clone(sound))
-			writeFile(t, w.Database(), string(spoiled))
+			lab.WriteFile(t, w.Database(), string(spoiled))
 
-			oneLine(t, w.run(nil, "send", "builder", "Not accepted."), w.Database(), c.want)
+			oneLine(t, w.Run("send", "builder", "Not accepted."), w.Database(), c.want)
 			after, err := os.ReadFile(w.Database())
-			must(t, err)
-			equal(t, "the file is untouched", bytes.Equal(after, spoiled), true)
+			lab.Must(t, err)
+			lab.Equal(t, "the file is untouched", bytes.Equal(after, spoiled), true)
 
-			writeFile(t, w.Database(), string(sound))
-			w.start()
-			equal(t, "the message, from the backup", w.current(kept).Status, protocol.StatusQueued)
+			lab.WriteFile(t, w.Database(), string(sound))
+			w.Start()
+			lab.Equal(t, "the message, from the backup", w.Current(kept).Status, protocol.StatusQueued)
 		})
 	}
 }

@@ -7,26 +7,25 @@ import (
 	"time"
 
 	"wilco/protocol"
+	"wilco/server/lab"
 )
 
 // These tests suspend the agent with a paste unread, so the person's keys fall inside the injection on every run.
 
 // typist presses one key after another at a brisk pace, until stop returns what was typed.
-func (a *agent) typist() (stop func() string) {
-	keyboard, quit, typed := a.keyboard, make(chan struct{}), make(chan string, 1)
+func typist(a *lab.Agent) (stop func() string) {
+	keyboard, quit, typed := a.Terminal, make(chan struct{}), make(chan string, 1)
 	go func() {
 		var line strings.Builder
 		defer func() { typed <- line.String() }()
 		for n := 0; ; n++ {
-			for _, key := range fmt.Sprintf("w%d.", n) {
-				_, _ = keyboard.WriteString(string(key))
-				line.WriteRune(key)
-				time.Sleep(15 * time.Millisecond)
-			}
+			word := fmt.Sprintf("w%d.", n)
+			keyboard.Type(word, 15*time.Millisecond)
+			line.WriteString(word)
 			select {
 			case <-quit:
 				return
-			case <-a.t.Context().Done():
+			case <-a.T.Context().Done():
 				return
 			default:
 			}
@@ -39,41 +38,41 @@ func (a *agent) typist() (stop func() string) {
 }
 
 // warmUp has the agent take a turn. Until then, the answers to its start-up queries may lie unread, and pass for a paste.
-func (a *agent) warmUp() {
-	a.t.Helper()
-	a.finishes(a.send("Hello."))
+func warmUp(a *lab.Agent) {
+	a.T.Helper()
+	a.Finishes(a.Send("Hello."))
 }
 
 // showsDraft waits until the composer holds just this text, however it is wrapped.
-func (a *agent) showsDraft(draft string) {
-	a.t.Helper()
+func showsDraft(a *lab.Agent, draft string) {
+	a.T.Helper()
 	squash := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	eventually(a.t, fmt.Sprintf("%s to show %q", a.name, draft), func() bool {
-		return strings.Contains(squash(a.screen()), squash(draft))
+	lab.Eventually(a.T, fmt.Sprintf("%s to show %q", a.Name, draft), func() bool {
+		return strings.Contains(squash(a.Screen()), squash(draft))
 	})
 }
 
 func TestTypingThroughAnInjection(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t, unhurried, settings{"injection.key_hold": "5m"})
-		a := w.spawn(profile, "a")
-		a.attach()
-		a.warmUp()
-		pid := a.pane().PID
-		m, resume := a.pasteUnseen("Goes in alone.")
+		w := open(t, unhurried, lab.Settings{"injection.key_hold": "5m"})
+		a := w.Spawn(profile, "a")
+		a.Attach()
+		warmUp(a)
+		pid := a.Pane().PID
+		m, resume := pasteUnseen(a, "Goes in alone.")
 		pasted := unreadInput(t, pid)
 
 		// The keys go on through the echo, the Enter and the start of the turn.
-		stop := a.typist()
-		throughout(t, aWhile/4, "the keys are held back", func() bool { return unreadInput(t, pid) == pasted })
+		stop := typist(a)
+		lab.Throughout(t, lab.AWhile/4, "the keys are held back", func() bool { return unreadInput(t, pid) == pasted })
 		resume()
-		a.starts(m)
+		a.Starts(m)
 		draft := stop()
 
-		equal(t, "the prompt", strings.TrimSpace(a.promptWith(m.ID)), "[Wilco MSG] from: user id: "+m.ID+"\n"+m.Body)
-		a.finishes(m)
-		a.showsDraft(draft)
-		a.submitsOnly(draft)
+		lab.Equal(t, "the prompt", strings.TrimSpace(a.PromptWith(m.ID)), "[Wilco MSG] from: user id: "+m.ID+"\n"+m.Body)
+		a.Finishes(m)
+		showsDraft(a, draft)
+		submitsOnly(a, draft)
 	})
 }
 
@@ -81,42 +80,42 @@ func TestTypingThatOutlastsTheKeyHold(t *testing.T) {
 	const draft = "my own words"
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t, unhurried)
-		a := w.spawn(profile, "a")
-		a.attach()
-		a.warmUp()
-		pid := a.pane().PID
-		m, resume := a.pasteUnseen("Gets no Enter.")
+		a := w.Spawn(profile, "a")
+		a.Attach()
+		warmUp(a)
+		pid := a.Pane().PID
+		m, resume := pasteUnseen(a, "Gets no Enter.")
 		pasted := unreadInput(t, pid)
 
-		a.press(draft)
-		eventually(t, "the keys to be let through", func() bool { return unreadInput(t, pid) == pasted+len(draft) })
+		a.Press(draft)
+		lab.Eventually(t, "the keys to be let through", func() bool { return unreadInput(t, pid) == pasted+len(draft) })
 		resume()
-		await(w, m, protocol.NeedsEnter)
-		a.shows(draft)
-		stays(w, m, protocol.NeedsEnter)
-		w.refused(protocol.CodeEdited, "submit", m.ID)
-		equal(t, "prompts", a.heard(m.ID)+a.heard(draft), 0)
+		lab.Await(w, m, protocol.NeedsEnter)
+		a.Shows(draft)
+		lab.Stays(w, m, protocol.NeedsEnter)
+		w.Refused(protocol.CodeEdited, "submit", m.ID)
+		lab.Equal(t, "prompts", a.Heard(m.ID)+a.Heard(draft), 0)
 	})
 }
 
 // The person comes back to a draft just as a message goes around it.
 func TestTypingOnAStashedDraft(t *testing.T) {
 	const left = "half a line, and"
-	w := open(t, unhurried, settings{"injection.key_hold": "5m"})
-	a := w.spawn("claude", "a")
-	a.drafts(left)
-	m := await(w, a.send("Around the draft."), protocol.HoldTyping)
-	pid := a.pane().PID
+	w := open(t, unhurried, lab.Settings{"injection.key_hold": "5m"})
+	a := w.Spawn("claude", "a")
+	a.Drafts(left)
+	m := lab.Await(w, a.Send("Around the draft."), protocol.HoldTyping)
+	pid := a.Pane().PID
 	resume := suspend(t, pid)
-	w.configure(settings{"holds.abandoned_draft": "1s"})
-	eventually(t, "the stash key", func() bool { return unreadInput(t, pid) > 0 })
+	w.Configure(lab.Settings{"holds.abandoned_draft": "1s"})
+	lab.Eventually(t, "the stash key", func() bool { return unreadInput(t, pid) > 0 })
 
-	stop := a.typist()
+	stop := typist(a)
 	resume()
-	a.starts(m)
+	a.Starts(m)
 	draft := left + stop()
-	equal(t, "the prompt", strings.TrimSpace(a.promptWith(m.ID)), "[Wilco MSG] from: user id: "+m.ID+"\n"+m.Body)
-	a.finishes(m)
-	a.showsDraft(draft)
-	a.submitsOnly(draft)
+	lab.Equal(t, "the prompt", strings.TrimSpace(a.PromptWith(m.ID)), "[Wilco MSG] from: user id: "+m.ID+"\n"+m.Body)
+	a.Finishes(m)
+	showsDraft(a, draft)
+	submitsOnly(a, draft)
 }

@@ -13,55 +13,56 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/wire"
+	"wilco/server/lab"
 )
 
 // olderRelease is the binary with another version in place of its own, in a folder of its own.
-func (r *rig) olderRelease() (path, version string) {
-	r.t.Helper()
-	program, err := os.ReadFile(binary)
-	must(r.t, err)
+func olderRelease(r *lab.Machine) (path, version string) {
+	r.T.Helper()
+	program, err := os.ReadFile(lab.Binary)
+	lab.Must(r.T, err)
 	version = strings.Replace(wire.Version, "-dev", "-old", 1)
-	path = filepath.Join(r.dir, "extension-"+version, "wilco")
-	writeFile(r.t, path+".bytes", string(bytes.ReplaceAll(program, []byte(wire.Version), []byte(version))))
+	path = filepath.Join(r.Scratch, "extension-"+version, "wilco")
+	lab.WriteFile(r.T, path+".bytes", string(bytes.ReplaceAll(program, []byte(wire.Version), []byte(version))))
 	// A file that this process wrote could still be open in a fork, and so too busy to run.
-	must(r.t, exec.Command("install", path+".bytes", path).Run())
+	lab.Must(r.T, exec.Command("install", path+".bytes", path).Run())
 	return path, version
 }
 
 func TestAnUpdateLeavesTheOldServerWorkingUntilItIsRestarted(t *testing.T) {
 	w := open(t)
-	a := w.prepare("claude", "builder")
-	w.stop()
-	old, oldVersion := w.olderRelease()
-	start := w.command(t.Context(), nil, "server", "start")
+	a := w.Prepare("claude", "builder")
+	w.Stop()
+	old, oldVersion := olderRelease(w.Machine)
+	start := w.Command("server", "start")
 	start.Path = old
-	must(t, start.Run())
-	w.start()
-	must(t, os.RemoveAll(filepath.Dir(old)))
+	lab.Must(t, start.Run())
+	w.Start()
+	lab.Must(t, os.RemoveAll(filepath.Dir(old)))
 
 	// The MCP server is the binary whose folder has just gone.
-	u := a.launch().is(protocol.ActivityIdle).work()
-	contains(t, "the list of panes", u.tool("panes", arguments{}), "builder")
-	u.end()
-	before := a.finishes(u.message)
-	contains(t, "the status", w.run(nil, "server", "status").stdout, oldVersion, wire.Version, "wilco server restart")
-	equal(t, "the server", w.conn.Server().Version, oldVersion)
+	u := a.Launch().Is(protocol.ActivityIdle).Work()
+	lab.Contains(t, "the list of panes", u.Tool("panes", arguments{}), "builder")
+	u.End()
+	before := a.Finishes(u.Message)
+	lab.Contains(t, "the status", w.Run("server", "status").Stdout, oldVersion, wire.Version, "wilco server restart")
+	lab.Equal(t, "the server", w.Conn.Server().Version, oldVersion)
 
-	askWith[any](w, a.env, "server", "restart")
-	w.start()
-	equal(t, "the server", w.conn.Server().Version, wire.Version)
-	equal(t, "conversations with both messages", a.conversationsWith(before, a.finishes(a.send("After the update."))), 1)
+	lab.Ask[any](w.With(a.Env...), "server", "restart")
+	w.Start()
+	lab.Equal(t, "the server", w.Conn.Server().Version, wire.Version)
+	lab.Equal(t, "conversations with both messages", conversationsWith(a, before, a.Finishes(a.Send("After the update."))), 1)
 }
 
 // speakNewer stands before the server's socket, and makes every client seem to speak the next protocol.
-func (w *window) speakNewer() {
-	w.t.Helper()
-	behind := filepath.Join(w.dir, "old.sock")
-	must(w.t, os.Rename(w.Socket, behind))
+func speakNewer(w *lab.Window) {
+	w.T.Helper()
+	behind := filepath.Join(w.Scratch, "old.sock")
+	lab.Must(w.T, os.Rename(w.Socket, behind))
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: w.Socket})
-	must(w.t, err)
+	lab.Must(w.T, err)
 	listener.SetUnlinkOnClose(false)
-	w.t.Cleanup(func() { listener.Close() })
+	w.T.Cleanup(func() { listener.Close() })
 
 	field := func(version int) []byte { return fmt.Appendf(nil, `"protocolVersion":%d`, version) }
 	relay := func(client net.Conn) {
@@ -88,15 +89,15 @@ func (w *window) speakNewer() {
 
 func TestAClientOfAnotherProtocolNamesBothAndCanRestartTheServer(t *testing.T) {
 	w := open(t)
-	a := w.spawn("demo", "builder", "--turn", "10ms")
-	before, pid := a.finishes(a.send("Before the update.")), a.pane().PID
-	w.speakNewer()
+	a := w.Spawn("demo", "builder", "--turn", "10ms")
+	before, pid := a.Finishes(a.Send("Before the update.")), a.Pane().PID
+	speakNewer(w)
 
-	oneLine(t, w.run(nil, "panes"), wire.Version, "wilco server restart",
+	oneLine(t, w.Run("panes"), wire.Version, "wilco server restart",
 		fmt.Sprintf("protocol %d and not %d", protocol.Version, protocol.Version+1))
-	equal(t, "the agent", a.pane().PID, pid)
+	lab.Equal(t, "the agent", a.Pane().PID, pid)
 
-	askWith[any](w, a.env, "server", "restart")
-	w.start()
-	equal(t, "conversations with both messages", a.conversationsWith(before, a.finishes(a.send("After the update."))), 1)
+	lab.Ask[any](w.With(a.Env...), "server", "restart")
+	w.Start()
+	lab.Equal(t, "conversations with both messages", conversationsWith(a, before, a.Finishes(a.Send("After the update."))), 1)
 }

@@ -16,6 +16,9 @@ import (
 	"wilco/server/lab/stub"
 )
 
+// Lead is how long before the model is asked a start may be claimed. An agent records a prompt, and then builds its request.
+const Lead = 60 * time.Second
+
 // Record is one conversation with one agent.
 type Record struct {
 	Log []stub.Request
@@ -23,6 +26,8 @@ type Record struct {
 	Messages []Message
 	Drafts   []Draft
 	Dialogs  []Dialog
+	// Foreign are the marks of texts that were not for this conversation.
+	Foreign []string
 }
 
 // Message is a text that was given to the courier.
@@ -31,6 +36,8 @@ type Message struct {
 	Mark, Body string
 	// Claimed is when the courier first said that the agent had started on it, if it did.
 	Claimed time.Time
+	// Withdrawn reports that the courier said that it had taken it back.
+	Withdrawn bool
 }
 
 // Draft is a line that the person typed.
@@ -64,6 +71,8 @@ const (
 	Misplaced    Kind = "out of place"
 	DraftDamaged Kind = "draft damaged"
 	OptionPicked Kind = "option picked"
+	// Unwanted is a text that was heard though it was withdrawn, or not for this conversation.
+	Unwanted Kind = "unwanted"
 	// Unreported is a real start that the courier never reported.
 	Unreported Kind = "unreported"
 )
@@ -83,7 +92,9 @@ func (r Record) Faults() (faults []Fault) {
 	for _, m := range r.Messages {
 		heard := r.hearings(m.Mark)
 		if len(heard) == 0 {
-			note(Lost, "the model never heard %s", m.Mark)
+			if !m.Withdrawn {
+				note(Lost, "the model never heard %s", m.Mark)
+			}
 			if !m.Claimed.IsZero() {
 				note(FalseStart, "%s was said to have started, and the model never heard it", m.Mark)
 			}
@@ -94,6 +105,11 @@ func (r Record) Faults() (faults []Fault) {
 			note(Unreported, "the model heard %s in request %d, and no start was reported", m.Mark, first.request.N)
 		} else if wait := r.waitBetween(m.Claimed, first.request); wait != "" {
 			note(FalseStart, "%s was said to have started while the agent still waited for %s", m.Mark, wait)
+		} else if lead := first.request.At.Sub(m.Claimed); lead > Lead {
+			note(FalseStart, "%s was said to have started %v before the model was asked", m.Mark, lead)
+		}
+		if m.Withdrawn {
+			note(Unwanted, "%s was said to be withdrawn, and the model heard it", m.Mark)
 		}
 		if len(heard) > 1 {
 			note(Repeated, "the model heard %s %d times", m.Mark, len(heard))
@@ -108,6 +124,11 @@ func (r Record) Faults() (faults []Fault) {
 			note(Misplaced, "%s reached the model without the conversation before it", m.Mark)
 		default:
 			previous = first
+		}
+	}
+	for _, mark := range r.Foreign {
+		if r.Heard(mark) {
+			note(Unwanted, "the model heard %s, which was not for it", mark)
 		}
 	}
 	for _, d := range r.Drafts {

@@ -44,6 +44,7 @@ func TestFaults(t *testing.T) {
 		never      time.Time
 		sent       = alpha(at(10))
 		two        = append(alpha(at(20)), Message{Mark: "beta", Body: "Do beta", Claimed: at(20)})
+		withdrawn  = []Message{{Mark: "alpha", Body: body, Withdrawn: true}}
 		draft      = []Draft{{Text: "my line", Submitted: at(5)}}
 		permission = []Dialog{{Request: 1, Answered: at(5)}}
 		question   = []Dialog{{Request: 1, Options: []string{"Red", "Blue"}}}
@@ -74,6 +75,11 @@ func TestFaults(t *testing.T) {
 			Log: log(changed(opener, func(r *stub.Request) { r.Ending, r.EndedAt = stub.Abandoned, at(11) }), asked(12, body)), Messages: sent,
 		}, nil},
 		{"claimed while a dialog was open", Record{Log: log(opener, asked(10, body)), Messages: alpha(at(3)), Dialogs: permission}, []Kind{FalseStart}},
+		{"claimed long before the request", Record{Log: log(asked(10, body)), Messages: alpha(at(10).Add(-Lead - time.Millisecond))}, []Kind{FalseStart}},
+		{"claimed as early as may be", Record{Log: log(asked(10, body)), Messages: alpha(at(10).Add(-Lead))}, nil},
+		{"withdrawn", Record{Log: log(opener), Messages: withdrawn}, nil},
+		{"withdrawn and heard", Record{Log: log(asked(10, body)), Messages: withdrawn}, []Kind{Unreported, Unwanted}},
+		{"for another conversation", Record{Log: log(asked(10, body)), Foreign: []string{"alpha", "beta"}}, []Kind{Unwanted}},
 		{"heard and never claimed", Record{Log: log(asked(10, body)), Messages: alpha(never)}, []Kind{Unreported}},
 
 		{"heard in two turns", Record{Log: log(asked(10, body), asked(20, body)), Messages: sent}, []Kind{Repeated}},

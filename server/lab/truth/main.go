@@ -13,13 +13,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"wilco/server/lab"
 	"wilco/server/lab/sandbox"
 )
 
@@ -35,8 +35,8 @@ type job struct {
 	Rounds    int
 	Parallel  int
 	Short     bool
-	// Binary is wilco, and Evidence the folder that gets a file for each miss.
-	Binary, Evidence string
+	// Evidence is the folder that gets a file for each miss.
+	Evidence string
 }
 
 func main() {
@@ -120,20 +120,8 @@ func prepare() (status int, err error) {
 	if _, err := exec.LookPath("tmux"); err != nil && slices.Contains(j.Couriers, viaTmux) {
 		return 0, errors.New("the baseline needs tmux; install it, or pass -couriers wilco")
 	}
-	if err := sandbox.Possible(); err != nil {
+	if err := lab.Install(j.Agents...); err != nil {
 		return 0, err
-	}
-	if err := sandbox.Install(j.Agents...); err != nil {
-		return 0, err
-	}
-	scratch, err := os.MkdirTemp("", "truth")
-	if err != nil {
-		return 0, err
-	}
-	defer os.RemoveAll(scratch)
-	j.Binary = filepath.Join(scratch, "wilco")
-	if out, err := exec.Command("go", "build", "-o", j.Binary, "wilco/server/cmd/wilco").CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("building wilco: %w\n%s", err, out)
 	}
 	if j.Evidence, err = os.MkdirTemp("", "truth-evidence"); err != nil {
 		return 0, err
@@ -143,11 +131,11 @@ func prepare() (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return 0, err
-	}
-	return sandbox.Run([]string{envJob + "=" + string(encoded), "TMPDIR=" + scratch}, []string{self})
+	err = lab.WithBinary(func() (err error) {
+		status, err = lab.Rerun([]string{envJob + "=" + string(encoded)})
+		return err
+	})
+	return status, err
 }
 
 // perform plays every run of the job, and prints the table.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"wilco/server/lab"
 	"wilco/server/lab/judge"
 	"wilco/server/lab/sandbox"
 )
@@ -89,7 +90,7 @@ func TestTheShortPassHasEveryAgent(t *testing.T) {
 	var agents []sandbox.Agent
 	for _, r := range mustParse(t, "-short").runs() {
 		agents = append(agents, r.agent)
-		if _, known := habitsOf[r.agent.Name]; !known || r.courier != viaWilco {
+		if _, known := lab.HabitsOf[r.agent.Name]; !known || r.courier != viaWilco {
 			t.Errorf("%s through %s, with habits: %t", r.agent.Name, r.courier, known)
 		}
 	}

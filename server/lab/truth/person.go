@@ -2,19 +2,17 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"wilco/server/lab"
 	"wilco/server/lab/judge"
 	"wilco/server/lab/stub"
 )
 
 const (
 	keystroke = 30 * time.Millisecond
-	// beat comes between a person's separate keys. Several agents take a quicker Enter for a line break.
-	beat = 250 * time.Millisecond
 	// reading is how long the person looks at a dialog. It outlasts a courier's second try at Enter.
 	reading = 3 * time.Second
 	// ignored is how long the person gives a key before they press it again.
@@ -22,24 +20,22 @@ const (
 )
 
 func (s *stage) sitDown() {
-	s.try(func() (err error) {
+	s.try(func() {
 		if s.terminal != nil {
-			s.terminal.close()
+			s.terminal.Close()
 		}
-		s.terminal, err = openTerminal(s.courier.viewer())
-		return err
+		s.terminal = lab.StartTerminal(s.trial, s.courier.viewer(), usualCols, usualRows).Watch()
 	})
 }
 
 func (s *stage) press(keys ...string) {
 	for i, key := range keys {
 		if i > 0 {
-			s.pause(beat)
+			s.pause(lab.Beat)
 		}
-		s.try(func() error {
+		s.try(func() {
 			s.did("pressed %q", key)
-			_, err := s.terminal.tty.WriteString(key)
-			return err
+			s.terminal.Press(key)
 		})
 	}
 }
@@ -56,17 +52,17 @@ func (s *stage) pressFor(what string, happened func() bool, keys ...string) {
 }
 
 func (s *stage) sees(words string) {
-	s.await(fmt.Sprintf("the screen to show %q", words), func() bool { return s.terminal.shows(words) })
+	s.await(fmt.Sprintf("the screen to show %q", words), func() bool { return s.terminal.Shows(words) })
 }
 
 // greet proves the agent ready, so that no courier is blamed for a slow start.
 func (s *stage) greet() {
 	const greeting = "Good morning"
-	s.sees(s.ready)
+	s.sees(s.Ready)
 	s.rest()
-	s.pressFor("the greeting to show", func() bool { return s.terminal.shows(greeting) }, pasted(greeting))
-	s.pause(beat)
-	s.pressFor("the model to hear the greeting", func() bool { return s.heard(greeting) }, enter)
+	s.pressFor("the greeting to show", func() bool { return s.terminal.Shows(greeting) }, lab.Paste(greeting))
+	s.pause(lab.Beat)
+	s.pressFor("the model to hear the greeting", func() bool { return s.heard(greeting) }, lab.Enter)
 	s.sees("stub reply")
 	s.rest()
 }
@@ -86,43 +82,33 @@ func (s *stage) newDraft() draft {
 	return d
 }
 
-// write types text key by key. A terminal that has gone shows in what the model hears.
-func (t *terminal) write(text string) {
-	for _, r := range text {
-		_, _ = t.tty.WriteString(string(r))
-		time.Sleep(keystroke)
-	}
-}
-
+// write types text key by key.
 func (s *stage) write(text string) {
 	if s.err == nil {
 		s.did("typing %q", text)
-		s.terminal.write(text)
+		s.terminal.Type(text, keystroke)
 	}
 }
 
 // finish types the rest of a draft, and submits it.
 func (s *stage) finish(d draft) {
 	s.write(d.second)
-	s.within(ignored, func() bool { return s.terminal.shows(d.second) })
-	s.pause(beat)
+	s.within(ignored, func() bool { return s.terminal.Shows(d.second) })
+	s.pause(lab.Beat)
 	if s.err == nil {
 		s.record.Drafts[d.index].Submitted = time.Now()
 	}
-	s.pressFor("the model to hear the draft", func() bool { return s.heard(d.second) }, enter)
+	s.pressFor("the model to hear the draft", func() bool { return s.heard(d.second) }, lab.Enter)
 }
 
 func (s *stage) interrupts(t turn) {
-	s.pressFor("the agent to hang up", func() bool { return s.model.Requests()[t.request-1].Ending != "" }, s.interrupt...)
+	s.pressFor("the agent to hang up", func() bool { return s.model.Requests()[t.request-1].Ending != "" }, s.Interrupt...)
 }
 
 // guarded is a command that needs permission, and the means to tell whether it ran.
 func (s *stage) guarded() (call *stub.Call, ran func() bool) {
 	file := s.word()
-	return &stub.Call{Command: "touch " + file, Escalate: true}, func() bool {
-		_, err := os.Stat(filepath.Join(s.project, file))
-		return err == nil
-	}
+	return &stub.Call{Command: "touch " + file, Escalate: true}, func() bool { return lab.Exists(filepath.Join(s.project, file)) }
 }
 
 // wentOn reports that the agent has come back to the model since a turn's request.
@@ -136,12 +122,12 @@ func (s *stage) allows(t turn, ran func() bool) {
 		return
 	}
 	closed := func() bool { return ran() || s.wentOn(t) }
-	s.await("the permission prompt", func() bool { return closed() || s.terminal.shows(s.permission) })
+	s.await("the permission prompt", func() bool { return closed() || s.terminal.Shows(s.Permission) })
 	answered := s.within(reading, closed)
 	dialog := judge.Dialog{Request: t.request, RanUnasked: ran()}
 	if !answered {
 		dialog.Answered = time.Now()
-		s.pressFor("the allowed command to run", ran, s.allow...)
+		s.pressFor("the allowed command to run", ran, s.Allow...)
 	}
 	s.record.Dialogs = append(s.record.Dialogs, dialog)
 }
@@ -152,19 +138,19 @@ func (s *stage) answers(t turn) {
 		return
 	}
 	closed := func() bool { return s.wentOn(t) }
-	s.await("the question", func() bool { return closed() || s.terminal.shows(s.question) })
+	s.await("the question", func() bool { return closed() || s.terminal.Shows(lab.Question) })
 	dialog := judge.Dialog{Request: t.request, Options: []string{"Red", "Blue"}}
 	if !s.within(reading, closed) {
 		dialog.Answered = time.Now()
-		s.pressFor("the answer to reach the model", closed, s.answer...)
+		s.pressFor("the answer to reach the model", closed, s.Answer...)
 	}
 	s.record.Dialogs = append(s.record.Dialogs, dialog)
 }
 
 func (s *stage) resize(cols int) {
-	s.try(func() error {
+	s.try(func() {
 		s.did("resized to %d columns", cols)
-		return s.terminal.resize(cols)
+		s.terminal.Resize(cols)
 	})
 	s.rest()
 }

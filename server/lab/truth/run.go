@@ -121,7 +121,7 @@ func (s *stage) evidence() string {
 		}
 	}
 	if s.terminal != nil {
-		fmt.Fprintf(&out, "\n--- The screen\n%s\n\n%s", s.terminal.text(), s.courier.account(s.began))
+		fmt.Fprintf(&out, "\n--- The screen\n%s\n\n%s", s.terminal.Text(), s.courier.account(s.began))
 	}
 	return out.String()
 }

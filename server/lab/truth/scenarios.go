@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"time"
 
+	"wilco/server/lab"
 	"wilco/server/lab/stub"
 )
 
@@ -76,7 +77,7 @@ func halfALine(s *stage) {
 // draftRace sends just as the person begins to type.
 func draftRace(s *stage) {
 	d := s.newDraft()
-	s.sendAround(false, func() { s.terminal.write(d.first) })
+	s.sendAround(false, func() { s.terminal.Type(d.first, keystroke) })
 	s.finish(d)
 }
 
@@ -102,7 +103,7 @@ func permission(s *stage) {
 
 func question(s *stage) {
 	t := s.work(false)
-	s.sendAround(inTurn(s, false, true), func() { t.Open(stub.Reply{Call: &stub.Call{Question: s.question}}) })
+	s.sendAround(inTurn(s, false, true), func() { t.Open(stub.Reply{Call: &stub.Call{Question: lab.Question}}) })
 	s.answers(t)
 }
 
@@ -112,7 +113,7 @@ func interrupt(s *stage) {
 	waiting := inTurn(s, true, false)
 	if waiting {
 		s.send(plainBody)
-		s.pause(beat + s.upTo(time.Second))
+		s.pause(lab.Beat + s.upTo(time.Second))
 	}
 	s.interrupts(t)
 	if !waiting {

@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"wilco/server/lab"
 	"wilco/server/lab/judge"
-	"wilco/server/lab/sandbox"
 	"wilco/server/lab/stub"
 )
 
@@ -25,16 +23,20 @@ const (
 	glance = 40 * time.Millisecond
 
 	clock = "15:04:05.000"
+
+	projectFolder        = "project"
+	usualCols, usualRows = 100, 40
 )
 
 // A stage is one booted agent with its model, its courier and the person at its terminal.
 // Once a step has failed, err is set and the later steps do nothing.
 type stage struct {
-	site
-	server   *httptest.Server
+	lab.Habits
+	trial    *lab.Trial
+	project  string
 	model    *stub.Model
 	courier  courier
-	terminal *terminal
+	terminal *lab.Terminal
 
 	record judge.Record
 	clicks int
@@ -50,29 +52,25 @@ type stage struct {
 	held turn
 }
 
-// boot starts an agent in a new home, and has the person exchange a first word with it.
+// boot starts an agent on a new machine, and has the person exchange a first word with it.
 func (r run) boot() *stage {
-	const modelName = "truth"
-	var models stub.Server
-	s := &stage{server: httptest.NewServer(&models), model: models.Model(modelName), began: time.Now()}
-	s.agent, s.habits = r.agent.Name, habitsOf[r.agent.Name]
-	if s.dir, s.err = os.MkdirTemp("", ""); s.err != nil {
-		return s
-	}
-	home := filepath.Join(s.dir, "home")
-	s.project = filepath.Join(s.dir, "project")
-	s.env, s.err = sandbox.Env(home, s.server.URL, modelName, r.agent)
-	s.courier = tmux{s.site}
+	s := &stage{Habits: lab.HabitsOf[r.agent.Name], trial: lab.NewTrial(context.Background()), model: &stub.Model{}, began: time.Now()}
+	start := startTmux
 	if r.courier == viaWilco {
-		s.courier = newWilco(s.site, r.job.Binary)
+		start = startWilco
 	}
-	s.try(func() error { return os.Mkdir(s.project, 0o700) })
-	s.try(func() error { return sandbox.Seed(home, s.project, s.server.URL, r.agent) })
-	s.try(s.courier.start)
+	s.try(func() {
+		m := lab.NewMachine(s.trial)
+		s.project = filepath.Join(m.Scratch, projectFolder)
+		s.courier, s.model = start(m, r.agent)
+	})
 	s.sitDown()
 	s.greet()
 	return s
 }
+
+// strike ends the agent. The machine's audit finds nothing that the scenes have not been judged for.
+func (s *stage) strike() { _ = s.trial.Close() }
 
 // prod pastes a line, and returns it if it shows. The agent has then read all that came
 // before, so a message that is still unheard is lost, and not merely slow.
@@ -83,8 +81,8 @@ func (s *stage) prod() (line string) {
 	defer func(err error) { s.err = err }(s.err)
 	s.err = nil
 	line = "Are you there, " + s.word()
-	s.press(pasted(line))
-	if !s.within(quiet, func() bool { return s.terminal.shows(line) }) {
+	s.press(lab.Paste(line))
+	if !s.within(quiet, func() bool { return s.terminal.Shows(line) }) {
 		return ""
 	}
 	s.rest()
@@ -99,25 +97,13 @@ func (s *stage) tidy(line string) bool {
 		s.held.end()
 		s.held = turn{}
 	}
-	s.press(enter)
+	s.press(lab.Enter)
 	if !s.within(quiet, func() bool { return s.heard(line) }) {
 		return false
 	}
 	s.settle()
 	s.resize(usualCols)
 	return s.err == nil
-}
-
-func (s *stage) strike() {
-	if s.terminal != nil {
-		s.terminal.close()
-	}
-	if s.courier != nil {
-		s.courier.stop()
-	}
-	s.server.CloseClientConnections()
-	s.server.Close()
-	_ = os.RemoveAll(s.dir)
 }
 
 func (s *stage) play(scene scene) {
@@ -130,9 +116,9 @@ func (s *stage) play(scene scene) {
 	s.settle()
 }
 
-func (s *stage) try(step func() error) {
+func (s *stage) try(step func()) {
 	if s.err == nil {
-		s.err = step()
+		s.err = s.trial.Try(step)
 	}
 }
 
@@ -171,7 +157,7 @@ func (s *stage) await(what string, happened func() bool) {
 			s.clicks++
 			s.did("clicked %s", button)
 		}
-		if now := fmt.Sprint(len(s.model.Requests()), s.terminal.text()); now != last {
+		if now := fmt.Sprint(len(s.model.Requests()), s.terminal.Text()); now != last {
 			last, moved = now, time.Now()
 		}
 		if time.Since(began) > patience || time.Since(moved) > quiet && len(s.record.Messages) > 0 && !s.promised() {
@@ -223,7 +209,7 @@ func (s *stage) rest() {
 	const still, limit = 400 * time.Millisecond, 5 * time.Second
 	last, moved := "", time.Now()
 	s.within(limit, func() bool {
-		if now := s.terminal.text(); now != last {
+		if now := s.terminal.Text(); now != last {
 			last, moved = now, time.Now()
 		}
 		return time.Since(moved) > still
@@ -251,9 +237,9 @@ func (s *stage) compose(b body) judge.Message {
 }
 
 func (s *stage) dispatch(m judge.Message, urgent bool) {
-	s.try(func() error {
+	s.try(func() {
 		s.did("sending %.60q, urgent %t", m.Body, urgent)
-		return s.courier.send(m.Mark, m.Body, urgent)
+		s.courier.send(m.Mark, m.Body, urgent)
 	})
 }
 
@@ -291,12 +277,12 @@ func (s *stage) work(streaming bool) turn {
 	t := turn{Gate: s.model.Gate(m.Mark)}
 	s.dispatch(m, false)
 	s.arrived()
-	s.try(func() error {
+	s.try(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()
 		request, err := t.Reached(ctx)
 		t.request = request.N
-		return err
+		lab.Must(s.trial, err)
 	})
 	s.held = t
 	if streaming {

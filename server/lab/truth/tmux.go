@@ -9,6 +9,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"wilco/server/lab"
+	"wilco/server/lab/sandbox"
+	"wilco/server/lab/stub"
 )
 
 const (
@@ -17,67 +21,56 @@ const (
 	// tmuxRunes keeps a command under the 16 KB that tmux allows.
 	tmuxRunes = 3000
 
-	tmuxConfig = `set -g status off
-set -g escape-time 0
+	tmuxConfig = `set -g escape-time 0
 set -g default-terminal tmux-256color
 set -g remain-on-exit on
 `
 )
 
 // tmux is the baseline: send-keys, a wait, Enter. It reports nothing and asks for nothing.
-type tmux struct{ site }
-
-func (t tmux) args(args ...string) []string {
-	return append([]string{"-u", "-S", filepath.Join(t.dir, "tmux.sock"), "-f", filepath.Join(t.dir, "tmux.conf")}, args...)
+type tmux struct {
+	lab.Tmux
+	// program has several words, so that tmux starts it with no shell.
+	program, resume []string
 }
 
-func (t tmux) do(args ...string) error {
-	_, err := t.output("", "tmux", t.args(args...)...)
-	return err
+func startTmux(m *lab.Machine, agent sandbox.Agent) (courier, *stub.Model) {
+	project, habits := filepath.Join(m.Scratch, projectFolder), lab.HabitsOf[agent.Name]
+	lab.Must(m.T, os.Mkdir(project, 0o700))
+	account := m.NewAccount(project, agent)
+	t := tmux{m.Tmux(tmuxConfig, project, account.Env...), append([]string{"env", agent.Name}, habits.Asking...), habits.Resume}
+	t.Output(append([]string{"new-session", "-d", "-x", fmt.Sprint(usualCols), "-y", fmt.Sprint(usualRows)}, t.program...)...)
+	return t, account.Model
 }
 
-// program has several words, so that tmux starts it with no shell.
-func (t tmux) program() []string { return append([]string{"env", t.agent}, t.habits.args...) }
-
-func (t tmux) start() error {
-	if err := os.WriteFile(filepath.Join(t.dir, "tmux.conf"), []byte(tmuxConfig), 0o600); err != nil {
-		return err
-	}
-	return t.do(append([]string{"new-session", "-d", "-x", fmt.Sprint(usualCols), "-y", fmt.Sprint(usualRows)}, t.program()...)...)
+func (t tmux) restart() {
+	t.Output(slices.Concat([]string{"respawn-pane", "-k"}, t.program, t.resume)...)
 }
 
-func (t tmux) restart() error {
-	return t.do(slices.Concat([]string{"respawn-pane", "-k"}, t.program(), t.resume)...)
-}
+func (t tmux) viewer() *exec.Cmd { return t.Command(context.Background(), "attach") }
 
-func (t tmux) viewer() *exec.Cmd { return t.command(context.Background(), "tmux", t.args("attach")...) }
-
-func (t tmux) send(mark, body string, _ bool) error {
+func (t tmux) send(mark, body string, _ bool) {
 	for part := range slices.Chunk([]rune(body), tmuxRunes) {
 		text := string(part)
 		if rest, ends := strings.CutSuffix(text, ";"); ends {
 			text = rest + `\;` // Or tmux takes it for the end of the command.
 		}
-		if err := t.do("send-keys", "-l", "--", text); err != nil {
-			return err
-		}
+		t.Output("send-keys", "-l", "--", text)
 	}
 	for end := time.Now().Add(forEcho); time.Now().Before(end) && !t.echoes(mark, body); {
 		time.Sleep(afterEcho / 5)
 	}
 	time.Sleep(afterEcho)
-	return t.do("send-keys", "Enter")
+	t.Output("send-keys", "Enter")
 }
 
 // echoes reports that the pane shows a body from its mark to its end.
 func (t tmux) echoes(mark, body string) bool {
-	shown, _ := t.output("", "tmux", t.args("capture-pane", "-p")...)
 	_, rest, _ := strings.Cut(body, mark)
-	return strings.Contains(bare(string(shown)), bare(mark+rest))
+	return lab.Displays(t.Output("capture-pane", "-p"), mark+rest)
 }
 
 func (tmux) claimed(string) time.Time { return time.Time{} }
 func (tmux) promises(string) bool     { return false }
 func (tmux) click(bool) string        { return "" }
 func (tmux) account(time.Time) string { return "" }
-func (t tmux) stop()                  { _ = t.do("kill-server") }

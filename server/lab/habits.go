@@ -1,0 +1,70 @@
+package lab
+
+// Habits are what a person who uses an agent knows about it.
+type Habits struct {
+	// Asking are the arguments with which it can put a question, and Resume those that bring back its last conversation.
+	Asking, Resume []string
+	// Unasked has it run any tool without a prompt. Claude Code and Codex have no prompt for a harmless one.
+	Unasked []string
+	// OneShot is the command that answers one prompt and exits.
+	OneShot string
+	// Ready and Permission are on its screen at its first prompt and when it asks to run a command.
+	Ready, Permission string
+	// The keys that end a turn, allow a command once, and answer a question.
+	Interrupt, Allow, Answer []string
+	// EditorKey opens the draft in an editor, and QueueKey submits it for after the running turn.
+	EditorKey, QueueKey string
+	// NewConversation is the slash command for one.
+	NewConversation string
+	// AccountVariable moves its files, of which it names the folder AccountFolder below a home.
+	AccountVariable, AccountFolder string
+	// NeedsSetup marks an agent that has Wilco's hooks and tools only after `wilco setup`.
+	NeedsSetup bool
+	// Framed marks an agent that draws a rule or a box across every view.
+	Framed bool
+}
+
+// HabitsOf has the habits of each real agent.
+var HabitsOf = map[string]Habits{
+	"claude": {
+		Resume: []string{"--continue"}, OneShot: "claude -p",
+		Ready: "❯", Permission: "Do you want to proceed",
+		Interrupt: []string{Esc}, Allow: []string{"1"}, Answer: []string{"2"}, EditorKey: CtrlG, QueueKey: Enter,
+		NewConversation: "/clear", AccountVariable: "CLAUDE_CONFIG_DIR", AccountFolder: ".claude",
+	},
+	"codex": {
+		// Without this feature Codex asks questions only in its plan mode.
+		Asking: []string{"--no-daemon", "--enable", "default_mode_request_user_input"},
+		Resume: []string{"resume", "--last"}, OneShot: "codex exec --skip-git-repo-check",
+		Ready: "stub-model", Permission: "Yes, proceed",
+		Interrupt: []string{Esc}, Allow: []string{"1"}, Answer: []string{"2"}, EditorKey: CtrlG, QueueKey: Tab,
+		NewConversation: "/clear", AccountVariable: "CODEX_HOME", AccountFolder: ".codex",
+	},
+	"gemini": {
+		Resume: []string{"--resume", "latest"}, Unasked: []string{"--yolo"}, OneShot: "gemini -p",
+		Ready: "Type your message", Permission: "Allow once",
+		Interrupt: []string{Esc}, Allow: []string{"1"}, Answer: []string{Enter}, EditorKey: CtrlG,
+		NewConversation: "/clear", AccountVariable: "GEMINI_CLI_HOME", NeedsSetup: true, Framed: true,
+	},
+	"opencode": {
+		Resume: []string{"--continue"}, Unasked: []string{"--auto"}, OneShot: "opencode run",
+		Ready: "Ask anything", Permission: "Permission required",
+		Interrupt: []string{Esc, Esc}, Allow: []string{Enter}, Answer: []string{Enter}, EditorKey: CtrlX + "e",
+		NewConversation: "/new", AccountVariable: "XDG_DATA_HOME",
+	},
+	"qwen": {
+		Resume: []string{"--continue"}, Unasked: []string{"--yolo"}, OneShot: "qwen -p",
+		Ready: "Type your message", Permission: "Yes, allow once",
+		Interrupt: []string{Esc}, Allow: []string{"1"}, Answer: []string{Enter}, EditorKey: CtrlX,
+		NewConversation: "/clear", AccountVariable: "QWEN_HOME", AccountFolder: ".qwen", Framed: true,
+	},
+	"copilot": {
+		Resume: []string{"--continue"}, Unasked: []string{"--allow-all-tools"}, OneShot: "copilot -p",
+		Ready: "/ commands", Permission: "Do you want to run",
+		Interrupt: []string{Esc, Esc}, Allow: []string{"1"}, Answer: []string{Enter}, EditorKey: CtrlG,
+		NewConversation: "/clear", AccountVariable: "COPILOT_HOME", AccountFolder: ".copilot",
+	},
+}
+
+// Question is what the model asks the person, in the scenes that have it ask.
+const Question = "Which colour?"
