@@ -40,7 +40,6 @@ func (m *Machine) audit() {
 	if len(faults) > 0 {
 		m.T.Fatalf("the audit found %q", faults)
 	}
-	m.measure(histories) // TEMP
 }
 
 func (m *Machine) histories() map[string]*history {

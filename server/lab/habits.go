@@ -20,8 +20,8 @@ type Habits struct {
 	AccountVariable, AccountFolder string
 	// NeedsSetup marks an agent that has Wilco's hooks and tools only after `wilco setup`.
 	NeedsSetup bool
-	// Framed marks an agent that draws a rule or a box across every view.
-	Framed bool
+	// RedrawsLate marks an agent that, some time after a resize, clears its screen and draws a frame across it.
+	RedrawsLate bool
 }
 
 // HabitsOf has the habits of each real agent.
@@ -44,7 +44,7 @@ var HabitsOf = map[string]Habits{
 		Resume: []string{"--resume", "latest"}, Unasked: []string{"--yolo"}, OneShot: "gemini -p",
 		Ready: "Type your message", Permission: "Allow once",
 		Interrupt: []string{Esc}, Allow: []string{"1"}, Answer: []string{Enter}, EditorKey: CtrlG,
-		NewConversation: "/clear", AccountVariable: "GEMINI_CLI_HOME", NeedsSetup: true, Framed: true,
+		NewConversation: "/clear", AccountVariable: "GEMINI_CLI_HOME", NeedsSetup: true, RedrawsLate: true,
 	},
 	"opencode": {
 		Resume: []string{"--continue"}, Unasked: []string{"--auto"}, OneShot: "opencode run",
@@ -56,7 +56,7 @@ var HabitsOf = map[string]Habits{
 		Resume: []string{"--continue"}, Unasked: []string{"--yolo"}, OneShot: "qwen -p",
 		Ready: "Type your message", Permission: "Yes, allow once",
 		Interrupt: []string{Esc}, Allow: []string{"1"}, Answer: []string{Enter}, EditorKey: CtrlX,
-		NewConversation: "/clear", AccountVariable: "QWEN_HOME", AccountFolder: ".qwen", Framed: true,
+		NewConversation: "/clear", AccountVariable: "QWEN_HOME", AccountFolder: ".qwen", RedrawsLate: true,
 	},
 	"copilot": {
 		Resume: []string{"--continue"}, Unasked: []string{"--allow-all-tools"}, OneShot: "copilot -p",

@@ -37,7 +37,11 @@ func (w *Window) Start() {
 	if w.Conn != nil {
 		w.Conn.Close()
 	}
-	conn, err := w.Connect(w.Journal.add)
+	onEvent := w.Journal.add
+	if w.NoJournal {
+		onEvent = nil
+	}
+	conn, err := w.Connect(onEvent)
 	Must(w.T, err)
 	w.Conn = conn
 	if !w.NoJournal {

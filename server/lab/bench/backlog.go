@@ -19,9 +19,15 @@ type backlog struct {
 	remote bool
 	// hold stops the agent from taking messages, until release is called.
 	hold func(*lab.Agent) (release func())
+	// longKiB is the size of a long body.
+	longKiB int
 }
 
-var backlogs = []backlog{{"in Wilco's queue", false, pause}, {"in the agent's queue", false, occupy}, {"from another window", true, pause}}
+var backlogs = []backlog{
+	{"in Wilco's queue", false, pause, 128},
+	{"in the agent's queue", false, occupy, 8}, // The demo agent draws its queue, and cannot keep up with more.
+	{"from another window", true, pause, 128},
+}
 
 func pause(a *lab.Agent) (release func()) {
 	lab.Call(a.Window, protocol.WindowPause, protocol.Empty{})
@@ -45,7 +51,7 @@ func measureBacklog(t lab.T) (taken []row) {
 		for _, body := range []struct {
 			name string
 			size int
-		}{{"short", 40}, {"128 KiB", 128 << 10}} {
+		}{{"short", 40}, {fmt.Sprint(b.longKiB, " KiB"), b.longKiB << 10}} {
 			long, short := b.drain(t, longBacklog, body.size), b.drain(t, shortBacklog, body.size)
 			for i, cost := range costNames {
 				format := showBytes
@@ -65,7 +71,8 @@ func (b backlog) drain(t lab.T, messages, size int) (each costs) {
 	check(lab.Attempt(t.Context(), func(t lab.T) {
 		m := newMachine(t, lab.Settings{"limits.pending_per_target": 2 * longBacklog})
 		windows := []window{{m.Window("web")}}
-		agent, sender, to := windows[0].quickAgent(), windows[0], "agent"
+		// A demo agent that shows long prompts takes seconds to draw them.
+		agent, sender, to := windows[0].Spawn("demo", "agent", "--turn", "15ms", "--terse"), windows[0], "agent"
 		if b.remote {
 			sender, to = window{m.Window("api")}, "web/agent"
 			windows = append(windows, sender)
@@ -74,7 +81,7 @@ func (b backlog) drain(t lab.T, messages, size int) (each costs) {
 		release := b.hold(agent)
 		var sent []protocol.Message
 		for i := range messages {
-			sent = append(sent, sender.send(to, fmt.Sprintf("%-3d %s", i, strings.Repeat("some words. ", size))[:size]))
+			sent = append(sent, sender.send(to, fmt.Sprintf("%-3d %s", i, strings.Repeat("some words on a line of a log, of the usual length\n", size/50+1))[:size]))
 		}
 		agent.Until("to have the whole backlog", func(p protocol.Pane) bool {
 			return p.Waiting == messages || p.Delivery.QueueDepth != nil && *p.Delivery.QueueDepth == messages

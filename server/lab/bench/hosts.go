@@ -65,8 +65,12 @@ func (w window) send(to, body string) protocol.Message {
 }
 
 func (w window) awaitEnd(m protocol.Message) protocol.Message {
-	result := lab.Call(w.Window, protocol.MessageWait, protocol.WaitParams{ID: m.ID, Until: protocol.UntilEnded})
-	lab.Equal(w.T, m.ID+" got through a turn", result.Reached, true)
+	result := lab.Call(w.Window, protocol.MessageWait, protocol.WaitParams{
+		ID: m.ID, Until: protocol.UntilEnded, TimeoutMS: (lab.Patience - lab.AWhile).Milliseconds(),
+	})
+	if !result.Reached {
+		w.T.Fatalf("%.40q did not get through a turn: %+v", m.Body, result.Message.Timeline)
+	}
 	return result.Message
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"wilco/protocol"
 	"wilco/server/lab"
@@ -29,12 +30,19 @@ func visit(a *lab.Agent, v view) protocol.Message {
 	v.open()
 	a.Until("to be blocked on the "+v.name, blocked)
 	m := a.Send(fmt.Sprintf("Not for the %s, at request %d.", v.name, len(a.Model.Requests())))
+	named := func() bool {
+		held := a.Window.Current(m)
+		return held.Hold == protocol.HoldBusy && held.HoldDetail == v.name && blocked(a.Pane())
+	}
 	check := func() {
-		a.Until("to be blocked on the "+v.name, blocked)
-		done := a.MustNot("anything but blocked on the "+v.name, func(p protocol.Pane) bool { return !blocked(p) })
-		heldBy(a, m, v.name)
-		lab.Equal(a.T, "the hold's detail", a.Window.Current(m).HoldDetail, v.name)
-		done()
+		lab.Eventually(a.T, "the "+v.name+" to hold "+m.ID, named)
+		if a.RedrawsLate {
+			// No view is on its screen while it draws again, and nothing tells when that is over.
+			steadily(a.T, "the "+v.name+" to hold "+m.ID+" after the redraw", named)
+		} else {
+			lab.Throughout(a.T, lab.AWhile, "the "+v.name+" holds "+m.ID, named)
+		}
+		leftAlone(a, m)
 	}
 	if len(v.widths) == 0 {
 		check()
@@ -79,16 +87,33 @@ func heldBy(a *lab.Agent, m protocol.Message, name string) {
 		m = a.Window.Current(m)
 		return m.Hold == protocol.HoldBusy && strings.Contains(m.HoldDetail, name)
 	})
-	lab.Equal(a.T, "Paste Anyway is offered", slices.Contains(m.Actions, protocol.ActionPasteAnyway), false)
 	lab.Stays(a.Window, m, protocol.HoldBusy)
+	leftAlone(a, m)
+}
+
+func leftAlone(a *lab.Agent, m protocol.Message) {
+	a.T.Helper()
+	lab.Equal(a.T, "Paste Anyway is offered", slices.Contains(a.Window.Current(m).Actions, protocol.ActionPasteAnyway), false)
 	a.UntouchedBy(m)
+}
+
+// steadily waits until something has held for a while without a break.
+func steadily(t lab.T, what string, holds func() bool) {
+	t.Helper()
+	since := time.Now()
+	lab.Eventually(t, what, func() bool {
+		if !holds() {
+			since = time.Now()
+		}
+		return time.Since(since) > lab.AWhile
+	})
 }
 
 // redraw changes the width, and waits until the agent has drawn its screen again.
 func redraw(a *lab.Agent, cols int) {
 	a.T.Helper()
 	a.Resize(cols)
-	if a.Framed {
+	if a.RedrawsLate {
 		drawnAcross(a, cols)
 		return
 	}

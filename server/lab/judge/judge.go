@@ -17,7 +17,7 @@ import (
 )
 
 // Lead is how long before the model is asked a start may be claimed. An agent records a prompt, and then builds its request.
-const Lead = 60 * time.Second
+const Lead = 3 * time.Second
 
 // Record is one conversation with one agent.
 type Record struct {
