@@ -15,13 +15,9 @@ import (
 // listen opens a socket that nobody serves. Its path is short enough for any system.
 func listen(t *testing.T) net.Listener {
 	dir, err := os.MkdirTemp("/tmp", "wilco") //nolint:usetesting // A test's own folder can be too long for a socket.
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	listener, err := net.Listen("unix", filepath.Join(dir, "s.sock"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	t.Cleanup(func() {
 		listener.Close()
 		os.RemoveAll(dir)
@@ -34,14 +30,10 @@ func TestHookPassesThePayloadOn(t *testing.T) {
 	listener := listen(t)
 	cmd := newPerson(t).With("WILCO_SOCKET="+listener.Addr().String(), "WILCO_TOKEN=secret").Command("hook")
 	cmd.Stdin = strings.NewReader(`{"hook_event_name":"Stop"}`)
-	if err := cmd.Run(); err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, cmd.Run())
 	_ = listener.(*net.UnixListener).SetDeadline(time.Now().Add(lab.Patience))
 	conn, err := listener.Accept()
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	defer conn.Close()
 	frame, _ := io.ReadAll(conn)
 	if want := `{"token":"secret","payload":{"hook_event_name":"Stop"},"ancestors":[`; !strings.Contains(string(frame), want) {
@@ -52,9 +44,7 @@ func TestHookPassesThePayloadOn(t *testing.T) {
 func TestHookNeverDisturbsTheAgent(t *testing.T) {
 	t.Parallel()
 	silent, neverClosed, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	defer silent.Close()
 	defer neverClosed.Close()
 	person := newPerson(t)

@@ -78,9 +78,7 @@ func (m tools) refuses(name string, arguments args, saying string) {
 func TestToolList(t *testing.T) {
 	t.Parallel()
 	list, err := connectTools(newPerson(t)).session.ListTools(t.Context(), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	readOnly := map[string]bool{}
 	for _, tool := range list.Tools {
 		readOnly[tool.Name] = tool.Annotations.ReadOnlyHint

@@ -35,9 +35,7 @@ func TestARecordingIsReadAsThePaneWas(t *testing.T) {
 	}
 
 	recording, err := cast.Open(filepath.Join(person.Dir, "draft.cast"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	if !slices.ContainsFunc(recording.Events, func(e cast.Event) bool { return e.Cols == 120 && e.Rows == 30 }) {
 		t.Errorf("the viewer's size is not among %+v", recording.Events)
 	}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"wilco/server/lab"
 )
 
 var release = flag.Bool("release", false, "add what is new to testdata/released")
@@ -25,18 +27,14 @@ func (p promises) keep(t *testing.T, name string) {
 	t.Helper()
 	file := filepath.Join("testdata", "released", name+".txt")
 	text, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	released := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
 	for _, broken := range p.lacks(released) {
 		t.Errorf("a release has promised: %s", broken)
 	}
 	if *release {
 		all := slices.Compact(slices.Sorted(slices.Values(append(released, p...))))
-		if err := os.WriteFile(file, []byte(strings.Join(all, "\n")+"\n"), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		lab.Must(t, os.WriteFile(file, []byte(strings.Join(all, "\n")+"\n"), 0o644))
 	} else if len(released) == 0 {
 		t.Errorf("%s is empty", file)
 	}
@@ -128,9 +126,7 @@ func TestReleasedProtocol(t *testing.T) {
 		Codes     []struct{ Name, Value any } `json:"x-error-codes"`
 	}
 	text, err := os.ReadFile("../../../docs/protocol.schema.json")
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	decode(t, text, &root)
 
 	var p promises
@@ -157,9 +153,7 @@ func TestReleasedProtocol(t *testing.T) {
 func TestReleasedTools(t *testing.T) {
 	t.Parallel()
 	list, err := connectTools(newPerson(t)).session.ListTools(t.Context(), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	var p promises
 	for _, tool := range list.Tools {
 		input, _ := json.Marshal(tool.InputSchema)

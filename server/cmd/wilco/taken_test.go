@@ -100,14 +100,10 @@ func TestATakeThatCannotBeStoredGivesNothing(t *testing.T) {
 	in := newInbox(t)
 	file := in.person.Home.Workspace(in.person.Dir).Database()
 	db, err := sql.Open("sqlite", file+"?_pragma=busy_timeout(10000)&_txlock=immediate")
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	defer db.Close()
 	lock, err := db.Begin()
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	if out, err := in.pane.Command("inbox", "--take").Output(); err == nil || strings.Contains(string(out), "a question") {
 		t.Errorf("got %q, %v", out, err)
 	}
@@ -175,9 +171,7 @@ func TestATakeOverTheProtocolNeedsNoConfirmation(t *testing.T) {
 		}
 	}
 	conn, err := client.Connect(t.Context(), options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, err)
 	defer conn.Close()
 	taken, err := client.Call(t.Context(), conn, protocol.MessageInbox, protocol.InboxParams{Take: true})
 	if err != nil || len(taken) != 1 || taken[0].Delivery.State != protocol.ReceivedAndStarted {

@@ -26,9 +26,7 @@ func TestAnUpdateLeavesARunningAgentItsHookAndTools(t *testing.T) {
 	// Were it written from here, a child that another test forks could hold it open, too busy to run.
 	copying := exec.Command("/bin/sh", "-c", `cat "$0" > "$1"`, spawn.Path, installed)
 	spawn.Path = installed
-	if err := errors.Join(copying.Run(), spawn.Run()); err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, errors.Join(copying.Run(), spawn.Run()))
 	env, started := awaitVariables(filepath.Join(person.Dir, "env"))
 	launchArgs, _ := awaitVariables(filepath.Join(person.Dir, "args"))
 	if err := os.RemoveAll(filepath.Dir(installed)); err != nil || !started {
@@ -47,9 +45,7 @@ func TestAnUpdateLeavesARunningAgentItsHookAndTools(t *testing.T) {
 	}
 	hook := exec.Command("/bin/sh", "-c", wired("hooks.SessionStart.0.hooks.0.command"))
 	hook.Env, hook.Stdin = env, strings.NewReader(`{"hook_event_name": "SessionStart"}`)
-	if err := hook.Run(); err != nil {
-		t.Fatal(err)
-	}
+	lab.Must(t, hook.Run())
 	lab.Eventually(t, "the hook to be heard", func() bool {
 		return slices.Contains(lab.Ask[protocol.Explanation](person, "explain", "claude-1").Live, protocol.SourceHook)
 	})

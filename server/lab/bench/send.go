@@ -50,7 +50,7 @@ func sendTo(t lab.T, agent sandbox.Agent) row {
 	project := filepath.Dir(scratch(t))
 	theirs := w.NewAccount(project, agent)
 	cmd := exec.Command("env", agent.Name) // It finds the pinned copy on the account's PATH.
-	cmd.Dir, cmd.Env = project, append(theirs.Env, "TERM=xterm-256color")
+	cmd.Dir, cmd.Env = project, w.With(theirs.Env...).Env()
 	bare := lab.StartTerminal(t, cmd, cols, rows).Host()
 
 	sent := 0
