@@ -10,7 +10,7 @@ import (
 )
 
 // patience bounds one measure.
-const patience = 10 * time.Minute
+const patience = 20 * time.Minute
 
 // attempt takes a measure, and leaves nothing of it behind.
 func attempt(ctx context.Context, take func(lab.T) []row) (rows []row, err error) {
