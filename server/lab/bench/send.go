@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"wilco/server/lab"
+	"wilco/server/lab/sandbox"
+	"wilco/server/lab/stub"
+)
+
+// measureSend runs this program again in the sandbox, which is where real agents may run.
+func measureSend(t lab.T) (taken []row) {
+	check(lab.Install(sandbox.Agents...))
+	results := scratch(t)
+	lab.Equal(t, "the exit status of the run in the sandbox", must(lab.Rerun(nil, results)), 0)
+	check(json.Unmarshal(must(os.ReadFile(results)), &taken))
+	return taken
+}
+
+func sendInSandbox(ctx context.Context, results string) error {
+	var all []row
+	for _, agent := range sandbox.Agents {
+		taken, err := attempt(ctx, func(t lab.T) []row { return []row{sendTo(t, agent)} })
+		if err != nil {
+			return err
+		}
+		all = append(all, taken...)
+	}
+	text, err := json.Marshal(all)
+	return errors.Join(err, os.WriteFile(results, text, 0o600))
+}
+
+// sendTo runs the agent twice: under Wilco with all its wiring, and as it comes on a PTY of its own.
+func sendTo(t lab.T, agent sandbox.Agent) row {
+	const warmUp, rounds, quiet = 2, 21, 500 * time.Millisecond
+
+	// The pause after a turn is shortened only so that the agent counts as idle sooner.
+	w := newWindow(t, lab.Settings{"holds.settling": "100ms"})
+	ours := w.NewAccount(w.Root, agent)
+	w.spawn(agent.Name, "agent", ours.Env)
+
+	project := filepath.Dir(scratch(t))
+	theirs := w.NewAccount(project, agent)
+	cmd := exec.Command("env", agent.Name) // It finds the pinned copy on the account's PATH.
+	cmd.Dir, cmd.Env = project, w.With(theirs.Env...).Env()
+	bare := lab.StartTerminal(t, cmd, cols, rows).Host()
+
+	sent := 0
+	contender := func(model *stub.Model, send func(body string)) func() time.Duration {
+		return func() time.Duration {
+			w.awaitIdle()
+			lab.Eventually(t, "the bare agent to be idle", func() bool { return bare.Status() == "idle" || bare.Status() == "done" })
+			rest(t, quiet)
+			sent++
+			body := fmt.Sprintf("Please look at change number %d.", sent)
+			began := time.Now()
+			send(body)
+			heard := must(model.Await(t.Context(), func(q stub.Request) bool { return q.Turn && strings.Contains(q.Text(), body) }))
+			rest(t, quiet/5) // for the agent to say that it is working
+			return heard.At.Sub(began)
+		}
+	}
+	taken := inTurns(warmUp+rounds,
+		contender(ours.Model, func(body string) { w.Output("send", "agent", body) }),
+		contender(theirs.Model, func(body string) {
+			bare.Press(lab.Paste(body))
+			bare.Press(lab.Enter)
+		}))
+	return atMost(2, fmt.Sprintf("`wilco send` to the model's request, `%s` %s, median", agent.Name, agent.Version),
+		taken[0][warmUp:].median(), "paste and Enter on its PTY", taken[1][warmUp:].median())
+}

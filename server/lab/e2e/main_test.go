@@ -1,0 +1,63 @@
+package e2e
+
+import (
+	"flag"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"wilco/protocol"
+	"wilco/server/lab"
+	"wilco/server/lab/sandbox"
+)
+
+func TestMain(m *testing.M) {
+	// The tests mostly wait, so two share a core. The cap keeps them within a user's inotify instances.
+	_ = flag.Set("test.parallel", strconv.Itoa(min(2*runtime.GOMAXPROCS(0), 8)))
+	lab.Main(m, sandbox.All...)
+}
+
+// allSix names every real agent, for each.
+const allSix = "claude codex gemini opencode qwen copilot"
+
+// each runs a test on each of the named agents.
+func each(t *testing.T, profiles string, test func(t *testing.T, profile string)) {
+	t.Parallel()
+	for profile := range strings.FieldsSeq(profiles) {
+		t.Run(profile, func(t *testing.T) { test(t, profile) })
+	}
+}
+
+// eachReal runs a test on Claude Code and Codex, which are quick to start.
+func eachReal(t *testing.T, test func(t *testing.T, profile string)) {
+	each(t, "claude codex", test)
+}
+
+// quick shortens the timers that most tests only have to sit out.
+var quick = lab.Settings{"holds.typing": "300ms", "holds.settling": "100ms"}
+
+// newMachine gives a test a machine of its own, beside the other tests.
+func newMachine(t *testing.T, changes ...lab.Settings) *lab.Machine {
+	t.Helper()
+	t.Parallel()
+	return lab.NewMachine(t, append([]lab.Settings{quick}, changes...)...)
+}
+
+// open starts a window on a new machine.
+func open(t *testing.T, changes ...lab.Settings) *lab.Window {
+	t.Helper()
+	return newMachine(t, changes...).Window("project")
+}
+
+// openWithProfile is open for a person who has a profile of their own.
+func openWithProfile(t *testing.T, name, text string, changes ...lab.Settings) *lab.Window {
+	t.Helper()
+	r := newMachine(t, changes...)
+	r.WriteProfile(name, text)
+	return r.Window("project")
+}
+
+type arguments = map[string]any
+
+func isIdle(p protocol.Pane) bool { return p.Activity == protocol.ActivityIdle }
