@@ -6,6 +6,8 @@ type Habits struct {
 	Asking, Resume []string
 	// Unasked has it run any tool without a prompt. Claude Code and Codex have no prompt for a harmless one.
 	Unasked []string
+	// Unconfined lifts a sandbox that keeps its commands from the server's socket.
+	Unconfined []string
 	// OneShot is the command that answers one prompt and exits.
 	OneShot string
 	// Ready and Permission are on its screen at its first prompt and when it asks to run a command.
@@ -34,8 +36,9 @@ var HabitsOf = map[string]Habits{
 	},
 	"codex": {
 		// Without this feature Codex asks questions only in its plan mode.
-		Asking: []string{"--no-daemon", "--enable", "default_mode_request_user_input"},
-		Resume: []string{"resume", "--last"}, OneShot: "codex exec --skip-git-repo-check",
+		Asking:     []string{"--no-daemon", "--enable", "default_mode_request_user_input"},
+		Unconfined: []string{"--sandbox", "danger-full-access"},
+		Resume:     []string{"resume", "--last"}, OneShot: "codex exec --skip-git-repo-check",
 		Ready: "stub-model", Permission: "Yes, proceed",
 		Interrupt: []string{Esc}, Allow: []string{"1"}, Answer: []string{"2"}, EditorKey: CtrlG, QueueKey: Tab,
 		NewConversation: "/clear", AccountVariable: "CODEX_HOME", AccountFolder: ".codex",

@@ -111,6 +111,8 @@ func TestAnAgentIsToldOfALightBackground(t *testing.T) {
 	t.Parallel()
 	const dark, light = "[?997;1n", "[?997;2n"
 	person := newPerson(t)
+	// The answer shows because the terminal echoes it.
+	person.WriteProfile("asker", "[launch]\nprogram = ['/bin/sh', '-c', 'printf \"\\033[?996n\"; cat']")
 	for name, test := range map[string]struct {
 		starter lab.Caller
 		want    string
@@ -122,8 +124,7 @@ func TestAnAgentIsToldOfALightBackground(t *testing.T) {
 		"of-dark-lead":  {asPane(person, "dark-lead"), dark},
 		"of-light-lead": {asPane(person.With("COLORFGBG=0;15"), "light-lead").With("COLORFGBG="), light},
 	} {
-		// The answer shows because the terminal echoes it.
-		test.starter.Output("spawn", "shell", "--name", name, "--", "-c", `printf '\033[?996n'; cat`)
+		test.starter.Output("spawn", "asker", "--name", name)
 		lab.Eventually(t, "the answer to "+name, func() bool { return strings.Contains(person.Output("read", name), test.want) })
 	}
 }

@@ -77,21 +77,3 @@ func TestIdentityRenameAndAll(t *testing.T) {
 	lab.Equal(t, "the thread", b.Starts(a.SendTo("builder", "Good.", "--reply-to", reply.ID)).Thread, toB.ID)
 	lab.Equal(t, "copies for the sender", a.Heard("To everyone else."), 0)
 }
-
-func TestIdentityOfADescendant(t *testing.T) {
-	check := func(t *testing.T, inside lab.Caller, target *lab.Agent) {
-		m := lab.Ask[protocol.Message](inside, "send", "target", "It's from inside.")
-		lab.Equal(t, "the sender", target.Starts(m).From, "a")
-		inside.Refused(protocol.CodeForbidden, "pause")
-		inside.With(protocol.EnvToken+"=made-up").Refused(protocol.CodeForbidden, "send", "target", "With a wrong token.")
-	}
-	each(t, "shell claude", func(t *testing.T, profile string) {
-		w := open(t)
-		a, target := w.Prepare(profile, "a").Launch(), w.Spawn("demo", "target", "--turn", "10ms")
-		if profile == "shell" {
-			check(t, a.AtPrompt(), target)
-		} else {
-			check(t, a.Work().ByShellTool(), target)
-		}
-	})
-}

@@ -213,3 +213,29 @@ func TestAServerThatACommandStartsKnowsTheOtherWindowsAtOnce(t *testing.T) {
 	api.Start()
 	crosses(reviewer, api, m)
 }
+
+func TestAWindowHearsOfOthersWorkOnlyWhileItWatches(t *testing.T) {
+	api, web := twoWindows(t)
+	third, builder := api.Window("third"), web.Spawn("demo", "builder", "--turn", "1h")
+	api.Sees("web/builder")
+	activity := func(window protocol.Window) protocol.Activity { return window.Peers[1].Panes[0].Activity }
+	lastEventIsOfRest := func() bool {
+		events := third.Journal.Events()
+		if len(events) == 0 {
+			return false
+		}
+		last := events[len(events)-1].Window
+		return last != nil && len(last.Peers) == 2 && len(last.Peers[1].Panes) == 1 && activity(*last) == protocol.ActivityIdle
+	}
+	lab.Eventually(t, "the third window to have the pane", func() bool { return len(third.Addresses()) == 1 && lastEventIsOfRest() })
+
+	before := len(third.Journal.Events())
+	lab.Await(api, api.Send("web/builder", "Build it."), protocol.ReceivedAndStarted)
+	builder.Is(protocol.ActivityWorking)
+	lab.Throughout(t, lab.AWhile, "the third window gets no event", func() bool { return len(third.Journal.Events()) == before })
+	lab.Equal(t, "the pane when asked for", activity(lab.Call(third, protocol.WindowGet, protocol.Empty{})), protocol.ActivityWorking)
+
+	lab.Call(third, protocol.WindowWatch, protocol.WatchParams{Peers: true})
+	builder.Press(lab.Esc)
+	lab.Eventually(t, "an event with the pane at rest", func() bool { return len(third.Journal.Events()) > before+1 && lastEventIsOfRest() })
+}

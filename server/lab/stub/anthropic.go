@@ -27,7 +27,10 @@ func (a *anthropic) read(body gjson.Result) (conversation []item, turn bool) {
 		for _, result := range content.Get(`#(type=="tool_result")#.content`).Array() {
 			conversation = append(conversation, texts(tool, result)...)
 		}
-		conversation = append(conversation, texts(user, content)...)
+		for _, it := range texts(user, content) {
+			it.note = message.Get("role").Str == "system"
+			conversation = append(conversation, it)
+		}
 	}
 	switch {
 	case body.Get("tools.#").Int() == 0:

@@ -22,7 +22,7 @@ func (g *gemini) read(body gjson.Result) (conversation []item, turn bool) {
 			continue
 		}
 		for _, result := range content.Get("parts.#.functionResponse.response.@values|@flatten").Array() {
-			conversation = append(conversation, item{tool, result.String()})
+			conversation = append(conversation, item{role: tool, text: result.String()})
 		}
 		conversation = append(conversation, texts(user, content.Get("parts"))...)
 	}

@@ -46,6 +46,8 @@ func (r Request) Text() string { return strings.Join(slices.Concat(r.Prompts, r.
 type item struct {
 	role role
 	text string
+	// note marks a text that the agent has added by itself, and does not wrap as such.
+	note bool
 }
 
 // same ignores the line break that Claude Code adds to a prompt when another follows it unanswered.
@@ -169,7 +171,7 @@ func (m *Model) news(heard []item) []item {
 }
 
 func withoutAgentsOwn(items []item) []item {
-	return slices.DeleteFunc(slices.Clone(items), func(it item) bool { return agentsOwn.MatchString(it.text) })
+	return slices.DeleteFunc(slices.Clone(items), func(it item) bool { return it.note || agentsOwn.MatchString(it.text) })
 }
 
 // refuse is called before the agent is told, because its retry can come at once.

@@ -74,10 +74,10 @@ func encode(v object) string {
 // texts reads content that is a string or a list of blocks.
 func texts(role role, content gjson.Result) (items []item) {
 	if content.Type == gjson.String {
-		return []item{{role, content.Str}}
+		return []item{{role: role, text: content.Str}}
 	}
 	for _, text := range content.Get("#.text").Array() {
-		items = append(items, item{role, text.Str})
+		items = append(items, item{role: role, text: text.Str})
 	}
 	return items
 }

@@ -15,6 +15,8 @@ func ask(ctx context.Context, s *Server, path, conversation string, side bool) s
 		role := "user"
 		if own, ok := strings.CutPrefix(text, "="); ok {
 			role, text = "assistant", own
+		} else if note, ok := strings.CutPrefix(text, "system: "); ok {
+			role, text = "system", note
 		}
 		messages = append(messages, object{"role": role, "content": []object{{"type": "text", "text": text}}})
 		contents = append(contents, object{"role": strings.Replace(role, "assistant", "model", 1), "parts": []object{{"text": text}}})
@@ -63,6 +65,17 @@ func TestHeard(t *testing.T) {
 				t.Errorf("%s, %s: heard %d times, want %d", tt.name, path, got, tt.want)
 			}
 		}
+	}
+}
+
+// After a 400, Claude Code tries again with its system messages rewritten as reminders.
+func TestARetryInAnotherFormIsNoRepeat(t *testing.T) {
+	var s Server
+	for _, conversation := range []string{"hello ERR400|system: More tools.", "<system-reminder>More tools.|hello ERR400"} {
+		ask(t.Context(), &s, "/v1/messages", conversation, false)
+	}
+	if got := s.Model("pane").Heard("hello"); got != 1 {
+		t.Errorf("heard %d times", got)
 	}
 }
 

@@ -18,11 +18,11 @@ func TestTheSimulationCatchesPlantedFaults(t *testing.T) {
 		},
 		{
 			"a message that was being typed in a crash is queued again", "disk.go",
-			"m.Status = protocol.StatusSent\n\t\t\tp.evidence.Restore(now, m.ID, \"\", m.Delivery)", "m.Requeue(now)", "heard",
+			"m.Status = protocol.StatusSent\n\t\t\tp.evidence.Restore(now, m.ID, \"\", m.Delivery)", "m.Requeue(now)", "is queued, and went in",
 		},
 		{
-			"a key is pressed on an old look at the screen", "../typist/job.go",
-			"return j.sight.Fresh\n", "return true\n", "",
+			"Enter is pressed on an old look at the screen", "../typist/deliver.go",
+			" || !j.intact() || !j.sure():", " || !j.intact():", "enter reached",
 		},
 		{
 			"a prompt in the agent's queue counts as started", "../evidence/judge.go",

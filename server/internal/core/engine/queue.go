@@ -10,15 +10,15 @@ import (
 	"wilco/server/internal/core/remote"
 )
 
-// A queue is the mailbox of one target, with the time of its next review.
+// A queue is the mailbox of one pane or other window, with the time of its next review.
 type queue struct {
 	mailbox.Mailbox
 	clock core.Clock
 	stale bool
 
-	// pane is nil for a pane of another window, which is known by window and name.
-	pane         *pane
-	window, name string
+	// pane is nil for another window. Its panes share a queue, which keeps their order whatever names they go by.
+	pane   *pane
+	window string
 }
 
 // touch has a queue reviewed.
@@ -26,9 +26,8 @@ func (e *Engine) touch(q *queue) { q.stale, q.clock.Now = true, e.now }
 
 // queueOf returns a target's queue, or nil if it has none yet.
 func (e *Engine) queueOf(to core.Party) *queue {
-	name := core.Fold(to.OwnName())
 	for _, q := range e.queues {
-		if q.window == to.Window && (q.pane == nil && q.name == name || q.pane != nil && q.pane.ID == to.Pane) {
+		if q.window == to.Window && (q.pane == nil || q.pane.ID == to.Pane) {
 			return q
 		}
 	}
@@ -41,7 +40,7 @@ func (e *Engine) open(m *mailbox.Message) *queue {
 	switch {
 	case q != nil:
 	case m.Outbound():
-		q = &queue{window: m.To.Window, name: core.Fold(m.To.OwnName())}
+		q = &queue{window: m.To.Window}
 		e.queues = append(e.queues, q)
 	default:
 		q = &e.addPane(Pane{ID: m.To.Pane, Name: m.To.Name, Closed: true}).queue

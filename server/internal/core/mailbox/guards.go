@@ -11,8 +11,9 @@ import (
 	"wilco/server/internal/core"
 )
 
-// send is one use of a pane's budget for this target.
+// send is one use of a pane's budget for a target.
 type send struct {
+	to    core.Party
 	cause string
 	at    time.Time
 }
@@ -28,7 +29,7 @@ type chain struct {
 // Duplicate returns an earlier copy of a new message that is still on its way, or nil.
 func (b *Mailbox) Duplicate(m *Message) *Message {
 	return b.first(func(earlier *Message) bool {
-		return earlier.OnItsWay() && earlier.SameText(m) && earlier.From.Is(m.From)
+		return earlier.OnItsWay() && earlier.SameText(m) && earlier.From.Is(m.From) && earlier.To.Is(m.To)
 	})
 }
 
@@ -41,7 +42,7 @@ func (m *Message) SameText(other *Message) bool {
 // that would undo what it tells of: over the rate, it gets a time to wait for.
 func (b *Mailbox) Check(now time.Time, settings *config.Settings, m *Message) error {
 	limits, guards := settings.Limits, settings.Guards
-	free := b.freeAt(now, guards, m.Cause)
+	free := b.freeAt(now, guards, m)
 	switch {
 	case m.Notice != "":
 		m.NotBefore = free
@@ -49,7 +50,7 @@ func (b *Mailbox) Check(now time.Time, settings *config.Settings, m *Message) er
 		return core.Invalid("The message is empty. Give it some text.")
 	case len(m.Body) > limits.BodyBytes:
 		return core.OverLimit("The message is %d bytes, over the limit of %d (limits.body_bytes). Put the text in a file and send its path.", len(m.Body), limits.BodyBytes)
-	case b.Pending() >= limits.PendingPerTarget:
+	case b.count(func(other *Message) bool { return other.Pending() && other.To.Is(m.To) }) >= limits.PendingPerTarget:
 		return core.OverLimit("%s already has %d messages waiting, which is the limit (limits.pending_per_target). Wait, or withdraw some.", m.To.Name, limits.PendingPerTarget)
 	case !free.IsZero():
 		return protocol.Errorf(protocol.CodeRateLimited, "%s has sent %s %d messages in %s, which is the limit (guards.rate_messages). Retry in %.0f s, with everything in one message.",
@@ -58,9 +59,11 @@ func (b *Mailbox) Check(now time.Time, settings *config.Settings, m *Message) er
 	return nil
 }
 
-// freeAt returns when a pane may next send to this target; zero for now.
-func (b *Mailbox) freeAt(now time.Time, guards config.Guards, cause string) time.Time {
-	spent := slices.DeleteFunc(slices.Clone(b.sends), func(s send) bool { return s.cause != cause || now.Sub(s.at) >= guards.RateWindow.Duration })
+// freeAt returns when the cause of a message may next send to its target; zero for now.
+func (b *Mailbox) freeAt(now time.Time, guards config.Guards, m *Message) time.Time {
+	spent := slices.DeleteFunc(slices.Clone(b.sends), func(s send) bool {
+		return s.cause != m.Cause || !s.to.Is(m.To) || now.Sub(s.at) >= guards.RateWindow.Duration
+	})
 	if len(spent) < guards.RateMessages {
 		return time.Time{}
 	}
@@ -76,7 +79,7 @@ func (b *Mailbox) Count(m *Message) {
 	if m.NotBefore.After(at) {
 		at = m.NotBefore
 	}
-	b.sends = append(b.sends, send{m.Cause, at})
+	b.sends = append(b.sends, send{m.To, m.Cause, at})
 }
 
 // Counting forgets the sends that no longer count, and reports whether any do.

@@ -1,4 +1,4 @@
-// Package mailbox keeps the messages for one target in order, names what each
+// Package mailbox keeps messages in order, names what each
 // waits for, and applies the guards.
 //
 // It must not know how a message goes in, or what is on any screen.
@@ -14,7 +14,7 @@ import (
 	"wilco/server/internal/core"
 )
 
-// Mailbox has the open messages for one target.
+// Mailbox has the open messages for a pane, or for another window.
 type Mailbox struct {
 	// Messages are oldest first.
 	Messages []*Message
@@ -34,9 +34,11 @@ func (b *Mailbox) Add(m *Message) {
 }
 
 // Pending counts the messages that are still in our hands.
-func (b *Mailbox) Pending() (n int) {
+func (b *Mailbox) Pending() int { return b.count((*Message).Pending) }
+
+func (b *Mailbox) count(fits func(*Message) bool) (n int) {
 	for _, m := range b.Messages {
-		if m.Pending() {
+		if fits(m) {
 			n++
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"wilco/server/internal/core/mailbox"
 )
 
-// Offer hands the messages for a pane of another window over to it, and gives up on those of which it says nothing.
+// Offer hands the messages for another window over to it, and gives up on those of which it says nothing.
 func (x *Exchange) Offer(clock *core.Clock, box *mailbox.Mailbox) {
 	offering := false
 	for _, m := range box.Messages {
