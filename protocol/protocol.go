@@ -76,6 +76,8 @@ type Window struct {
 type Agent struct {
 	Name  string `json:"name"`
 	Title string `json:"title"`
+	// PersonOnly marks one that runs any command, which a pane cannot start.
+	PersonOnly bool `json:"personOnly,omitempty"`
 }
 
 // Problem is a fault that a person has to fix, such as a bad settings file or a full disk.

@@ -517,6 +517,10 @@ export interface Window {
 export interface Agent {
   name: string;
   title: string;
+  /**
+   * PersonOnly marks one that runs any command, which a pane cannot start.
+   */
+  personOnly?: boolean;
 }
 /**
  * Problem is a fault that a person has to fix, such as a bad settings file or a full disk.

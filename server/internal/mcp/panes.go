@@ -65,7 +65,9 @@ func listPanes(ctx context.Context, conn *client.Client, _ struct{}) (panesResul
 		}
 	}
 	for _, agent := range window.Agents {
-		result.Profiles = append(result.Profiles, agent.Name)
+		if !agent.PersonOnly || conn.Server().Pane == "" {
+			result.Profiles = append(result.Profiles, agent.Name)
+		}
 	}
 	return result, nil
 }

@@ -1,15 +1,24 @@
 package store
 
 import (
+	"encoding/json"
 	"errors"
+	"slices"
 
 	"wilco/protocol"
 	"wilco/server/internal/core/engine"
+	"wilco/server/internal/core/tasks"
 )
 
 func (s *Store) erase(scope engine.Erase) (result protocol.EraseResult, _ error) {
 	var write engine.Write
-	for m, err := range query(s, scanMessage, selectMessages+`WHERE finished AND NOT erased`) {
+	var only []any
+	candidates := `WHERE finished AND NOT erased`
+	if scope.Before.IsZero() && !slices.ContainsFunc(scope.IDs, func(id string) bool { return tasks.Seq(id) > 0 }) {
+		ids, _ := json.Marshal(scope.IDs)
+		candidates, only = `WHERE m.id IN (SELECT value FROM json_each(?))`, []any{string(ids)}
+	}
+	for m, err := range query(s, scanMessage, selectMessages+candidates, only...) {
 		if err != nil {
 			return result, err
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"wilco/protocol"
-	"wilco/server/internal/core"
 	"wilco/server/internal/core/mailbox"
 	"wilco/server/internal/core/typist"
 )
@@ -52,49 +51,6 @@ func (e *Engine) dropUndeliverable(p *pane) {
 
 func (e *Engine) mayReturn(p *pane) bool {
 	return p.clock.Before(p.goneAt.Add(e.settings.Holds.Gone.Duration))
-}
-
-func (e *Engine) line(p *pane) []mailbox.Waiting {
-	return p.Line(&p.clock, e.settings.Guards, e.windowHold())
-}
-
-// hold names what a message waits for. It goes in when this names nothing.
-func (e *Engine) hold(p *pane, waiting mailbox.Waiting) mailbox.Wait {
-	if wait := e.holdOnAnyRoute(p, waiting); wait.Hold != "" {
-		return wait
-	}
-	return p.typist.Hold(waiting.Message)
-}
-
-func (e *Engine) holdOnAnyRoute(p *pane, waiting mailbox.Waiting) mailbox.Wait {
-	if e.outOfDate(waiting.Message) {
-		return mailbox.Wait{Hold: protocol.HoldBehind, Detail: "the notice is out of date"}
-	}
-	return cmp.Or(waiting.Wait, p.goneHold())
-}
-
-func (e *Engine) windowHold() mailbox.Wait {
-	switch {
-	case e.fault != nil:
-		return mailbox.Wait{Hold: protocol.HoldPaused, Detail: e.fault.Error()}
-	case e.paused:
-		return mailbox.Wait{Hold: protocol.HoldPaused, Detail: "delivery is paused for this window", Remedy: protocol.ActionResume}
-	}
-	return mailbox.Wait{}
-}
-
-func (p *pane) goneHold() mailbox.Wait {
-	switch {
-	case p.Closed:
-		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was closed, and no pane of that name has returned"}
-	case p.lost():
-		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was lost when its server stopped", Remedy: protocol.ActionRestart}
-	case !p.running():
-		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " has exited", Remedy: protocol.ActionRestart}
-	case p.ending != nil:
-		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " is being ended"}
-	}
-	return mailbox.Wait{}
 }
 
 // startJob begins the next thing that Wilco has to do in a pane, and reports whether there is one.
@@ -200,25 +156,4 @@ func (e *Engine) jobDone(p *pane, done typist.Outcome) {
 		p.job.set(done.Err)
 		p.job = nil
 	}
-}
-
-// free returns a refusal unless a pane can take a job that a person asks for.
-func (e *Engine) free(p *pane) error {
-	switch {
-	case !p.running():
-		return core.WrongState("%s is not running.", p.Name)
-	case p.typist.Busy():
-		return core.WrongState("Wilco is typing in %s. Try again in a moment.", p.Name)
-	}
-	e.touch(&p.queue)
-	return nil
-}
-
-// afterJob gives result once the job that has just begun is done, unless it was refused.
-func afterJob[R any](p *pane, refusal error, result later[R]) (later[R], error) {
-	if refusal != nil {
-		return nil, refusal
-	}
-	p.job = new(outcome)
-	return after(p.job, result), nil
 }

@@ -17,7 +17,7 @@ func TestTheSimulationCatchesPlantedFaults(t *testing.T) {
 			"Wait{}, route\n\tm.Revise(now)", "Wait{}, route", "with no attempt on the disk",
 		},
 		{
-			"a message that was being typed in a crash is queued again", "disk.go",
+			"a message that was being typed in a crash is queued again", "recover.go",
 			"m.Status = protocol.StatusSent\n\t\t\tp.evidence.Restore(now, m.ID, \"\", m.Delivery)", "m.Requeue(now)", "is queued, and went in",
 		},
 		{

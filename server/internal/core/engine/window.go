@@ -58,7 +58,7 @@ func (e *Engine) describeWindow() protocol.Window {
 		Problems: append([]protocol.Problem{}, e.problems...), Peers: []protocol.Peer{},
 	}
 	for _, agent := range e.agents {
-		window.Agents = append(window.Agents, protocol.Agent{Name: agent.Name, Title: agent.Traits.Title})
+		window.Agents = append(window.Agents, protocol.Agent{Name: agent.Name, Title: agent.Traits.Title, PersonOnly: agent.runsAnything()})
 	}
 	if e.fault != nil {
 		window.Problems = append(window.Problems, protocol.Problem{Message: fmt.Sprintf("Messages are held, because %v. Agents keep running.", e.fault)})

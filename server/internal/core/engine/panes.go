@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"wilco/protocol"
+	"wilco/server/internal/core"
+)
+
+// paneFor returns the listed pane that a caller means, by name or id.
+func (e *Engine) paneFor(ref string) (*pane, error) {
+	if p := e.paneWithID(ref); p != nil && !p.Closed {
+		return p, nil
+	}
+	if p := e.paneNamed(ref); p != nil {
+		return p, nil
+	}
+	var names []string
+	for _, p := range e.listed() {
+		names = append(names, p.Name)
+	}
+	switch {
+	case strings.Contains(ref, "/"):
+		return nil, core.NotFound("%q is not in this window. Another window's panes only take messages; use --workspace for the rest.", ref)
+	case len(names) == 0:
+		return nil, core.NotFound("There is no pane %q, and none at all yet. Start one with `wilco spawn AGENT`.", ref)
+	}
+	return nil, core.NotAmong("pane", ref, names)
+}
+
+func (e *Engine) listed() []*pane {
+	return slices.DeleteFunc(slices.Clone(e.panes), func(p *pane) bool { return p.Closed })
+}
+
+func (e *Engine) paneNamed(name string) *pane {
+	key := core.Fold(name)
+	return e.paneWhere(func(p *pane) bool { return !p.Closed && core.Fold(p.Name) == key })
+}
+
+// closedNamed returns the closed panes that last had a name. The one with no id only has refused offers.
+func (e *Engine) closedNamed(name string) []*pane {
+	key := core.Fold(name)
+	return slices.DeleteFunc(slices.Clone(e.panes), func(p *pane) bool { return !p.Closed || p.ID == "" || core.Fold(p.Name) != key })
+}
+
+// paneWithID may return a closed pane.
+func (e *Engine) paneWithID(id string) *pane {
+	return e.paneWhere(func(p *pane) bool { return id != "" && p.ID == id })
+}
+
+// paneRunning returns the pane of a run that has not ended, and has it reviewed.
+func (e *Engine) paneRunning(run RunID) *pane {
+	p := e.paneWhere(func(p *pane) bool { return p.run == run && p.running() })
+	if p != nil {
+		e.touch(&p.queue)
+	}
+	return p
+}
+
+func (e *Engine) paneWhere(fits func(*pane) bool) *pane {
+	if at := slices.IndexFunc(e.panes, fits); at >= 0 {
+		return e.panes[at]
+	}
+	return nil
+}
+
+// RunOf returns the run whose screen a pane shows. One that has exited still has its last screen.
+func (e *Engine) RunOf(ref string) (RunID, error) {
+	p, err := e.paneFor(ref)
+	if err != nil {
+		return "", err
+	}
+	return p.screen()
+}
+
+func (p *pane) screen() (RunID, error) {
+	if p.run == "" {
+		return "", core.WrongState("%s is not running, and its screen went with its server. Resume it with `wilco restart %[1]s`.", p.Name)
+	}
+	return p.run, nil
+}
+
+func (e *Engine) listPanes(core.Party, protocol.Empty) ([]protocol.Pane, error) {
+	panes := []protocol.Pane{}
+	for _, p := range e.listed() {
+		panes = append(panes, p.shown)
+	}
+	return panes, nil
+}
+
+func (e *Engine) readPane(_ core.Party, params protocol.ReadParams) (read protocol.ScreenText, _ error) {
+	p, err := e.paneFor(params.Pane)
+	if err != nil {
+		return read, err
+	}
+	run, err := p.screen()
+	if err == nil {
+		read.Text, err = ask[string](e, ReadScreen{Run: run, Scrollback: params.Scrollback})
+	}
+	read.Pane = p.Name
+	return read, err
+}
+
+func (e *Engine) explainPane(_ core.Party, params protocol.PaneParams) (protocol.Explanation, error) {
+	p, err := e.paneFor(params.Pane)
+	if err != nil {
+		return protocol.Explanation{}, err
+	}
+	explanation := protocol.Explanation{Subject: p.Name, State: string(p.shown.Delivery.State), Rule: p.rule, Evidence: p.shown.Delivery.Evidence}
+	if p.running() {
+		explanation.Live, err = ask[[]protocol.Source](e, LiveSources{Run: p.run})
+	}
+	return explanation, err
+}
