@@ -18,8 +18,8 @@ type Process struct {
 	Started int64
 	// Group is the job that it belongs to, and Session the process that leads its terminal's session.
 	Group, Session int
-	Argv, Env []string
-	Dir       string
+	Argv, Env      []string
+	Dir            string
 }
 
 // Descendants returns a process and all that it has started, parents first, without their Env and Dir.

@@ -13,6 +13,7 @@ type receipt struct {
 	Status            protocol.Status        `json:"status"`
 	Hold              protocol.Hold          `json:"hold,omitempty"`
 	Reason            protocol.Reason        `json:"reason,omitempty"`
+	Route             protocol.Route         `json:"route,omitempty"`
 	State             protocol.DeliveryState `json:"state,omitempty"`
 	Started           bool                   `json:"started"`
 	QueueDepth        *int                   `json:"queueDepth,omitempty"`
@@ -28,7 +29,7 @@ type receipt struct {
 
 func receiptFor(m protocol.Message) receipt {
 	r := receipt{
-		ID: m.ID, To: m.To, Status: m.Status, Hold: m.Hold, Reason: m.Reason,
+		ID: m.ID, To: m.To, Status: m.Status, Hold: m.Hold, Reason: m.Reason, Route: m.Route,
 		Duplicate: m.Duplicate, Summary: m.Summary, Next: nextStep(m),
 	}
 	if d := m.Delivery; d != nil {

@@ -132,8 +132,9 @@ func (f *fixture) connect(hello protocol.InitializeParams) *peer {
 
 func (f *fixture) person() *peer { return f.connect(protocol.InitializeParams{}) }
 
-// shell starts a pane and returns its token.
-func (f *fixture) shell(name string) (token string) {
+// shell starts the pane "inside" and returns its token.
+func (f *fixture) shell() (token string) {
+	const name = "inside"
 	file := filepath.Join(f.Workspace, name)
 	ask(f.person(), protocol.PaneSpawn, protocol.SpawnParams{
 		Agent: "shell", Name: name,
@@ -222,7 +223,7 @@ func TestBadRequestsAreRefusedAndTheConnectionGoesOn(t *testing.T) {
 
 func TestAClientOfAnotherProtocolCanOnlyStopTheServer(t *testing.T) {
 	f := newFixture(t)
-	hello := protocol.InitializeParams{ProtocolVersion: 99, Token: f.shell("inside")}
+	hello := protocol.InitializeParams{ProtocolVersion: 99, Token: f.shell()}
 	pane := f.dial()
 	refused(t, pane.try(protocol.Initialize.Name, hello, nil), protocol.CodeVersionMismatch)
 	refused(t, pane.try(protocol.Shutdown.Name, nil, nil), protocol.CodeForbidden)
@@ -237,7 +238,7 @@ func TestAClientOfAnotherProtocolCanOnlyStopTheServer(t *testing.T) {
 
 func TestWhoMayCallWhat(t *testing.T) {
 	f := newFixture(t)
-	token := f.shell("inside")
+	token := f.shell()
 	callers := map[string]protocol.InitializeParams{"person": {}, "pane": {Token: token}, "window": {Client: protocol.LinkClient}}
 	may := map[string]string{
 		"initialize": "person pane window", "link/open": "person window",
@@ -276,7 +277,7 @@ func TestWhoMayCallWhat(t *testing.T) {
 
 func TestATokenIsItsPaneAndAWrongOneIsNobody(t *testing.T) {
 	f := newFixture(t)
-	token := f.shell("inside")
+	token := f.shell()
 	if task := ask(f.connect(protocol.InitializeParams{Token: token}), protocol.TaskCreate, protocol.TaskCreateParams{Title: "Mine"}); task.Creator != "inside" {
 		t.Errorf("the creator is %q", task.Creator)
 	}
@@ -372,7 +373,7 @@ func TestALinkCarriesPanesAndPacketsAndIsNoClient(t *testing.T) {
 		t.Error("a link counts as a client")
 	}
 
-	f.shell("inside")
+	f.shell()
 	if panes := note[protocol.PaneSet](link).Panes; len(panes) != 1 || panes[0].Name != "inside" {
 		t.Errorf("got %+v", panes)
 	}

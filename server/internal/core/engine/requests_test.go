@@ -35,9 +35,9 @@ func wantRefusal(t *testing.T, err error, code protocol.Code, words string) {
 
 func TestNamesMatchAsPeopleTypeThem(t *testing.T) {
 	w := withPanes(t, "claude", "Réviseur", "straße")
-	for typed, want := range map[string]string{" réviseur ": "Réviseur", "RE\u0301VISEUR": "Réviseur", "STRASSE": "straße"} {
-		if m, err := w.send("", typed, "for "+typed); m.To != want {
-			t.Errorf("%q went to %q: %v", typed, m.To, err)
+	for _, name := range []struct{ typed, want string }{{" réviseur ", "Réviseur"}, {"RE\u0301VISEUR", "Réviseur"}, {"STRASSE", "straße"}} {
+		if m, err := w.send("", name.typed, "for "+name.typed); m.To != name.want {
+			t.Errorf("%q went to %q: %v", name.typed, m.To, err)
 		}
 	}
 	_, err := w.send("", "reviser", "hello")
