@@ -103,9 +103,9 @@ func measureUnwatched(t lab.T) []row {
 }
 
 func measureOutput(t lab.T) []row {
-	// Each round ends with a byte of its own, since a redraw can split a longer mark.
+	// A round ends with a byte that the last did not, since a redraw can split a longer mark.
 	const marks = "~^&|_"
-	const rounds, megabytes = len(marks), 20
+	const rounds, megabytes = 15, 20
 	script := `stty -echo; printf ready; while read mark; do cat ` + file(t, buildLog(megabytes*1e6)) + `; echo "$mark"; done`
 	terminals := []*terminal{newTerminal(t, exec.Command("sh", "-c", script))}
 	for _, h := range []host{newWindow(t), newTmux(t)} {
@@ -116,13 +116,13 @@ func measureOutput(t lab.T) []row {
 	for _, term := range terminals {
 		round := 0
 		contenders = append(contenders, func() time.Duration {
-			mark := string(marks[round])
+			mark := string(marks[round%len(marks)])
 			round++
 			return term.exchange(mark+"\r", mark)
 		})
 	}
 	speeds := speedsInTurns(rounds, megabytes, contenders...)
-	result := atLeast(1.5, "100 MB of output through `attach`", speeds[1], "tmux", speeds[2])
+	result := atLeast(1.5, "300 MB of output through `attach`", speeds[1], "tmux", speeds[2])
 	result.Baseline += fmt.Sprintf("; a bare PTY: %.0f MB/s", speeds[0])
 	return []row{result}
 }
