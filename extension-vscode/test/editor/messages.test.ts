@@ -27,10 +27,12 @@ story.step("while paused a message is held and can be withdrawn; Resume lets the
   await window.status("paused").waitFor();
   await window.send("builder", "regretted");
   await window.send("builder", "wanted");
-  await window.message("wanted", "held: paused").getByText("1 ahead", { exact: true }).waitFor();
+  const place = window.message("wanted", "held: paused").getByText("1 ahead", { exact: true });
+  await place.waitFor();
 
   await button("regretted", "Withdraw").click();
   await window.message("regretted", "withdrawn").waitFor();
+  await place.waitFor({ state: "detached" });
   await button("regretted", "Resend").waitFor();
   await window.panel.locator(".banner", { hasText: "paused" }).getByRole("button", { name: "Resume" }).click();
   await window.message("wanted", "turn ended").waitFor();

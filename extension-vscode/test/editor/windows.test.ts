@@ -34,6 +34,7 @@ story.step("another window's agent is listed, and a message to it shows its true
     .message("otter", /^started/)
     .getByText("blog/")
     .waitFor();
+  await blog.agent("builder", "working").waitFor();
   await editor.model("DELETE", "/gates/otter");
   await blog.message("otter", "turn ended").waitFor();
   assert.equal(await editor.heard("otter"), 1);
