@@ -138,7 +138,7 @@ func TestProfilesAreReloadedHoweverTheyAreSaved(t *testing.T) {
 		t.Helper()
 		eventually(t, "a profile "+title, func() bool {
 			window = call(t, c, protocol.WindowGet, protocol.Empty{})
-			return slices.Contains(window.Agents, protocol.Agent{Name: "mine", Title: title}) && len(window.Problems) == problems
+			return slices.Contains(window.Agents, protocol.Agent{Name: "mine", Title: title, PersonOnly: true}) && len(window.Problems) == problems
 		})
 		return window
 	}
