@@ -64,7 +64,6 @@ func rotate(lines []line, n int) {
 }
 
 func (s *Screen) resetLines(lines []line, blank Cell) {
-	s.cut = nil
 	for i := range lines {
 		lines[i].reset(s.cols, blank)
 	}

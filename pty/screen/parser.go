@@ -44,6 +44,7 @@ type parser struct {
 
 // Write feeds the screen a program's output. It never fails.
 func (s *Screen) Write(p []byte) (int, error) {
+	s.record(p)
 	s.feed(p)
 	return len(p), nil
 }
@@ -54,6 +55,7 @@ func (s *Screen) Write(p []byte) (int, error) {
 // two calls, and never has anything to answer.
 func (s *Screen) Relay(dst, p []byte) []byte {
 	s.relaying, s.relayed = true, dst
+	s.record(p)
 	s.feed(p)
 	dst = s.relayed
 	s.relaying, s.relayed = false, nil

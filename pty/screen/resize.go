@@ -12,6 +12,7 @@ func (s *Screen) Resize(cols, rows int) {
 		return
 	}
 
+	s.leaveSize()
 	before := s.history.len()
 	normal := newPage(&s.normal, s.history.take(), s.history.limit)
 	normal.setRows(rows)
@@ -21,33 +22,12 @@ func (s *Screen) Resize(cols, rows int) {
 	s.history.lines = normal.store(cols)
 	s.history.last += Mark(max(s.history.len()-before, 0))
 
-	s.uncut()
 	alt := newPage(&s.alt, nil, 0)
 	alt.setRows(rows)
-	s.cut = nil
-	if s.buf == &s.alt {
-		s.cut = slices.Clone(alt.all)
-	}
 	alt.store(cols)
 
 	s.cols, s.rows, s.joinable = cols, rows, 0
-}
-
-// uncut gives the alternate screen's rows back what the last resize cut off, unless they have changed since.
-// VS Code narrows a tab for a moment as its panel opens, and a program that misses that does not redraw.
-func (s *Screen) uncut() {
-	for y, packed := range s.cut {
-		var whole line
-		packed.unpack(&whole)
-		if len(whole.cells) <= s.cols {
-			continue
-		}
-		shown := line{cells: slices.Clone(whole.cells)}
-		shown.truncate(s.cols, Cell{})
-		if row := &s.alt.lines[y]; slices.Equal(row.cells[:row.textWidth()], shown.cells[:shown.textWidth()]) {
-			row.cells = whole.cells
-		}
-	}
+	s.returnToSize()
 }
 
 // page is a buffer and its history, laid end to end while they are resized.

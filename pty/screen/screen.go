@@ -15,7 +15,7 @@ type Screen struct {
 	normal, alt buffer
 	buf         *buffer // the one on show
 	history     history
-	cut         []packedLine // the alternate screen before the last resize cut it to size
+	former      []formerSize // oldest first
 
 	pen      pen
 	charsets charsets

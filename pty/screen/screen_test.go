@@ -97,6 +97,22 @@ func TestAMomentsNarrowingCutsNothingFromTheAlternateScreen(t *testing.T) {
 	equal(t, "after a redraw", s.String(), "012\n\n\n")
 }
 
+func TestWhatIsDrawnForTheUsualSizeDuringAMomentsShrinkingIsWhole(t *testing.T) {
+	const first, later = "shell\r\n\x1b[?2004h\x1b[3", "1m\x1b[?1049h\x1b[H0123456789\x1b[3;5He\u0301\x1b[2;"
+	want := after(first + later + "2H世界")
+	s := after(first)
+	cols, rows := s.Size()
+	for width := cols + 8; width >= cols; width-- {
+		s.Resize(width, rows)
+	}
+	s.Resize(3, 1)
+	_, _ = s.Write([]byte(later))
+	s.Resize(cols, rows)
+	_, _ = s.Write([]byte("2H世界"))
+	equal(t, "the text", s.String(), want.String())
+	equal(t, "the whole state", string(s.Snapshot(0)), string(want.Snapshot(0)))
+}
+
 func TestModes(t *testing.T) {
 	for output, want := range map[string]Modes{
 		"\x1b[?2004;1004;2026;2031;1h\x1b=": {

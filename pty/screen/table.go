@@ -49,7 +49,6 @@ func (s *Screen) intern(t *table, text []byte, idOf func(Cell) uint16) uint16 {
 
 // sweep frees the ids that no cell uses.
 func (s *Screen) sweep(t *table, idOf func(Cell) uint16) {
-	s.cut = nil // its ids may be freed
 	var used [tableSize + 1]bool
 	for _, b := range []*buffer{&s.normal, &s.alt} {
 		for l := range s.linesOf(b, 0) {
