@@ -59,13 +59,24 @@ export class Story {
           await run();
           step.passed = true;
         });
-        if (!step.passed) return await this.photograph(name);
+        if (step.passed) continue;
+        await this.describe(context);
+        return await this.photograph(name);
       }
     } finally {
       for (const [folder, { page }] of this.windows) {
         await page.close();
         await editor.wilco(folder, ["server", "stop"]);
       }
+    }
+  }
+
+  /** Puts both sides in the log, since a run in CI leaves nothing else to look at. */
+  private async describe(context: TestContext): Promise<void> {
+    for (const [folder, { page }] of this.windows) {
+      const shown = await page.locator(".sidebar, .notifications-toasts, .xterm-rows").allInnerTexts();
+      context.diagnostic(`${folder} shows:\n${shown.join("\n")}`);
+      context.diagnostic(`Its server has: ${await editor.wilco(folder, ["panes"]).then(JSON.stringify, String)}`);
     }
   }
 
