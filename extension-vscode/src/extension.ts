@@ -1,7 +1,7 @@
 // Wiring only. The server decides; client/ and model/ mirror it; views/, commands/ and terminals/ show it.
 import { delimiter, dirname } from "node:path";
 import * as vscode from "vscode";
-import { Binary } from "./client/binary";
+import { Binary, PANE_VARIABLES } from "./client/binary";
 import { Session } from "./client/session";
 import { agentCommands, terminalProfiles } from "./commands/agents";
 import { draftCommands } from "./commands/drafts";
@@ -14,6 +14,7 @@ import type { Context } from "./context";
 import { manifestOf } from "./manifest";
 import { Store } from "./model/store";
 import { serveLastScreens } from "./terminals/last-screen";
+import { EnvToken } from "./protocol.gen";
 import { Tabs } from "./terminals/tabs";
 import { showAgents } from "./views/agents";
 import { MessagesPanel } from "./views/messages";
@@ -32,8 +33,7 @@ function run(extension: vscode.ExtensionContext, workspace: string): vscode.Disp
   const log = vscode.window.createOutputChannel("Wilco", { log: true });
   const chosen = vscode.workspace.getConfiguration("wilco").get("path", "").trim();
   const binary = new Binary(chosen || extension.asAbsolutePath("bin/wilco"), workspace);
-  extension.environmentVariableCollection.description = "Puts the wilco command on PATH";
-  extension.environmentVariableCollection.append("PATH", delimiter + dirname(binary.path));
+  prepareTerminals(extension.environmentVariableCollection, binary);
 
   const store = new Store();
   const session = new Session(store, {
@@ -67,6 +67,16 @@ function run(extension: vscode.ExtensionContext, workspace: string): vscode.Disp
     }),
     log,
   ];
+}
+
+function prepareTerminals(variables: vscode.EnvironmentVariableCollection, binary: Binary): void {
+  variables.description = "Puts the wilco command on PATH";
+  variables.append("PATH", delimiter + dirname(binary.path));
+  // This covers the agents' tabs too: a remote window ignores their strictEnv.
+  for (const name of PANE_VARIABLES) {
+    if (process.env[EnvToken]) variables.replace(name, "");
+    else variables.delete(name);
+  }
 }
 
 function askForFolder(extension: vscode.ExtensionContext): vscode.Disposable[] {

@@ -1,14 +1,17 @@
-import { execFile } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { EnvPane, EnvSocket, EnvToken, EnvWorkspace } from "../protocol.gen";
 import { Refusal } from "./connection";
 
 export type Environment = Record<string, string | undefined>;
 
-/** An editor that was opened from inside a pane inherits that pane's identity, and must not use it. */
+/** An editor that was opened from inside a pane inherits these, and must not use them. */
+export const PANE_VARIABLES: readonly string[] = [EnvPane, EnvSocket, EnvToken, EnvWorkspace];
+
 export function asPerson(env: Environment): Environment {
-  const identity: string[] = [EnvPane, EnvSocket, EnvToken, EnvWorkspace];
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !identity.includes(name)));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !PANE_VARIABLES.includes(name)));
 }
 
 /** The `wilco` program, as used on one workspace. */
@@ -51,16 +54,18 @@ export class Binary {
     return existsSync(cwd) ? cwd : this.workspace;
   }
 
-  private server(verb: string, env: Environment): Promise<string> {
+  private async server(verb: string, env: Environment): Promise<string> {
     const args = ["server", verb, "--workspace", this.workspace, "--json"];
-    return new Promise((resolve, reject) => {
-      execFile(this.path, args, { env }, (error, stdout, stderr) => {
-        if (!error) resolve(stdout);
-        else if (typeof error.code === "string") {
-          reject(new Error(`Cannot run ${this.path} (${error.code}). Check wilco.path, or install Wilco again.`));
-        } else reject(refusalIn(stdout) ?? new Error(stderr.trim() || error.message));
-      });
+    // Whatever stays in the terminal session of a pane is that pane, and this editor may have been started in one.
+    const child = spawn(this.path, args, { env, detached: true });
+    await once(child, "spawn").catch((error: unknown) => {
+      const { code } = error as NodeJS.ErrnoException;
+      throw new Error(`Cannot run ${this.path} (${code}). Check wilco.path, or install Wilco again.`);
     });
+    const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+    if (child.exitCode === 0) return stdout;
+    const ending = `wilco server ${verb} ended with ${child.signalCode ?? child.exitCode}.`;
+    throw refusalIn(stdout) ?? new Error(stderr.trim() || ending);
   }
 }
 

@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { type BrowserContext, chromium, type Page } from "playwright-core";
 import { PATIENCE_MS, Window } from "./window";
@@ -36,6 +37,8 @@ const SETTINGS = {
   "terminal.integrated.localEchoEnabled": "off",
 };
 
+const ADDRESS = /http:\/\/127\.0\.0\.1:\d+/;
+
 interface Stub {
   url: string;
   env: Record<string, string>;
@@ -59,15 +62,9 @@ export class Editor {
     const served = await this.launch(setup.lab, ["serve", home, this.projects], process.env, /^\{.*/);
     this.stub = JSON.parse(served) as Stub;
 
-    const args = [
-      ...["--user-data-dir", join(home, "data"), "--extensions-dir", setup.extensions],
-      ...["--auth", "none", "--bind-addr", "127.0.0.1:0"],
-      ...["telemetry", "update-check", "getting-started-override", "proxy"].map((feature) => `--disable-${feature}`),
-    ];
-    const PATH = [dirname(setup.codeServer), this.stub.env.PATH].join(delimiter);
-    const env = { ...this.stub.env, PATH, EXTENSIONS_GALLERY: "{}" };
+    const { args, env } = this.codeServer("data");
     // code-server gives up if its start takes 10 s, so the browser must not compete with it.
-    this.address = await this.launch(setup.codeServer, args, env, /http:\/\/127\.0\.0\.1:\d+/);
+    this.address = await this.launch(setup.codeServer, args, { ...this.stub.env, ...env }, ADDRESS);
     // With a profile on disk, only the first window has to fetch and compile the workbench.
     this.browser = await chromium.launchPersistentContext(join(home, "browser"), {
       executablePath: setup.chromium,
@@ -76,6 +73,20 @@ export class Editor {
       permissions: ["clipboard-read", "clipboard-write"],
     });
     this.browser.setDefaultTimeout(PATIENCE_MS);
+  }
+
+  /** Starts a second editor as the job of a new shell pane, and returns its address. It ends with that pane's server. */
+  async startInPane(workspace: string): Promise<string> {
+    const { args, env } = this.codeServer("second");
+    write(join(this.home, "second/User/settings.json"), JSON.stringify(SETTINGS));
+    const command = [...Object.entries(env).map((pair) => pair.join("=")), this.setup.codeServer, ...args];
+    await this.wilco(workspace, ["spawn", "shell", "--name", "desk", "--", "-c", 'env "$@"; exit', "sh", ...command]);
+    for (const end = Date.now() + PATIENCE_MS; ; await setTimeout(200)) {
+      const { text } = await this.wilco<{ text: string }>(workspace, ["read", "desk"]);
+      const address = ADDRESS.exec(text);
+      if (address) return address[0];
+      if (Date.now() > end) throw new Error(`The editor did not start: ${text}`);
+    }
   }
 
   /** Replaces the user's settings with the tests' own and these. */
@@ -98,9 +109,9 @@ export class Editor {
     await page.close();
   }
 
-  async open(folder: string): Promise<Window> {
+  async open(folder: string, address = this.address): Promise<Window> {
     const window = new Window(await this.newPage());
-    await window.page.goto(`${this.address}/?folder=${encodeURIComponent(folder)}`);
+    await window.page.goto(`${address}/?folder=${encodeURIComponent(folder)}`);
     return window;
   }
 
@@ -128,6 +139,18 @@ export class Editor {
   async stop(): Promise<void> {
     await this.browser?.close();
     await Promise.all(this.children.map((child) => (child.kill() ? once(child, "exit") : Promise.resolve())));
+  }
+
+  private codeServer(data: string): { args: string[]; env: Record<string, string> } {
+    const { codeServer, extensions } = this.setup;
+    return {
+      args: [
+        ...["--user-data-dir", join(this.home, data), "--extensions-dir", extensions],
+        ...["--auth", "none", "--bind-addr", "127.0.0.1:0"],
+        ...["telemetry", "update-check", "getting-started-override", "proxy"].map((feature) => `--disable-${feature}`),
+      ],
+      env: { PATH: [dirname(codeServer), this.stub.env.PATH].join(delimiter), EXTENSIONS_GALLERY: "{}" },
+    };
   }
 
   private newPage(): Promise<Page> {

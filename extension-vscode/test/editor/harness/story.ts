@@ -37,8 +37,8 @@ export class Story {
     return path;
   }
 
-  async open(folder = this.project): Promise<Window> {
-    const window = await editor.open(folder);
+  async open(folder = this.project, address?: string): Promise<Window> {
+    const window = await editor.open(folder, address);
     this.windows.set(folder, window);
     return window;
   }
