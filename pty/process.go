@@ -22,6 +22,14 @@ type Process struct {
 	Dir            string
 }
 
+// stat is zero for a process that cannot be found.
+type stat struct {
+	started int64
+	parent  int
+	// running reports that it has yet to exit.
+	running bool
+}
+
 // Descendants returns a process and all that it has started, parents first, without their Env and Dir.
 func Descendants(pid int) (found []Process) {
 	children := childLister()
@@ -47,10 +55,12 @@ func InGroup(pid, group int) bool {
 
 // Ancestors returns the processes that led to pid, oldest first and ending with it, without their Env and Dir.
 func Ancestors(pid int) (found []Process) {
-	for ; pid > 1; pid = parent(pid) {
-		if process, err := outline(pid); err == nil {
+	for pid > 1 {
+		s, _ := statOf(pid)
+		if process, err := s.outline(pid); err == nil {
 			found = append(found, process)
 		}
+		pid = s.parent
 	}
 	slices.Reverse(found)
 	return found
@@ -59,7 +69,7 @@ func Ancestors(pid int) (found []Process) {
 // EndOrphan kills a program that [Start] ran for an owner that has since died,
 // and every job in its session. It does nothing unless pid is still that program.
 func EndOrphan(pid int, started int64) error {
-	if now, _, err := stamp(pid); pid <= 1 || err != nil || now != started {
+	if now, err := statOf(pid); pid <= 1 || err != nil || now.started != started {
 		return nil //nolint:nilerr // a process that cannot be found has ended
 	}
 	others, err := allPIDs()
@@ -88,17 +98,21 @@ func Describe(pid int) (Process, error) {
 }
 
 func outline(pid int) (Process, error) {
-	started, running, err := stamp(pid)
+	s, err := statOf(pid)
 	if err != nil {
 		return Process{}, err
 	}
-	if !running {
+	return s.outline(pid)
+}
+
+func (s stat) outline(pid int) (Process, error) {
+	if !s.running {
 		return Process{}, fmt.Errorf("process %d has ended", pid)
 	}
 	group, _ := unix.Getpgid(pid)
 	session, _ := unix.Getsid(pid)
 	argv, err := arguments(pid)
-	return Process{PID: pid, Started: started, Group: group, Session: session, Argv: argv}, err
+	return Process{PID: pid, Started: s.started, Group: group, Session: session, Argv: argv}, err
 }
 
 // splitStrings splits C strings that lie end to end. A program that renames

@@ -13,23 +13,13 @@ import (
 
 const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
 
-// stamp returns a process's Started, and whether it has yet to exit.
-func stamp(pid int) (started int64, running bool, err error) {
+func statOf(pid int) (stat, error) {
 	const zombie = 5 // SZOMB
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
-		return 0, false, err
+		return stat{}, err
 	}
-	return info.Proc.P_starttime.Nano() / 1000, info.Proc.P_stat != zombie, nil
-}
-
-// parent is 0 for a process that has ended.
-func parent(pid int) int {
-	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if err != nil {
-		return 0
-	}
-	return int(info.Eproc.Ppid)
+	return stat{started: info.Proc.P_starttime.Nano() / 1000, parent: int(info.Eproc.Ppid), running: info.Proc.P_stat != zombie}, nil
 }
 
 // childLister reads the table of processes once, since there is no other way to a process's children.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/fnv"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,41 +19,26 @@ func procFile(pid int, name string) string { return "/proc/" + strconv.Itoa(pid)
 // The fields of a process's stat, counted from the end of its name, which may hold anything.
 const statState, statParent, statStartTicks = 0, 1, 19
 
-func statFields(pid int) ([]string, error) {
-	stat, err := os.ReadFile(procFile(pid, "stat"))
+func statOf(pid int) (stat, error) {
+	text, err := os.ReadFile(procFile(pid, "stat"))
 	if err != nil {
-		return nil, err
+		return stat{}, err
 	}
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
 	if len(fields) <= statStartTicks {
-		return nil, fmt.Errorf("process %d has no start time", pid)
+		return stat{}, fmt.Errorf("process %d has no start time", pid)
 	}
-	return fields, nil
-}
-
-// stamp returns a process's Started, and whether it has yet to exit.
-func stamp(pid int) (started int64, running bool, err error) {
-	fields, err := statFields(pid)
-	if err != nil {
-		return 0, false, err
-	}
+	parent, _ := strconv.Atoi(fields[statParent])
 	ticks, err := strconv.ParseInt(fields[statStartTicks], 10, 64)
-	return thisBoot() + ticks, fields[statState] != "Z", err
-}
-
-// parent is 0 for a process that has ended.
-func parent(pid int) (parent int) {
-	if fields, err := statFields(pid); err == nil {
-		parent, _ = strconv.Atoi(fields[statParent])
-	}
-	return parent
+	return stat{started: thisBoot() + ticks, parent: parent, running: fields[statState] != "Z"}, err
 }
 
 func childLister() func(pid int) []int {
 	return func(pid int) (children []int) {
-		lists, _ := filepath.Glob(procFile(pid, "task/*/children"))
-		for _, list := range lists {
-			text, _ := os.ReadFile(list)
+		// A glob would list every thread's folder, and this runs before each key of ours.
+		threads, _ := os.ReadDir(procFile(pid, "task"))
+		for _, thread := range threads {
+			text, _ := os.ReadFile(procFile(pid, "task/"+thread.Name()+"/children"))
 			for word := range strings.FieldsSeq(string(text)) {
 				child, _ := strconv.Atoi(word)
 				children = append(children, child)

@@ -72,8 +72,8 @@ func Start(c Command) (*Terminal, error) {
 	}
 
 	pid := cmd.Process.Pid
-	started, _, _ := stamp(pid) // fails only for a program that has already ended
-	t.process = Process{PID: pid, Started: started, Argv: slices.Clone(c.Argv), Env: cmd.Env, Dir: c.Dir}
+	stat, _ := statOf(pid) // fails only for a program that has already ended
+	t.process = Process{PID: pid, Started: stat.started, Argv: slices.Clone(c.Argv), Env: cmd.Env, Dir: c.Dir}
 	err = keeper.add(pid)
 	go t.reap(cmd)
 	if err != nil {

@@ -85,8 +85,8 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 func running(pid int) bool {
-	_, running, _ := stamp(pid)
-	return running
+	s, _ := statOf(pid)
+	return s.running
 }
 
 func awaitEnd(t *testing.T, pids ...int) {

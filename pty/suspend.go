@@ -47,7 +47,7 @@ func (t *Terminal) grewSince(since time.Time) bool {
 		if group, _ := unix.Getpgid(pid); group != t.process.PID || pid == group {
 			continue
 		}
-		if started, running, _ := stamp(pid); running && started >= then {
+		if s, _ := statOf(pid); s.running && s.started >= then {
 			return true
 		}
 	}

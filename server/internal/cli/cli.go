@@ -31,6 +31,10 @@ type app struct {
 // Main runs the command with the given arguments and returns its exit code.
 func Main(args []string) int {
 	a := &app{out: newPrinter(os.Stdout), err: newPrinter(os.Stderr), token: os.Getenv(protocol.EnvToken)}
+	if slices.Equal(args, []string{"hook"}) { // An agent may be waiting for this, so the other verbs are not built.
+		a.passPayload()
+		return 0
+	}
 	root := a.root()
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -40,11 +40,13 @@ func (a *app) hook() *cobra.Command {
 		Example:            `  echo '{"hook_event_name": "Stop"}' | wilco hook`,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		ValidArgsFunction:  cobra.NoFileCompletions,
-		Run: func(*cobra.Command, []string) {
-			if payload := readPayload(os.Stdin); payload != nil && a.token != "" {
-				client.Hook(os.Getenv(protocol.EnvSocket), a.token, payload)
-			}
-		},
+		Run:                func(*cobra.Command, []string) { a.passPayload() },
+	}
+}
+
+func (a *app) passPayload() {
+	if payload := readPayload(os.Stdin); payload != nil && a.token != "" {
+		client.Hook(os.Getenv(protocol.EnvSocket), a.token, payload)
 	}
 }
 
