@@ -95,6 +95,10 @@ func (c Cell) Style() Style {
 
 func (c Cell) marks() uint16 { return uint16(c.char >> marksShift) }
 
+func (c *Cell) setMarks(id uint16) { c.char = c.char&(1<<marksShift-1) | uint32(id)<<marksShift }
+
+func (c Cell) link() uint16 { return c.pen.link }
+
 // blank returns what erasing leaves: nothing but the pen's background.
 func (p pen) blank() Cell { return Cell{pen: pen{bg: p.bg}} }
 

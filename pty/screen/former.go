@@ -38,12 +38,21 @@ func (s *Screen) returnToSize() {
 		return
 	}
 	if s.buf == &s.alt {
-		steady, unfinished := New(s.cols, s.rows, 0), s.parser
+		steady := New(s.cols, s.rows, 0)
 		steady.feed(s.former[i].snapshot)
 		steady.feed(s.former[i].output)
-		s.parser = parser{}
-		s.feed(steady.Snapshot(steady.Mark()))
-		s.parser = unfinished
+		s.copyAlternate(steady)
 	}
 	s.former = slices.Delete(s.former, i, i+1)
+}
+
+// copyAlternate takes only the cells and the cursor. A program that did notice expects all else as any resize leaves it.
+func (s *Screen) copyAlternate(from *Screen) {
+	s.alt.x, s.alt.y = from.alt.x, from.alt.y
+	for y, l := range from.alt.lines {
+		s.alt.lines[y] = line{make([]Cell, len(l.cells)), l.wrapped}
+		for x, c := range l.cells {
+			s.alt.lines[y].cells[x] = s.adopt(c, from)
+		}
+	}
 }

@@ -77,6 +77,6 @@ func (s *Screen) appendTitle(dst []byte) []byte {
 func (s *Screen) setLink(link []byte) {
 	s.pen.link = 0
 	if _, uri, _ := bytes.Cut(link, []byte(";")); len(uri) > 0 && len(link) <= maxLink {
-		s.pen.link = s.intern(&s.links, link, func(c Cell) uint16 { return c.pen.link })
+		s.pen.link = s.intern(&s.links, link, Cell.link)
 	}
 }

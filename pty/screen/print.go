@@ -92,7 +92,7 @@ func (s *Screen) join(mark rune) {
 		return
 	}
 	if id := s.intern(&s.marks, marks, Cell.marks); id != 0 {
-		c.char = c.char&(1<<marksShift-1) | uint32(id)<<marksShift
+		c.setMarks(id)
 	}
 }
 

@@ -113,6 +113,23 @@ func TestWhatIsDrawnForTheUsualSizeDuringAMomentsShrinkingIsWhole(t *testing.T) 
 	equal(t, "the whole state", string(s.Snapshot(0)), string(want.Snapshot(0)))
 }
 
+func TestAProgramThatFollowsEachSizeKeepsItsTabsAndGetsTheWholeScreen(t *testing.T) {
+	s := New(20, 4, 0)
+	_, _ = s.Write([]byte("\x1b[?1049h"))
+	for _, cols := range []int{5, 6, 5} {
+		s.Resize(cols, 2)
+		_, _ = s.Write([]byte("\x1b[1;2r"))
+	}
+	s.Resize(20, 4)
+	_, _ = s.Write([]byte("\x1b[H\x1b[2J1\r\n2\r\n3\r\n\t4"))
+	equal(t, "its redraw", s.String(), "1\n2\n3\n        4")
+
+	s.Resize(5, 2)
+	s.Resize(21, 4)
+	_, _ = s.Write([]byte("\x1b[H\x1b[2J\t1"))
+	equal(t, "its redraw at a new size", s.Text(0), "        1")
+}
+
 func TestModes(t *testing.T) {
 	for output, want := range map[string]Modes{
 		"\x1b[?2004;1004;2026;2031;1h\x1b=": {

@@ -64,3 +64,14 @@ func (s *Screen) sweep(t *table, idOf func(Cell) uint16) {
 		}
 	}
 }
+
+// adopt returns a cell of another screen with this one's ids.
+func (s *Screen) adopt(c Cell, from *Screen) Cell {
+	if marks := from.marks.get(c.marks()); marks != "" {
+		c.setMarks(s.intern(&s.marks, []byte(marks), Cell.marks))
+	}
+	if link := from.links.get(c.link()); link != "" {
+		c.pen.link = s.intern(&s.links, []byte(link), Cell.link)
+	}
+	return c
+}
