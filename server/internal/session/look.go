@@ -19,7 +19,7 @@ const (
 	probeAfterKey = 2 * time.Second
 )
 
-// look reads the screen, unless it is half drawn.
+// look reads the screen, unless it is half drawn or a resize has garbled it.
 func (s *Session) look(now time.Time) {
 	if s.exited {
 		return
@@ -38,14 +38,18 @@ func (s *Session) look(now time.Time) {
 		s.probe.Check(now)
 		s.probedAt = now
 	}
-	whole, holds := false, false
+	var whole, holds, resized bool
 	s.term.Inspect(func(scr *screen.Screen, input evidence.Input) {
 		if whole = !s.term.HalfDrawn(); whole {
 			sight.View, sight.Input, sight.Pastes = s.reader.Read(s.front, scr), input, scr.Modes().BracketedPaste
-			holds = s.probe.Amend(&sight.View, scr.Modes(), scr.Title())
+			holds, resized = s.probe.Amend(&sight.View, scr.Modes(), scr.Title()), s.term.JustResized()
 		}
 	})
 	if !whole {
+		return
+	}
+	if resized && s.known && !isKnown(sight.View) {
+		s.lookLater(now) // An agent goes on writing for the old size until it notices the new one.
 		return
 	}
 	if !s.found && sight.View.Composer.Visible {
@@ -60,8 +64,13 @@ func (s *Session) look(now time.Time) {
 	if sight.View.Activity == protocol.ActivityIdle && s.activity == protocol.ActivityWorking {
 		s.follower.Load().Refresh() // A turn's end is reported from a transcript that is up to date.
 	}
-	s.wantsFresh, s.activity = false, sight.View.Activity
+	s.wantsFresh, s.activity, s.known = false, sight.View.Activity, isKnown(sight.View)
 	s.report(engine.Saw{Run: s.run, Sight: sight})
+}
+
+// isKnown reports a screen that a rule of the profile matches.
+func isKnown(view evidence.View) bool {
+	return view.Composer.Visible || view.Activity == protocol.ActivityBlocked
 }
 
 // probeAgain asks for a later look, which the terminal itself may give no cause for.
@@ -102,10 +111,9 @@ func (s *Session) liveSources() (live []protocol.Source) {
 	note(protocol.SourceTranscript, s.recorded)
 	note(protocol.SourceHook, s.hooked)
 	s.term.Inspect(func(scr *screen.Screen, _ evidence.Input) {
-		view := s.front.Read(scr)
 		note(protocol.SourceStatus, scr.Status() != screen.Status{})
 		note(protocol.SourceTitle, scr.Title() != "")
-		note(protocol.SourceScreen, view.Composer.Visible || view.Activity == protocol.ActivityBlocked)
+		note(protocol.SourceScreen, isKnown(s.front.Read(scr)))
 	})
 	return live
 }

@@ -52,8 +52,10 @@ type Session struct {
 	// deferredUntil is when those keys go through again at the latest; zero if they are not waiting.
 	deferredUntil time.Time
 	// lookDue is the time of a look that has been asked for.
-	lookDue  time.Time
+	lookDue time.Time
+	// activity and known are of the last screen that was reported.
 	activity protocol.Activity
+	known    bool
 	events   []engine.Event
 
 	// nudged asks for a look, and took says how long it was.

@@ -52,6 +52,7 @@ type Terminal struct {
 	mu       sync.Mutex
 	screen   *screen.Screen
 	light    bool
+	resized  time.Time
 	undrawn  int // the bytes still to come before the program counts as redrawn after a resize
 	input    evidence.Input
 	deferral deferral
@@ -167,7 +168,7 @@ func (t *Terminal) Changed() <-chan struct{} { return t.changed }
 
 // Inspect calls look with the screen and the person's input as they are at one
 // instant. It holds up the pane meanwhile, so look must be quick, keep no
-// reference, and call no method of the pane but HalfDrawn. A panic in look is logged
+// reference, and call no method of the pane but HalfDrawn and JustResized. A panic in look is logged
 // and goes no further.
 func (t *Terminal) Inspect(look func(*screen.Screen, evidence.Input)) {
 	t.mu.Lock()
@@ -184,6 +185,9 @@ func (t *Terminal) Inspect(look func(*screen.Screen, evidence.Input)) {
 // synchronized frame, or has not drawn since a resize. It stays true for a second at most, and Changed is
 // signalled when it ends.
 func (t *Terminal) HalfDrawn() bool { return t.drawing.open(time.Now()) }
+
+// JustResized reports that the screen may still have output that was meant for another size. Call it within Inspect.
+func (t *Terminal) JustResized() bool { return time.Since(t.resized) < maxDrawing }
 
 // Process returns the program as it was started.
 func (t *Terminal) Process() pty.Process { return t.pty.Process() }

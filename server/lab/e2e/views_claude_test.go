@@ -53,8 +53,13 @@ func TestViewsOfClaudeHoldAMessageForTheMainConversation(t *testing.T) {
 	step(lab.Enter, "Message @general-purpose")
 	m := a.Send("Not for the subagent.")
 	heldBy(a, m, "subagent")
-	a.Resize(30)
-	heldBy(a, m, "subagent")
+	// Claude writes for a moment before it draws for a new width. The hold keeps its name meanwhile.
+	changes := len(w.Current(m).Timeline)
+	for _, cols := range []int{30, 100, 30} {
+		a.Resize(cols)
+		heldBy(a, m, "subagent")
+	}
+	lab.Equal(t, "the changes in its timeline", len(w.Current(m).Timeline), changes)
 	a.Resize(100)
 	step(lab.Up, "❯ ◯ main")
 	step(lab.Enter, "● main")
