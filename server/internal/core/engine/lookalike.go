@@ -5,40 +5,23 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/mtibben/confusables"
-	"golang.org/x/text/unicode/norm"
-
-	"wilco/server/internal/core"
 )
 
-// looksLike reports a name that a reader could take for a lower-case word, in either case.
+// lookalike has the characters that can pass for some letters of a reserved name.
+type lookalike struct{ letters, characters string }
+
+// looksLike reports a name that a reader could take for a reserved one, in either case.
 // It goes letter by letter, since a name may take each from another script.
-func looksLike(name, word string) bool {
+func looksLike(name, reserved string) bool {
 	if name == "" {
-		return word == ""
+		return reserved == ""
 	}
 	r, size := utf8.DecodeRuneInString(name)
-	return slices.ContainsFunc(readings(r), func(reading string) bool {
-		rest, fits := strings.CutPrefix(word, reading)
-		return fits && looksLike(name[size:], rest)
-	})
-}
-
-// readings are what a character can pass for, by Unicode's data on confusables (UTS #39).
-func readings(r rune) []string {
 	if unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
-		return []string{""}
+		return looksLike(name[size:], reserved)
 	}
-	var all []string
-	for _, form := range []string{string(r), norm.NFKC.String(string(r))} {
-		skeleton := confusables.Skeleton(form)
-		all = append(all, core.Fold(form), core.Fold(skeleton))
-		// The data has a capital I as an l, and so everything that looks like one.
-		if skeleton == "l" && form != "l" {
-			all = append(all, "i")
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return slices.ContainsFunc(lookalikes, func(l lookalike) bool {
+		rest, fits := strings.CutPrefix(reserved, l.letters)
+		return fits && strings.ContainsRune(l.characters, r) && looksLike(name[size:], rest)
+	})
 }
