@@ -147,6 +147,13 @@ func (t *Terminal) Write(p []byte) (int, error) { return t.master.Write(p) }
 // TryWrite sends as much input as fits without waiting, and returns how much.
 func (t *Terminal) TryWrite(p []byte) int { return t.master.TryWrite(p) }
 
+// Unread reports input that the program has yet to read. Do not call it after Close.
+func (t *Terminal) Unread() bool {
+	waiting := []unix.PollFd{{Fd: int32(t.slave.Fd()), Events: unix.POLLIN}}
+	_, _ = unix.Poll(waiting, 0) // a failure reports no events
+	return waiting[0].Revents == unix.POLLIN
+}
+
 // Resize changes the size, of which the system tells the program.
 func (t *Terminal) Resize(cols, rows int) error {
 	return t.master.Control(func(fd int) error {

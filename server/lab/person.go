@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 
 	"wilco/protocol"
 )
@@ -37,13 +38,30 @@ func (a *Agent) Resize(cols int) {
 	a.T.Helper()
 	a.Press("")
 	a.Terminal.Resize(cols)
-	theirs, err := os.OpenFile(fmt.Sprintf("/proc/%d/fd/0", a.Pane().PID), os.O_RDONLY|syscall.O_NOCTTY, 0)
-	Must(a.T, err)
+	theirs := a.ownTerminal()
 	defer theirs.Close()
 	Eventually(a.T, "the agent's terminal to be resized", func() bool {
 		size, err := pty.GetsizeFull(theirs)
 		return err == nil && int(size.Cols) == cols
 	})
+}
+
+// Unread counts the bytes that wait in the agent's terminal for it to read.
+func (a *Agent) Unread() int {
+	a.T.Helper()
+	const tiocinq = 0x541b // on Linux, which /proc needs too
+	theirs := a.ownTerminal()
+	defer theirs.Close()
+	n, err := unix.IoctlGetInt(int(theirs.Fd()), tiocinq)
+	Must(a.T, err)
+	return n
+}
+
+func (a *Agent) ownTerminal() *os.File {
+	a.T.Helper()
+	file, err := os.OpenFile(fmt.Sprintf("/proc/%d/fd/0", a.Pane().PID), os.O_RDONLY|syscall.O_NOCTTY, 0)
+	Must(a.T, err)
+	return file
 }
 
 // Press sends keys from the person's terminal.

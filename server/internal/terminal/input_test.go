@@ -237,6 +237,17 @@ func TestAProgramThatStopsReadingHoldsUpNothing(t *testing.T) {
 	p.received(accepted.String())
 }
 
+func TestOutputIsNoEchoOfTextThatIsUnread(t *testing.T) {
+	p := run(t, raw+`trap 'printf busy' USR1; printf ready; while :; do sleep 0.01; done`)
+	p.awaitText("ready")
+	p.person()("a")
+	must(t, syscall.Kill(p.Process().PID, syscall.SIGUSR1))
+	p.awaitText("busy")
+	if in := p.typed(); !in.Undrawn {
+		t.Errorf("after it wrote: %+v", in)
+	}
+}
+
 func TestTextIsUndrawnUntilTheProgramWrites(t *testing.T) {
 	p := run(t, raw+`printf ready; head -c 2 >/dev/null; printf drawn; exec cat >input`)
 	p.awaitText("ready")

@@ -126,7 +126,6 @@ func (t *Terminal) pump() {
 }
 
 func (t *Terminal) draw(output []byte) {
-	t.input.Undrawn = false
 	pasted := t.screen.Modes().BracketedPaste
 	if len(t.viewers) == 0 {
 		_, _ = t.screen.Write(output) // never fails
@@ -136,6 +135,7 @@ func (t *Terminal) draw(output []byte) {
 			v.show(t.relayed)
 		}
 	}
+	t.input.Undrawn = t.input.Undrawn && t.pty.Unread()
 	if pasted && !t.screen.Modes().BracketedPaste {
 		t.suspectSuspension()
 	}

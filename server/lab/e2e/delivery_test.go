@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"wilco/protocol"
@@ -246,16 +245,27 @@ func TestDeliveryAroundCompaction(t *testing.T) {
 
 func TestDeliveryToFrozenAgent(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t, lab.Settings{"injection.echo_timeout": "500ms"})
+		w := open(t, lab.Settings{"injection.echo_timeout": "500ms", "holds.abandoned_draft": "1s"})
 		a := w.Spawn(profile, "a")
-		group := -a.Pane().PID
-		lab.Must(t, syscall.Kill(group, syscall.SIGSTOP))
+		resume := suspend(t, a.Pane().PID)
 		m := lab.Await(w, a.Send("Into the silence."), protocol.Unknown)
 
-		lab.Must(t, syscall.Kill(group, syscall.SIGCONT))
+		resume()
 		lab.Await(w, m, protocol.NeedsEnter)
 		w.Do("submit", m)
 		a.Finishes(m)
+
+		t.Log("It freezes again, with a line of the person's that it has yet to draw.")
+		a.Press("")
+		resume = suspend(t, a.Pane().PID)
+		a.Press(lab.Paste("an unseen line"))
+		lab.Eventually(t, "the line to arrive", func() bool { return a.Unread() >= len("an unseen line") })
+		m = lab.Await(w, a.Send("Not into the line."), protocol.HoldNotReady)
+		lab.Stays(w, m, protocol.HoldNotReady)
+		w.Do("withdraw", m)
+		resume()
+		a.Shows("an unseen line")
+		a.UntouchedBy(m)
 	})
 }
 

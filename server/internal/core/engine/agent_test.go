@@ -165,6 +165,12 @@ func (a *fakeAgent) thaw() {
 	a.unread = nil
 }
 
+// keepFirstLine is what one round of clear keys leaves, in an agent that clears a line at a time.
+func (a *fakeAgent) keepFirstLine() {
+	line, _, _ := strings.Cut(a.composer[0].text, "\n")
+	a.composer = []piece{{text: line, shown: line}}
+}
+
 // paste is Wilco's paste.
 func (a *fakeAgent) paste(text string) {
 	id := idIn(text)

@@ -233,6 +233,7 @@ func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
 		"compacts":         func() { a.dialog = "compaction" },
 		"ready":            func() { a.starting, a.menu, a.completing, a.dialog = false, false, false, "" },
 		"empties":          func() { a.composer = nil },
+		"keeps-a-line":     a.keepFirstLine,
 		"swallows":         func() { a.swallow++ },
 		"thaws":            a.thaw,
 		"unseen":           func() { s.lagging = true },

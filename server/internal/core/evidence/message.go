@@ -18,6 +18,8 @@ const (
 	absent presence = iota
 	// mixed is in part, or among other text.
 	mixed
+	// cut is its beginning, and nothing else.
+	cut
 	alone
 )
 
@@ -65,6 +67,9 @@ func (m *Message) InComposer() bool { return m.presence != absent }
 
 // Alone reports that the composer held the whole message and nothing else.
 func (m *Message) Alone() bool { return m.presence == alone }
+
+// Cut reports that the composer held the beginning of the message and nothing else.
+func (m *Message) Cut() bool { return m.presence == cut }
 
 // Touched reports that the person's keys have reached the composer since the paste or the last Enter.
 func (m *Message) Touched() bool { return m.touched }

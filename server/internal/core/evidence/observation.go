@@ -117,7 +117,7 @@ type Input struct {
 	LastKey time.Time
 	// Unsent reports text typed since the last Enter or Ctrl-C.
 	Unsent bool
-	// Undrawn reports text typed since the agent last wrote anything, so the screen may lack it.
+	// Undrawn reports text that the screen may lack: the agent has not both read it and written something since.
 	Undrawn bool
 	// Entered reports that the last key was Enter.
 	Entered bool

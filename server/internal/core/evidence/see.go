@@ -80,6 +80,8 @@ func (a *Agent) find(m *Message, box composer) presence {
 			return alone
 		}
 		return mixed
+	case slices.Contains(box.ids, m.id) && !box.Clipped && strings.HasPrefix(m.text, box.squashed):
+		return cut
 	case slices.Contains(box.ids, m.id), expected && box.Clipped:
 		return mixed
 	}

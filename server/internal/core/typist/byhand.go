@@ -44,7 +44,7 @@ func (t *Typist) PasteAnyway(m *mailbox.Message) {
 
 // Discard clears a message that waits for Enter from the composer.
 func (t *Typist) Discard(m *mailbox.Message) error {
-	if seen := t.agent.Message(m.ID); seen == nil || !seen.Alone() && seen.Touched() {
+	if seen := t.agent.Message(m.ID); seen == nil || !seen.Alone() && !seen.Cut() && seen.Touched() {
 		return t.notAlone(m)
 	}
 	if err := t.clearable(); err != nil {
@@ -81,6 +81,8 @@ func (j *job) pressClear() {
 
 func (t *Typist) inReach() error {
 	switch {
+	case t.composer().Focused && t.undrawn():
+		return edited("%s%s. Look at its terminal.", t.Name, hasNotShown)
 	case t.composer().Focused:
 		return nil
 	case t.blocked():

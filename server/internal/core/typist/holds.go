@@ -40,6 +40,8 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 		return hold(protocol.HoldComposer, "", "Wilco is at work in the composer")
 	case stuck != nil:
 		return hold(protocol.HoldComposer, protocol.ActionShow, "message "+stuck.ID+" is in the composer, waiting for Enter")
+	case view.Composer.Text == "" && t.undrawn():
+		return t.notReady(hasNotShown)
 	case view.Composer.Text != "" && !t.canStash(m):
 		return hold(protocol.HoldComposer, protocol.ActionSetDraftAside, "a draft is in the composer")
 	case answering:
@@ -125,6 +127,11 @@ func (t *Typist) unsent() bool {
 	}
 	return t.composer().Text != "" && !t.anyTyped(func(m *mailbox.Message, seen *evidence.Message) bool { return seen.Alone() || m.Pending() })
 }
+
+const hasNotShown = " has not shown what was last typed in it"
+
+// undrawn reports a line of the person's that a stalled agent has yet to draw.
+func (t *Typist) undrawn() bool { return t.sight.Input.Undrawn && t.sight.Input.Unsent }
 
 func (t *Typist) lastKey() time.Time {
 	if t.restoredAt.After(t.sight.Input.LastKey) {
