@@ -41,7 +41,7 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 	case stuck != nil:
 		return hold(protocol.HoldComposer, protocol.ActionShow, "message "+stuck.ID+" is in the composer, waiting for Enter")
 	case view.Composer.Text == "" && t.undrawn():
-		return t.notReady(hasNotShown)
+		return hold(protocol.HoldNotReady, protocol.ActionShow, t.Name+hasNotShown)
 	case view.Composer.Text != "" && !t.canStash(m):
 		return hold(protocol.HoldComposer, protocol.ActionSetDraftAside, "a draft is in the composer")
 	case answering:
