@@ -1,6 +1,9 @@
 package protocol
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Code is the code of a JSON-RPC error.
 type Code int
@@ -40,6 +43,8 @@ const (
 	CodeAmbiguous Code = 1011
 	// CodeKeyUsed: the key belongs to another send; the text names its message.
 	CodeKeyUsed Code = 1012
+	// CodeRestarting: nothing was changed, and the same request can be made of the next server.
+	CodeRestarting Code = 1013
 )
 
 // Error is a refusal. Its message is one line that says what to do.
@@ -53,4 +58,10 @@ func (e *Error) Error() string { return e.Message }
 // Errorf makes an [Error].
 func Errorf(code Code, format string, args ...any) error {
 	return &Error{code, fmt.Sprintf(format, args...)}
+}
+
+// Refused reports that err is a refusal with a given code.
+func Refused(err error, code Code) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Code == code
 }

@@ -47,6 +47,8 @@ func notification[P any](name, doc string) Method[P, Empty] {
 var (
 	Initialize    = request[InitializeParams, InitializeResult]("initialize", personOrPane|ByWindow, "Opens the connection. Every other request needs it first.")
 	Shutdown      = request[Empty, Empty]("shutdown", ByPerson, "Stops the server and its agents, which can be resumed later.")
+	HandOver      = request[Empty, Empty]("handOver", ByPerson, "Stops the server, and leaves its agents running for the next one to take up.")
+	Ping          = request[Empty, Empty]("ping", personOrPane, "Does nothing, at once. It tells a server that is busy from one that hangs.")
 	CancelRequest = notification[CancelParams]("$/cancelRequest", "Ends a request that is still waiting.")
 	Subscribe     = request[Empty, Snapshot]("state/subscribe", personOrPane, "Returns the present state and starts state/event from there.")
 	StateEvent    = notification[Event]("state/event", "From the server: one change.")

@@ -46,7 +46,7 @@ type Pane struct {
 	Waiting int `json:"waiting"`
 	// SavedDraft reports a draft that was set aside and can be restored.
 	SavedDraft bool `json:"savedDraft,omitempty"`
-	// Lost marks a pane that ended with its server. pane/restart resumes it.
+	// Lost marks a pane whose terminal has gone, as at a reboot or a stop of the server. pane/restart resumes it.
 	Lost bool `json:"lost,omitempty"`
 }
 
@@ -75,7 +75,7 @@ type SpawnParams struct {
 	Terminal
 }
 
-// RestartParams starts a pane's agent again. Its env counts only where the server no longer has the pane's own.
+// RestartParams starts a pane's agent again. Its env counts only where neither the server nor a holder has the pane's own.
 type RestartParams struct {
 	Pane string `json:"pane"`
 	Terminal

@@ -26,8 +26,10 @@ type Process struct {
 type stat struct {
 	started int64
 	parent  int
-	// running reports that it has yet to exit.
-	running bool
+	// foreground is the job that has its terminal.
+	foreground int
+	// running reports that it has yet to exit, and stopped that a signal or a debugger holds it.
+	running, stopped bool
 }
 
 // Descendants returns a process and all that it has started, parents first, without their Env and Dir.
@@ -66,26 +68,47 @@ func Ancestors(pid int) (found []Process) {
 	return found
 }
 
-// EndOrphan kills a program that [Start] ran for an owner that has since died,
-// and every job in its session. It does nothing unless pid is still that program.
-func EndOrphan(pid int, started int64) error {
-	if now, err := statOf(pid); pid <= 1 || err != nil || now.started != started {
-		return nil //nolint:nilerr // a process that cannot be found has ended
-	}
-	others, err := allPIDs()
-	for _, other := range others {
-		if session, _ := unix.Getsid(other); session == pid {
-			group, _ := unix.Getpgid(other)
-			signalGroups(unix.SIGKILL, group)
+// Find returns this user's processes whose command lines fit, without their Env and Dir.
+func Find(fits func(argv []string) bool) (found []Process) {
+	pids, _ := allPIDs()
+	for _, pid := range pids {
+		if unix.Kill(pid, 0) != nil {
+			continue
+		}
+		if argv, _ := arguments(pid); fits(argv) {
+			if process, err := outline(pid); err == nil {
+				found = append(found, process)
+			}
 		}
 	}
-	if killErr := unix.Kill(pid, unix.SIGKILL); !errors.Is(killErr, unix.ESRCH) {
-		err = errors.Join(err, killErr)
+	return found
+}
+
+// Foreground returns the leader of the job that gets the keys of a process's terminal.
+func Foreground(pid int) (Process, error) {
+	if s, _ := statOf(pid); s.foreground > 0 {
+		return Describe(s.foreground)
 	}
-	if err != nil {
-		return fmt.Errorf("end process %d: %w", pid, err)
+	return Process{}, errors.New("no program has the terminal")
+}
+
+// Stopped reports a process that is suspended.
+func Stopped(pid int) bool {
+	s, _ := statOf(pid)
+	return s.stopped
+}
+
+// Running reports that this very process has yet to exit. A number alone may be another's by now.
+func (p Process) Running() bool {
+	s, _ := statOf(p.PID)
+	return p.PID > 1 && s.running && s.started == p.Started
+}
+
+// Signal signals the process, if it is still running.
+func (p Process) Signal(signal unix.Signal) {
+	if p.Running() {
+		_ = unix.Kill(p.PID, signal) // fails only for one that has just ended
 	}
-	return nil
 }
 
 // Describe returns all that is known of a running process.

@@ -14,13 +14,19 @@ import (
 const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
 
 func statOf(pid int) (stat, error) {
-	const zombie = 5 // SZOMB
+	const stopped, zombie = 4, 5 // SSTOP and SZOMB
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
 		return stat{}, err
 	}
-	return stat{started: info.Proc.P_starttime.Nano() / 1000, parent: int(info.Eproc.Ppid), running: info.Proc.P_stat != zombie}, nil
+	return stat{
+		started: info.Proc.P_starttime.Nano() / 1000, parent: int(info.Eproc.Ppid), foreground: int(info.Eproc.Tpgid),
+		running: info.Proc.P_stat != zombie, stopped: info.Proc.P_stat == stopped,
+	}, nil
 }
+
+// AdoptOrphans does nothing: macOS gives every orphan to launchd.
+func AdoptOrphans(bool) {}
 
 // childLister reads the table of processes once, since there is no other way to a process's children.
 func childLister() func(pid int) []int {

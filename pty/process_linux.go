@@ -17,7 +17,7 @@ const getTermios, setTermios = unix.TCGETS, unix.TCSETS
 func procFile(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
 // The fields of a process's stat, counted from the end of its name, which may hold anything.
-const statState, statParent, statStartTicks = 0, 1, 19
+const statState, statParent, statForeground, statStartTicks = 0, 1, 5, 19
 
 func statOf(pid int) (stat, error) {
 	text, err := os.ReadFile(procFile(pid, "stat"))
@@ -29,8 +29,19 @@ func statOf(pid int) (stat, error) {
 		return stat{}, fmt.Errorf("process %d has no start time", pid)
 	}
 	parent, _ := strconv.Atoi(fields[statParent])
+	foreground, _ := strconv.Atoi(fields[statForeground])
 	ticks, err := strconv.ParseInt(fields[statStartTicks], 10, 64)
-	return stat{started: thisBoot() + ticks, parent: parent, running: fields[statState] != "Z"}, err
+	state := fields[statState]
+	return stat{started: thisBoot() + ticks, parent: parent, foreground: foreground, running: state != "Z", stopped: strings.EqualFold(state, "T")}, err
+}
+
+// AdoptOrphans says whether what our children leave behind becomes ours, for [Family] to find and [ReapOrphans] to collect.
+func AdoptOrphans(adopt bool) {
+	var flag uintptr
+	if adopt {
+		flag = 1
+	}
+	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, flag, 0, 0, 0) // without it they go to init, as on macOS
 }
 
 func childLister() func(pid int) []int {

@@ -1,5 +1,5 @@
-// Package pty runs a program on a pseudo-terminal, on Linux and macOS, and sees
-// to it that the program ends when its owner does.
+// Package pty runs a program on a pseudo-terminal, on Linux and macOS, and finds
+// and ends the processes that belong to it.
 //
 // It must not know what the bytes mean, or which program it runs.
 package pty
@@ -74,13 +74,7 @@ func Start(c Command) (*Terminal, error) {
 	pid := cmd.Process.Pid
 	stat, _ := statOf(pid) // fails only for a program that has already ended
 	t.process = Process{PID: pid, Started: stat.started, Argv: slices.Clone(c.Argv), Env: cmd.Env, Dir: c.Dir}
-	err = keeper.add(pid)
 	go t.reap(cmd)
-	if err != nil {
-		t.Hangup()
-		t.Close()
-		return nil, err
-	}
 	return t, nil
 }
 
@@ -116,7 +110,6 @@ func useUTF8(tty *os.File) error {
 
 func (t *Terminal) reap(cmd *exec.Cmd) {
 	_ = cmd.Wait() // the state below says more
-	keeper.remove(t.process.PID)
 	t.code = cmd.ProcessState.ExitCode()
 	if state := cmd.ProcessState; state != nil {
 		if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
@@ -163,15 +156,6 @@ func (t *Terminal) Resize(cols, rows int) error {
 
 // Process returns the program as it was started.
 func (t *Terminal) Process() Process { return t.process }
-
-// Foreground returns the leader of the job that keys would go to.
-func (t *Terminal) Foreground() (Process, error) {
-	group := t.foregroundGroup()
-	if group == 0 {
-		return Process{}, errors.New("no program has the terminal")
-	}
-	return Describe(group)
-}
 
 // foregroundGroup returns 0 if there is none.
 func (t *Terminal) foregroundGroup() int {

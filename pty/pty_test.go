@@ -24,20 +24,6 @@ const (
 	stubborn = `trap '' HUP; sleep 300 & echo $!; wait`
 )
 
-// TestMain doubles as an owner of a terminal that can be killed.
-func TestMain(m *testing.M) {
-	if script := os.Getenv("PTY_TEST_OWN"); script != "" {
-		term, err := Start(shell(script))
-		if err != nil {
-			panic(err)
-		}
-		fmt.Println(term.Process().PID)
-		_, _ = io.Copy(os.Stdout, term)
-		return
-	}
-	os.Exit(m.Run())
-}
-
 func shell(script string) Command {
 	return Command{Argv: []string{"sh", "-c", script}, Env: []string{testPath}, Cols: 80, Rows: 24}
 }
@@ -188,7 +174,7 @@ func TestForegroundFollowsJobs(t *testing.T) {
 	var front Process
 	inFront := func(argv ...string) func() bool {
 		return func() bool {
-			front, _ = term.Foreground()
+			front, _ = Foreground(term.Process().PID)
 			return slices.Equal(front.Argv, argv) && front.Env != nil
 		}
 	}
@@ -206,7 +192,7 @@ func TestForegroundFollowsJobs(t *testing.T) {
 	}
 
 	term.Hangup()
-	if front, err := term.Foreground(); err == nil {
+	if front, err := Foreground(term.Process().PID); err == nil {
 		t.Errorf("after the end, %+v is in front", front)
 	}
 }
@@ -233,40 +219,26 @@ func TestHangup(t *testing.T) {
 	}
 }
 
-func TestNothingOutlivesAKilledOwner(t *testing.T) {
+func TestAFamilyEndsButForThoseThatAreSpared(t *testing.T) {
 	t.Parallel()
-	owner := exec.Command(os.Args[0])
-	owner.Env = []string{"PTY_TEST_OWN=" + stubborn}
-	stdout, _ := owner.StdoutPipe()
-	if err := owner.Start(); err != nil {
-		t.Fatal(err)
+	// With job control each child is in a group of its own. The subshell's is left with no parent.
+	term, out := start(t, shell(`set -m; trap '' HUP TERM; sleep 300 & echo $!; (sleep 301 & echo $!)
+		sh -c 'sleep 302 & echo $!; wait' spared & wait`))
+	job, orphan, kept, p := number(t, out), number(t, out), number(t, out), term.Process()
+	End(Family(p.PID, p.PID, func(p Process) bool { return slices.Contains(p.Argv, "spared") }))
+	if slices.ContainsFunc([]int{p.PID, job, orphan}, running) || !running(kept) {
+		t.Errorf("running: the program %v, its job %v, the orphan %v, the spared one's child %v", running(p.PID), running(job), running(orphan), running(kept))
 	}
-	out := bufio.NewReader(stdout)
-	program, child := number(t, out), number(t, out)
-	_ = owner.Process.Kill()
-	_ = owner.Wait()
-	awaitEnd(t, program, child)
+	_ = unix.Kill(kept, unix.SIGKILL)
 }
 
-func TestEndOrphan(t *testing.T) {
-	// With job control the child is in a group of its own.
-	term, out := start(t, shell(`set -m; trap '' HUP; sleep 300 & echo $!; read x; echo alive; wait`))
-	job, p := number(t, out), term.Process()
-
-	if err := EndOrphan(p.PID, p.Started-1); err != nil {
-		t.Fatal(err)
-	}
+func TestAProcessThatOnlySharesANumberIsLeftAlone(t *testing.T) {
+	term, out := start(t, shell(`read x; echo alive`))
+	earlier := term.Process()
+	earlier.Started--
+	Kill([]Process{earlier})
 	fmt.Fprint(term, "\r")
 	if got := line(t, out) + line(t, out); got != "alive" {
-		t.Fatalf("a process that only shares the number said %q", got)
-	}
-
-	if err := EndOrphan(p.PID, p.Started); err != nil {
-		t.Fatal(err)
-	}
-	awaitEnd(t, p.PID, job)
-	term.Wait()
-	if err := EndOrphan(p.PID, p.Started); err != nil {
-		t.Errorf("for a process that has ended: %v", err)
+		t.Fatalf("it said %q", got)
 	}
 }

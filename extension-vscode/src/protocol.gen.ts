@@ -48,6 +48,8 @@ export const Code = {
   Ambiguous: 1011,
   /** CodeKeyUsed: the key belongs to another send; the text names its message. */
   KeyUsed: 1012,
+  /** CodeRestarting: nothing was changed, and the same request can be made of the next server. */
+  Restarting: 1013,
 } as const;
 
 /**
@@ -163,6 +165,20 @@ export interface Requests {
    * Stops the server and its agents, which can be resumed later.
    */
   shutdown: {
+    params: Empty;
+    result: Empty;
+  };
+  /**
+   * Stops the server, and leaves its agents running for the next one to take up.
+   */
+  handOver: {
+    params: Empty;
+    result: Empty;
+  };
+  /**
+   * Does nothing, at once. It tells a server that is busy from one that hangs.
+   */
+  ping: {
     params: Empty;
     result: Empty;
   };
@@ -595,7 +611,7 @@ export interface Pane {
    */
   savedDraft?: boolean;
   /**
-   * Lost marks a pane that ended with its server. pane/restart resumes it.
+   * Lost marks a pane whose terminal has gone, as at a reboot or a stop of the server. pane/restart resumes it.
    */
   lost?: boolean;
 }
@@ -850,7 +866,7 @@ export interface RenameParams {
   name: string;
 }
 /**
- * RestartParams starts a pane's agent again. Its env counts only where the server no longer has the pane's own.
+ * RestartParams starts a pane's agent again. Its env counts only where neither the server nor a holder has the pane's own.
  */
 export interface RestartParams {
   pane: string;

@@ -9,26 +9,29 @@ import (
 	"testing"
 	"time"
 
+	"wilco/server/internal/holder"
+	"wilco/server/internal/paths"
 	"wilco/server/lab"
 )
 
-// listen opens a socket that nobody serves. Its path is short enough for any system.
-func listen(t *testing.T) net.Listener {
+// listen opens the socket of the holder for the token "secret", which nobody serves. Its path is short enough for any system.
+func listen(t *testing.T) (server string, _ net.Listener) {
 	dir, err := os.MkdirTemp("/tmp", "wilco") //nolint:usetesting // A test's own folder can be too long for a socket.
 	lab.Must(t, err)
-	listener, err := net.Listen("unix", filepath.Join(dir, "s.sock"))
+	server = filepath.Join(dir, "s.sock")
+	listener, err := net.Listen("unix", paths.HolderSocket(server, holder.RunOf("secret")))
 	lab.Must(t, err)
 	t.Cleanup(func() {
 		listener.Close()
 		os.RemoveAll(dir)
 	})
-	return listener
+	return server, listener
 }
 
 func TestHookPassesThePayloadOn(t *testing.T) {
 	t.Parallel()
-	listener := listen(t)
-	cmd := newPerson(t).With("WILCO_SOCKET="+listener.Addr().String(), "WILCO_TOKEN=secret").Command("hook")
+	server, listener := listen(t)
+	cmd := newPerson(t).With("WILCO_SOCKET="+server, "WILCO_TOKEN=secret").Command("hook")
 	cmd.Stdin = strings.NewReader(`{"hook_event_name":"Stop"}`)
 	lab.Must(t, cmd.Run())
 	_ = listener.(*net.UnixListener).SetDeadline(time.Now().Add(lab.Patience))
@@ -48,14 +51,15 @@ func TestHookNeverDisturbsTheAgent(t *testing.T) {
 	defer silent.Close()
 	defer neverClosed.Close()
 	person := newPerson(t)
-	frozen := person.With("WILCO_TOKEN=secret", "WILCO_SOCKET="+listen(t).Addr().String())
+	server, _ := listen(t)
+	frozen := person.With("WILCO_TOKEN=secret", "WILCO_SOCKET="+server)
 	for name, test := range map[string]struct {
 		caller lab.Caller
 		input  io.Reader
 	}{
 		"outside a pane":        {person, strings.NewReader("{}")},
-		"server gone":           {frozen.With("WILCO_SOCKET=" + filepath.Join(person.Dir, "gone")), strings.NewReader("{}")},
-		"server not reading":    {frozen, strings.NewReader(`"` + strings.Repeat("x", 1<<20) + `"`)},
+		"holder gone":           {frozen.With("WILCO_SOCKET=" + filepath.Join(person.Dir, "gone")), strings.NewReader("{}")},
+		"holder not reading":    {frozen, strings.NewReader(`"` + strings.Repeat("x", 1<<20) + `"`)},
 		"not JSON":              {frozen, strings.NewReader("{oops")},
 		"input that never ends": {frozen, silent},
 	} {

@@ -93,6 +93,7 @@ func TestReleasedJSON(t *testing.T) {
 	prints(person, 2, "status nothing")
 	prints(person, 1, "restart", "worker")
 	prints(person, 1, "server status")
+	person.Output("server", "stop")
 	prints(person, 1, "server restart")
 	prints(person, 1, "close", "worker")
 	prints(person, 1, "resume")

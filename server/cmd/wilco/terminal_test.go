@@ -76,7 +76,7 @@ func TestRunDetachAndAttach(t *testing.T) {
 	tab := person.OnTerminal("attach", "builder", "--viewer", "editor")
 	tab.Prints("half a thought")
 	person.Output("server", "stop")
-	if output := attach.Exits(1); !strings.Contains(output, "The server has gone") {
+	if output := attach.Exits(1); !strings.Contains(output, "The server has stopped") {
 		t.Errorf("got %q", output)
 	}
 	tab.Exits(0)

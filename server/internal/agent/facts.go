@@ -76,6 +76,8 @@ type factRule struct {
 	Kind    evidence.FactKind `toml:"kind"`
 	Text    []string          `toml:"text"`
 	Outcome protocol.Outcome  `toml:"outcome"`
+	// Opens marks a prompt of a kind that never joins a running turn.
+	Opens bool `toml:"opens"`
 	// Tools are paths to what the record calls: the commands of a shell tool, or else the tools' names.
 	Tools []string `toml:"tools"`
 }
@@ -119,7 +121,7 @@ func (rules factRules) apply(r record, source protocol.Source, wrapper pattern) 
 			text = wrapper.re.ReplaceAllString(text, "")
 		}
 		usedTool := slices.ContainsFunc(r.texts(rule.Tools), func(tool string) bool { return !ownTool.MatchString(tool) })
-		return evidence.Fact{Kind: rule.Kind, Source: source, Text: text, Outcome: rule.Outcome, UsedTool: usedTool, Detail: rule.Name}, true
+		return evidence.Fact{Kind: rule.Kind, Source: source, Text: text, Outcome: rule.Outcome, UsedTool: usedTool, Opens: rule.Opens, Detail: rule.Name}, true
 	}
 	return evidence.Fact{}, false
 }
@@ -141,7 +143,7 @@ func (t *transcriptSpec) fact(r record, since time.Time) (evidence.Fact, bool) {
 		return evidence.Fact{}, false
 	}
 	// Agents write whole milliseconds.
-	if at := t.written(r); !at.IsZero() && at.Before(since.Truncate(time.Millisecond)) {
+	if fact.At = t.written(r); !fact.At.IsZero() && fact.At.Before(since.Truncate(time.Millisecond)) {
 		return evidence.Fact{}, false
 	}
 	return fact, true

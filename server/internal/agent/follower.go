@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -66,13 +65,15 @@ type Follower struct {
 	passes int
 	// whole reports that the last reading of the transcript reached its end.
 	whole bool
+	// resumed reports that the agent ran for a while with nobody following it.
+	resumed bool
 	locator
 }
 
 // pending is what has happened since the goroutine last looked.
 type pending struct {
 	changed map[string]bool
-	hooks   [][]byte
+	hooks   []Hook
 	found   *Subject
 	// search asks for a fresh look at everything.
 	search bool
@@ -88,6 +89,16 @@ const (
 // Follow reports facts about subject until the Follower is closed.
 // It calls emit in order, from another goroutine; emit must not block.
 func (w *Watcher) Follow(p *Profile, subject Subject, emit func(evidence.Fact)) *Follower {
+	f := w.newFollower(p, subject, emit)
+	f.start(func() {
+		f.enter(subject.Conversation, protocol.SourceWilco, "launch")
+		f.search()
+		f.drain()
+	})
+	return f
+}
+
+func (w *Watcher) newFollower(p *Profile, subject Subject, emit func(evidence.Fact)) *Follower {
 	f := &Follower{
 		watcher: w, profile: p, since: subject.Since, emit: emit,
 		pending: pending{changed: map[string]bool{}},
@@ -102,15 +113,20 @@ func (w *Watcher) Follow(p *Profile, subject Subject, emit func(evidence.Fact)) 
 	f.locator = newLocator(&p.spec.Transcript, f.scope)
 	f.launched = subject.Conversation
 	w.assign(f)
-	w.following.Go(func() { f.run(subject.Conversation) })
 	return f
 }
 
-// Hook takes what the agent gave to `wilco hook`.
-func (f *Follower) Hook(payload []byte) {
+// Hook is what an agent gave to `wilco hook`.
+type Hook struct {
+	At      time.Time
+	Payload []byte
+}
+
+// Hook takes one in.
+func (f *Follower) Hook(hook Hook) {
 	f.post(func(in *pending) {
 		if len(in.hooks) < maxHooks {
-			in.hooks = append(in.hooks, bytes.Clone(payload))
+			in.hooks = append(in.hooks, hook)
 		}
 	})
 }
@@ -173,7 +189,7 @@ func (f *Follower) Close() { f.stop() }
 func (f *Follower) Finish() {
 	f.Close()
 	<-f.done
-	if f.whole && f.Place().Job == "" {
+	if f.whole && f.Place().Job == "" && !f.takenUnseen() {
 		f.emit(complete)
 	}
 }
@@ -193,14 +209,13 @@ func (f *Follower) collect() pending {
 	return in
 }
 
-func (f *Follower) run(conversation string) {
+// start has the goroutine take a first step, and then handle each change.
+func (f *Follower) start(first func()) { f.watcher.following.Go(func() { f.run(first) }) }
+
+func (f *Follower) run(first func()) {
 	defer close(f.done)
 	defer f.watcher.forget(f)
-	f.guarded(func() {
-		f.enter(conversation, protocol.SourceWilco, "launch")
-		f.search()
-		f.drain()
-	})
+	f.guarded(first)
 	for {
 		select {
 		case <-f.quit:
@@ -227,8 +242,8 @@ func (f *Follower) handle(in pending) {
 	if in.found != nil {
 		f.rescope(in.found.scope())
 	}
-	for _, payload := range in.hooks {
-		f.hook(newRecord(payload))
+	for _, hook := range in.hooks {
+		f.hook(hook)
 	}
 	search := in.search || len(in.hooks) > 0
 	for path := range in.changed {
@@ -242,8 +257,8 @@ func (f *Follower) handle(in pending) {
 	}
 }
 
-func (f *Follower) hook(payload record) {
-	spec := &f.profile.spec
+func (f *Follower) hook(hook Hook) {
+	spec, payload := &f.profile.spec, newRecord(hook.Payload)
 	// The conversations that a person starts beside a job run its hooks too.
 	if _, moved := f.profile.job(f.scope); moved {
 		return
@@ -258,6 +273,7 @@ func (f *Follower) hook(payload record) {
 	}
 	// A hook runs before the agent records the same event, so its fact goes first.
 	if fact, ok := spec.Hook.Facts.apply(payload, protocol.SourceHook, spec.Transcript.Wrapper); ok {
+		fact.At = hook.At
 		f.emit(fact)
 	}
 }
@@ -303,7 +319,7 @@ func (f *Follower) drain() {
 		f.note(func(place *Place) {
 			place.Transcript, place.Folder = f.current.path, cmp.Or(r.get(spec.Folder), place.Folder)
 		})
-		at := spec.written(r)
+		at := fact.At
 		if !at.IsZero() && !f.heard.add(fmt.Append(nil, at.UnixNano(), fact.Kind, fact.Text), at, f.passes) {
 			return
 		}

@@ -187,13 +187,13 @@ func TestHooksSwitchTheConversation(t *testing.T) {
 	r := newRig(t)
 	f := r.follow("claude", 0, "a")
 	hook := func(id, path, rest string) {
-		f.Hook(fmt.Appendf(nil, `{"session_id":%q,"transcript_path":%q,%s}`, id, path, rest))
+		f.Hook(Hook{Payload: fmt.Appendf(nil, `{"session_id":%q,"transcript_path":%q,%s}`, id, path, rest)})
 	}
 	const start = `"hook_event_name":"SessionStart"`
 	r.add(r.transcript("a"), claudeTook("one"))
 	f.next("conversation a", "taken one")
 
-	f.Hook([]byte("not JSON"))
+	f.Hook(Hook{Payload: []byte("not JSON")})
 	hook("../b", "", start)
 	unusual := filepath.Join(r.home, "unusual/place.jsonl")
 	hook("b", unusual, start)
@@ -216,7 +216,7 @@ func TestThePointerLeadsToAnAgentWithoutHooks(t *testing.T) {
 	write(t, pointer(8), `{"sessionId":"of-another-process"}`)
 
 	f := r.follow("claude", 7, "")
-	f.Hook([]byte(`{"hook_event_name":"UserPromptSubmit","prompt":"after the first look"}`))
+	f.Hook(Hook{Payload: []byte(`{"hook_event_name":"UserPromptSubmit","prompt":"after the first look"}`)})
 	f.next("submitted after the first look")
 	for _, id := range []string{"a", "b"} {
 		write(t, pointer(7), `{"sessionId":"`+id+`"}`)

@@ -59,16 +59,11 @@ func (p *Profile) job(in scope) (found job, moved bool) {
 	if !isConversationID(found.id) {
 		return job{}, false
 	}
-	paths, _ := filepath.Glob(in.glob(spec.Pointers))
-	for _, path := range paths {
-		text, _ := readSmall(path)
-		pointer := newRecord(text)
-		pid, _ := strconv.Atoi(pointer.get(spec.PID))
-		switch _, err := pty.Describe(pid); {
-		case err != nil || pointer.get(spec.Own) == "":
-		case pointer.get(spec.Own) == found.id:
-			found.pointer, found.pid, found.unseen, found.name = pointer, pid, pointer.get(spec.Unseen) == "true", pointer.get(spec.Name)
-		default:
+	for _, pointer := range p.jobPointers(in) {
+		if pointer.get(spec.Own) == found.id {
+			found.pid, _ = strconv.Atoi(pointer.get(spec.PID))
+			found.pointer, found.unseen, found.name = pointer, pointer.get(spec.Unseen) == "true", pointer.get(spec.Name)
+		} else {
 			found.others = append(found.others, pointer.get(spec.Name))
 		}
 	}
@@ -103,4 +98,31 @@ func (p *Profile) StopJob(place Place, env []string, dir string) error {
 		return fmt.Errorf("stop the background job %s: %w", place.Job, err)
 	}
 	return nil
+}
+
+// Jobs returns the processes of all the jobs that an agent of this kind has in the background, whoever started them.
+func (p *Profile) Jobs(subject Subject) (pids []int) {
+	for _, pointer := range p.jobPointers(subject.scope()) {
+		pid, _ := strconv.Atoi(pointer.get(p.spec.Job.PID))
+		pids = append(pids, pid)
+	}
+	return pids
+}
+
+// jobPointers returns the pointers of the jobs that are running.
+func (p *Profile) jobPointers(in scope) (pointers []record) {
+	spec := &p.spec.Job
+	if spec.ID == "" {
+		return nil
+	}
+	paths, _ := filepath.Glob(in.glob(spec.Pointers))
+	for _, path := range paths {
+		text, _ := readSmall(path)
+		pointer := newRecord(text)
+		pid, _ := strconv.Atoi(pointer.get(spec.PID))
+		if _, err := pty.Describe(pid); err == nil && pointer.get(spec.Own) != "" {
+			pointers = append(pointers, pointer)
+		}
+	}
+	return pointers
 }

@@ -65,6 +65,8 @@ type Reader struct {
 	resuming bool
 	// lastText is what the composer held when it last held anything.
 	lastText string
+	// Erased is what the last Read took for leftover characters, and erased from its screen.
+	Erased *Span
 }
 
 // Read says what a screen shows, with nothing known of those before it.
@@ -77,7 +79,10 @@ func (r *Reader) Read(p *Profile, s *screen.Screen) evidence.View {
 	}
 	f := newFrame(s, p.spec.StatusApp)
 	box := p.spec.Composer.locate(f)
-	if box.found() && p.spec.Composer.eraseLeftover(f, box, r.lastText) {
+	if r.Erased = nil; box.found() {
+		r.Erased = p.spec.Composer.eraseLeftover(f, box, r.lastText)
+	}
+	if r.Erased != nil {
 		f.reread(f.Screen)
 	}
 	rule := p.ruleFor(f, box)

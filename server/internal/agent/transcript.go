@@ -182,16 +182,20 @@ func (p *Profile) Recall(conversation string, place Place, env []string, dir str
 	}
 	// The agent may have moved on to another conversation just before the end.
 	_, last := endOf(path)
-	movedOn := slices.ContainsFunc(spec.writtenSince(in, last), func(other string) bool {
-		return other != path && spec.takes(other, new(tail), time.Time{}, func(prompt evidence.Fact, _ time.Time) bool {
+	if !spec.takenElsewhere(in, path, last, ids) && place.Job == "" {
+		facts = append(facts, complete)
+	}
+	return facts, nil
+}
+
+// takenElsewhere reports that one of the messages is in a transcript, other than that at path, which has changed since a time.
+func (t *transcriptSpec) takenElsewhere(in scope, path string, since time.Time, ids []string) bool {
+	return slices.ContainsFunc(t.writtenSince(in, since), func(other string) bool {
+		return other != path && t.takes(other, new(tail), time.Time{}, func(prompt evidence.Fact, _ time.Time) bool {
 			id, _ := evidence.HeaderID(prompt.Text)
 			return slices.Contains(ids, id)
 		})
 	})
-	if !movedOn && place.Job == "" {
-		facts = append(facts, complete)
-	}
-	return facts, nil
 }
 
 var complete = evidence.Fact{Kind: evidence.Complete, Source: protocol.SourceWilco}

@@ -13,12 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/zap"
-
 	"wilco/protocol"
 	"wilco/pty/keys"
 	"wilco/pty/screen"
-	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/terminal"
 )
 
@@ -36,11 +33,10 @@ func TestMain(m *testing.M) {
 	if len(os.Args) != 5 || os.Args[1] != "attach" {
 		os.Exit(m.Run())
 	}
-	conn, err := net.Dial("unix", os.Args[2])
-	if err != nil {
-		panic(err)
+	dial := func(context.Context) (*net.UnixConn, error) {
+		return net.DialUnix("unix", nil, &net.UnixAddr{Name: os.Args[2]})
 	}
-	if ending, err := Run(context.Background(), conn, Hello{Pane: os.Args[3], Viewer: os.Args[4]}, os.Stdin, os.Stdout); err != nil {
+	if ending, err := Run(context.Background(), dial, Hello{Pane: os.Args[3], Viewer: os.Args[4]}, os.Stdin, os.Stdout); err != nil {
 		fmt.Println(err)
 	} else {
 		fmt.Println(ending)
@@ -59,7 +55,7 @@ func start(t *testing.T, cols int, argv ...string) *tab {
 	t.Helper()
 	dir := t.TempDir()
 	env := []string{"PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"}
-	p, err := terminal.Start(terminal.Spec{Argv: argv, Env: env, Dir: dir, Cols: cols, Rows: 24, Scrollback: 2000}, zap.NewNop())
+	p, err := terminal.Start(terminal.Spec{Argv: argv, Env: env, Dir: dir, Cols: cols, Rows: 24, Scrollback: 2000})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +70,7 @@ func (w *tab) await(what string, holds func(*screen.Screen) bool) {
 	for deadline := time.After(patience); ; {
 		var ok bool
 		var text string
-		if w.Inspect(func(s *screen.Screen, _ evidence.Input) { ok, text = holds(s), s.String() }); ok {
+		if w.Inspect(func(s terminal.State) { ok, text = holds(s.Screen), s.Screen.String() }); ok {
 			return
 		}
 		select {
@@ -138,7 +134,7 @@ func serve(t *testing.T, script string) *server {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			s.conns <- conn
 			go func() {
-				Serve(conn.(*net.UnixConn), 200, 50, s.find)
+				Serve(conn.(*net.UnixConn), 200, 50, s.show)
 				s.served <- struct{}{}
 			}()
 		}
@@ -146,14 +142,17 @@ func serve(t *testing.T, script string) *server {
 	return s
 }
 
-func (s *server) find(hello Hello) (*terminal.Terminal, error) {
-	switch hello.Pane {
+func (s *server) show(v *Visit) error {
+	switch v.Hello.Pane {
 	case "agent":
-		return s.Terminal, nil
-	case "bug":
-		panic("a bug")
+		v.Show(s.Terminal, func() Ending { return Ending{Reason: Exited, Code: s.ExitCode()} })
+	case "restarting":
+		v.begin(nil)
+		v.end(Ending{Reason: Restarting, Pane: "agent"})
+	default:
+		return protocol.Errorf(protocol.CodeNotFound, "no pane is called %s", v.Hello.Pane)
 	}
-	return nil, protocol.Errorf(protocol.CodeNotFound, "no pane is called %s", hello.Pane)
+	return nil
 }
 
 func (s *server) client(name, key string) []string {
@@ -206,8 +205,8 @@ func TestEveryEndingRestoresTheTerminal(t *testing.T) {
 		"kitty key":  {func(_ *server, w *tab) { w.send("\x1b[93;5u") }, detached},
 		"SIGTERM":    {func(_ *server, w *tab) { w.signalClient(syscall.SIGTERM) }, detached},
 		"SIGHUP":     {func(_ *server, w *tab) { w.signalClient(syscall.SIGHUP) }, detached},
-		"exit":       {func(s *server, _ *tab) { s.Close() }, Ending{Exited, 129}},
-		"server":     {func(s *server, _ *tab) { (<-s.conns).Close() }, Ending{Reason: ServerGone}},
+		"exit":       {func(s *server, _ *tab) { s.Close() }, Ending{Reason: Exited, Code: 129}},
+		"holder":     {func(s *server, _ *tab) { (<-s.conns).Close() }, Ending{Reason: Lost}},
 		"reload":     {func(s *server, _ *tab) { s.attach("agent", "tab", 80).awaitText("ready") }, Ending{Reason: Replaced}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -223,6 +222,15 @@ func TestEveryEndingRestoresTheTerminal(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAViewerFollowsARestart(t *testing.T) {
+	s := serve(t, agent)
+	w := s.attach("restarting", "", 80)
+	w.awaitText("ready")
+	w.send("on\x1d")
+	w.endsWith(Ending{Reason: Detached}.String())
+	s.awaitText("readyon")
 }
 
 func TestKeysBeforeTheDetachKeyArrive(t *testing.T) {
@@ -287,7 +295,7 @@ func TestAFrozenTerminalDelaysNobodyAndCatchesUp(t *testing.T) {
 	s := serve(t, `echo ready; read x; seq 300000; exit 4`)
 	w := s.attach("agent", "", 80)
 	w.awaitText("ready")
-	w.Inspect(func(*screen.Screen, evidence.Input) { // it reads nothing meanwhile
+	w.Inspect(func(terminal.State) { // it reads nothing meanwhile
 		s.send("\r")
 		s.awaitText("300000")
 	})
@@ -297,14 +305,12 @@ func TestAFrozenTerminalDelaysNobodyAndCatchesUp(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	s := serve(t, agent)
 	s.attach("nobody", "", 80).endsWith("no pane is called nobody")
-	s.attach("bug", "", 80).endsWith("the server failed to find the pane: a bug")
 	s.attach("agent", "", 201).awaitText("this terminal is 201x24, over the limit of 200x50")
 	s.attach("agent", "", 200).awaitText("ready")
 
-	conn, _ := net.Pipe()
 	null, _ := os.Open(os.DevNull)
 	defer null.Close()
-	if _, err := Run(t.Context(), conn, Hello{}, null, null); err == nil || !strings.Contains(err.Error(), "needs a terminal") {
+	if _, err := Run(t.Context(), nil, Hello{}, null, null); err == nil || !strings.Contains(err.Error(), "needs a terminal") {
 		t.Errorf("without a tab: %v", err)
 	}
 }
@@ -343,7 +349,7 @@ func TestADescriptorThatIsNoTerminalIsRefused(t *testing.T) {
 	}
 	defer file.Close()
 	_, _, _ = conn.(*net.UnixConn).WriteMsgUnix([]byte("h\x00\x10"+`{"pane":"agent"}`), syscall.UnixRights(int(file.Fd())), nil)
-	if _, err := newFrameReader(conn).ending(nil); err == nil || !strings.Contains(err.Error(), "not a terminal") {
+	if _, err := (frameReader{conn}).ending(nil); err == nil || !strings.Contains(err.Error(), "not a terminal") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -357,7 +363,7 @@ func TestABadGreetingIsRefused(t *testing.T) {
 		}
 		_, _ = io.WriteString(conn, greeting)
 		var refusal *protocol.Error
-		if _, err := newFrameReader(conn).ending(nil); !errors.As(err, &refusal) || refusal.Code != protocol.CodeInvalidParams {
+		if _, err := (frameReader{conn}).ending(nil); !errors.As(err, &refusal) || refusal.Code != protocol.CodeInvalidParams {
 			t.Errorf("%q: got %v", greeting, err)
 		}
 		conn.Close()

@@ -1,7 +1,6 @@
 package attach
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -22,7 +21,7 @@ type kind byte
 
 const (
 	kindHello   kind = 'h' // to the server, first: a Hello, with the terminal's descriptor unless from a watcher
-	kindWelcome kind = 'w' // to the client: the server is about to draw on its terminal
+	kindWelcome kind = 'w' // to the client: its terminal is about to be drawn on
 	kindData    kind = 'd' // to a watcher: output
 	kindResize  kind = 's' // a size: the viewer's to the server, the pane's to a watcher
 	kindRefusal kind = 'r' // to the client, in place of all else: a protocol.Error
@@ -34,28 +33,21 @@ type size struct {
 	Rows int `json:"rows"`
 }
 
-type frameReader struct{ r *bufio.Reader }
+// A frameReader reads nothing ahead, so a connection can be passed on between two frames.
+type frameReader struct{ r io.Reader }
 
-func newFrameReader(r io.Reader) frameReader {
-	return frameReader{bufio.NewReaderSize(r, headerSize+maxPayload)}
-}
-
-// next returns a frame whose payload is valid until the next call.
 func (f frameReader) next() (kind, []byte, error) {
-	header, err := f.r.Peek(headerSize)
-	if err != nil {
+	header := make([]byte, headerSize)
+	if _, err := io.ReadFull(f.r, header); err != nil {
 		return 0, nil, err
 	}
 	n := int(binary.BigEndian.Uint16(header[1:]))
 	if n > maxPayload {
 		return 0, nil, fmt.Errorf("a frame of %d bytes is over the limit of %d", n, maxPayload)
 	}
-	frame, err := f.r.Peek(headerSize + n)
-	if err != nil {
-		return 0, nil, err
-	}
-	_, err = f.r.Discard(len(frame))
-	return kind(frame[0]), frame[headerSize:], err
+	payload := make([]byte, n)
+	_, err := io.ReadFull(f.r, payload)
+	return kind(header[0]), payload, err
 }
 
 // ending reads frames up to the last, and gives the others to handle.
@@ -64,7 +56,7 @@ func (f frameReader) ending(handle func(kind, []byte) error) (ending Ending, err
 		k, payload, gone := f.next()
 		switch {
 		case gone != nil:
-			return Ending{Reason: ServerGone}, nil //nolint:nilerr // that is what a failed read means
+			return Ending{Reason: Lost}, nil //nolint:nilerr // that is what a failed read means
 		case k == kindEnding:
 			err = json.Unmarshal(payload, &ending)
 			return ending, err

@@ -5,15 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
-
-	"wilco/pty/screen"
-	"wilco/server/internal/core/evidence"
-	"wilco/server/internal/terminal"
 )
 
 // Watch passes on what a pane draws, starting with its whole screen, until the
-// agent exits, ctx ends or draw fails. It never types or resizes, and it closes conn.
-// The output is valid until draw returns.
+// agent ends, ctx ends or draw fails. It never types or resizes, and it closes conn.
 func Watch(ctx context.Context, conn net.Conn, hello Hello, draw func(cols, rows int, output []byte) error) (Ending, error) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
@@ -21,7 +16,7 @@ func Watch(ctx context.Context, conn net.Conn, hello Hello, draw func(cols, rows
 		return Ending{}, fmt.Errorf("cannot greet the server: %w", err)
 	}
 	var s size
-	ending, err := newFrameReader(conn).ending(func(k kind, payload []byte) error {
+	ending, err := frameReader{conn}.ending(func(k kind, payload []byte) error {
 		switch k {
 		case kindResize:
 			return json.Unmarshal(payload, &s)
@@ -30,7 +25,7 @@ func Watch(ctx context.Context, conn net.Conn, hello Hello, draw func(cols, rows
 		}
 		return nil
 	})
-	if ending.Reason == ServerGone && ctx.Err() != nil {
+	if ending.Reason == Lost && ctx.Err() != nil {
 		ending.Reason = Detached
 	}
 	return ending, err
@@ -38,12 +33,10 @@ func Watch(ctx context.Context, conn net.Conn, hello Hello, draw func(cols, rows
 
 // watcher returns a function that sends output, behind the pane's size whenever that is new.
 // The size may run ahead of the bytes for an earlier one, but a resize always ends in a fresh snapshot.
-func watcher(out *frameWriter, p *terminal.Terminal) func([]byte) error {
+func watcher(out *frameWriter, measure func() size) func([]byte) error {
 	var told size
 	return func(output []byte) error {
-		var now size
-		p.Inspect(func(scr *screen.Screen, _ evidence.Input) { now.Cols, now.Rows = scr.Size() })
-		if now != told {
+		if now := measure(); now != told {
 			told = now
 			if err := out.json(kindResize, now); err != nil {
 				return err

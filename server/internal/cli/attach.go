@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"net"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -18,14 +19,14 @@ const howToDetach = attach.DetachKey + " detaches. The agent goes on running unt
 func (a *app) attach() *cobra.Command {
 	var viewer string
 	cmd := a.paneVerb("attach", "Show a pane in this terminal",
-		a.connected(func(ctx context.Context, conn *client.Client, args []string) error {
-			ending, err := a.view(ctx, conn, attach.Hello{Pane: args[0], Viewer: viewer})
-			// An editor raises an alert for a terminal that exits with an error, and has its own way to show a lost server.
-			if err == nil && ending.Reason == attach.ServerGone && viewer == "" {
+		func(cmd *cobra.Command, args []string) error {
+			ending, err := a.view(cmd.Context(), attach.Hello{Pane: args[0], Viewer: viewer})
+			// An editor raises an alert for a terminal that exits with an error, and has its own way to show a lost pane.
+			if err == nil && ending.CutOff() && viewer == "" {
 				return exitRefused
 			}
 			return err
-		}))
+		})
 	cmd.Long = cmd.Short + ".\n\n" + howToDetach
 	cmd.Flags().StringVar(&viewer, "viewer", "", "replace the pane's earlier viewer that gave the same `key`")
 	return a.needsTerminal(cmd)
@@ -38,13 +39,14 @@ func (a *app) run() *cobra.Command {
 		Long:    "Start an agent in a new pane, and show it in this terminal.\n\n" + howToDetach,
 		Example: "  wilco run claude --name builder\n  wilco run claude -- --model opus",
 	}, func(ctx context.Context, conn *client.Client, pane protocol.Pane) error {
-		ending, err := a.view(ctx, conn, attach.Hello{Pane: pane.Name})
+		conn.Close()
+		ending, err := a.view(ctx, attach.Hello{Pane: pane.ID})
 		switch {
 		case err != nil:
 			return err
 		case ending.Reason == attach.Detached:
 			a.err.linef("`wilco attach %s` shows it again.", pane.Name)
-		case ending.Reason == attach.ServerGone || ending.Code != 0:
+		case ending.CutOff() || ending.Code != 0:
 			return exitRefused
 		}
 		return nil
@@ -67,27 +69,20 @@ func (a *app) needsTerminal(cmd *cobra.Command) *cobra.Command {
 }
 
 // view shows a pane until there is no more to show, and then says why.
-func (a *app) view(ctx context.Context, conn *client.Client, hello attach.Hello) (attach.Ending, error) {
-	terminal, err := conn.DialTerminal(ctx)
-	if err != nil {
-		return attach.Ending{}, err
+func (a *app) view(ctx context.Context, hello attach.Hello) (attach.Ending, error) {
+	ending, err := attach.Run(ctx, a.dialTerminal, hello, os.Stdin, os.Stdout)
+	if err == nil {
+		a.err.linef("%s", ending)
 	}
-	ending, err := attach.Run(ctx, terminal, hello, os.Stdin, os.Stdout)
-	if err != nil {
-		return ending, err
-	}
-	if ending.Reason == attach.Exited && a.serverGone(ctx) {
-		ending = attach.Ending{Reason: attach.ServerGone}
-	}
-	a.err.linef("%s", ending)
-	return ending, nil
+	return ending, err
 }
 
-// serverGone also holds for a server that is stopping: it stops listening before it ends its agents.
-func (a *app) serverGone(ctx context.Context) bool {
-	conn, err := a.dial(ctx, client.Options{})
-	if err == nil {
-		conn.Close()
+// dialTerminal starts the server if need be. A viewer needs it only to reach the pane's holder.
+func (a *app) dialTerminal(ctx context.Context) (*net.UnixConn, error) {
+	conn, err := a.connect(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return errors.Is(err, client.ErrNoServer)
+	defer conn.Close()
+	return conn.DialTerminal(ctx)
 }

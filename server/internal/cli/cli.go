@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wilco/protocol"
+	"wilco/server/internal/holder"
 	"wilco/server/internal/wire"
 )
 
@@ -34,6 +35,9 @@ func Main(args []string) int {
 	if slices.Equal(args, []string{"hook"}) { // An agent may be waiting for this, so the other verbs are not built.
 		a.passPayload()
 		return 0
+	}
+	if len(args) == 3 && args[0] == holder.Verb { // There is one of these for each pane, so they are kept small.
+		return a.report(holder.Main(args[1], args[2]))
 	}
 	root := a.root()
 	root.SetArgs(args)

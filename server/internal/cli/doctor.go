@@ -28,6 +28,8 @@ type checkup struct {
 	Problems []protocol.Problem `json:"problems"`
 	// Notes say what an agent starts without, which may not be the person's to change.
 	Notes []string `json:"notes,omitempty"`
+
+	panes []protocol.Pane
 }
 
 // paneCheck sorts the sources of a running agent's profile by whether they have been heard from.
@@ -75,6 +77,7 @@ func (a *app) examine(ctx context.Context) (checkup, error) {
 	if err := a.examineServer(ctx, files.Profiles, &found); err != nil && !errors.Is(err, client.ErrNoServer) {
 		found.Problems = append(found.Problems, protocol.Problem{Message: err.Error()})
 	}
+	found.Problems = append(found.Problems, a.examineHolders(found.panes, found.Server != nil)...)
 	asking.Wait()
 	return found, nil
 }
@@ -96,6 +99,7 @@ func (a *app) examineServer(ctx context.Context, profiles *agent.Set, found *che
 		}
 	}
 	panes, err := client.Call(ctx, conn, protocol.PaneList, protocol.Empty{})
+	found.panes = panes
 	for _, pane := range panes {
 		profile, known := profiles.Lookup(agentIn(pane))
 		if !known || pane.PID == 0 || profile.Traits().Shell {

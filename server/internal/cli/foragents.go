@@ -36,7 +36,7 @@ func (a *app) mcp() *cobra.Command {
 func (a *app) hook() *cobra.Command {
 	return &cobra.Command{
 		Use:                "hook",
-		Short:              "Pass an agent's hook payload from standard input to the server",
+		Short:              "Pass an agent's hook payload from standard input to Wilco",
 		Example:            `  echo '{"hook_event_name": "Stop"}' | wilco hook`,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		ValidArgsFunction:  cobra.NoFileCompletions,

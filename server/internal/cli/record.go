@@ -79,7 +79,7 @@ func (a *app) watch(ctx context.Context, conn *client.Client, pane protocol.Pane
 	ctx, stop := untilSignalled(ctx)
 	defer stop()
 	terminal, err := conn.DialTerminal(ctx)
-	if err != nil {
+	if conn.Close(); err != nil {
 		return err
 	}
 	_, err = attach.Watch(ctx, terminal, attach.Hello{Pane: pane.ID, Token: a.token}, func(cols, rows int, output []byte) error {

@@ -24,9 +24,9 @@ func (a *app) dial(ctx context.Context, options client.Options) (*client.Client,
 	return client.Connect(ctx, options)
 }
 
-// connect starts the server if need be, except for a pane: that cannot belong to a new server.
+// connect starts the server if need be.
 func (a *app) connect(ctx context.Context) (*client.Client, error) {
-	return a.dial(ctx, client.Options{Start: a.token == ""})
+	return a.dial(ctx, client.Options{Start: true})
 }
 
 type runFunc = func(*cobra.Command, []string) error

@@ -21,9 +21,9 @@ func (a *app) server() *cobra.Command {
 	run.Hidden = true
 	return family("server", "Look at, start or stop this workspace's server",
 		bare("server status", "Describe the running server; this never starts one", a.describeServer(client.Options{})),
-		bare("server start", "Start the server unless it is running", a.describeServer(client.Options{Start: a.token == ""})),
+		bare("server start", "Start the server unless it is running", a.describeServer(client.Options{Start: true})),
 		bare("server stop", "Stop the server and its agents; messages and tasks are kept", a.stopServer),
-		bare("server restart", "Replace the server with this release, and resume its agents", a.restartServer),
+		bare("server restart", "Replace the server with this release; its agents go on working", a.restartServer),
 		run,
 	)
 }
@@ -82,7 +82,7 @@ func (p *printer) server(s serverStatus) {
 	p.line(faint.of("Workspace:"), plain.of(s.Workspace))
 	p.line(faint.of("Socket:   "), plain.of(s.Socket))
 	if s.Version != wire.Version {
-		p.linef("This command is wilco %s. `wilco server restart` replaces the server and resumes its agents.", wire.Version)
+		p.linef("This command is wilco %s. `wilco server restart` replaces the server.", wire.Version)
 	}
 	if s.Paused {
 		p.line(yellow.of("Delivery is paused until `wilco resume`."))
@@ -106,28 +106,19 @@ func placeOf(problem protocol.Problem) string {
 	}
 }
 
-// stop reports whether there was a server to stop.
-func (a *app) stop(ctx context.Context) (bool, error) {
-	options, err := a.asCaller(client.Options{})
-	if err != nil {
-		return false, err
-	}
-	if err = client.Stop(ctx, options); errors.Is(err, client.ErrNoServer) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
 type stopResult struct {
 	Stopped bool `json:"stopped"`
 }
 
 func (a *app) stopServer(cmd *cobra.Command, _ []string) error {
-	stopped, err := a.stop(cmd.Context())
-	if err != nil {
+	options, err := a.asCaller(client.Options{})
+	if err == nil {
+		err = client.Stop(cmd.Context(), options)
+	}
+	if err != nil && !errors.Is(err, client.ErrNoServer) {
 		return err
 	}
-	return show(a, stopResult{stopped}, func(p *printer, result stopResult) {
+	return show(a, stopResult{err == nil}, func(p *printer, result stopResult) {
 		if result.Stopped {
 			p.linef("Stopped. `wilco server restart` brings it back with its agents.")
 		} else {
@@ -142,7 +133,11 @@ type restartResult struct {
 }
 
 func (a *app) restartServer(cmd *cobra.Command, args []string) error {
-	if _, err := a.stop(cmd.Context()); err != nil {
+	options, err := a.asCaller(client.Options{})
+	if err == nil {
+		err = client.Restart(cmd.Context(), options)
+	}
+	if err != nil {
 		return err
 	}
 	return a.connected(func(ctx context.Context, conn *client.Client, _ []string) error {

@@ -6,15 +6,11 @@ import (
 	"fmt"
 	"os"
 	"syscall"
-	"time"
 
 	"wilco/protocol"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/wire"
 )
-
-// handshakeTimeout tells a frozen server from a busy one.
-const handshakeTimeout = 15 * time.Second
 
 // ErrNoServer says that no server runs for the workspace, or that it is shutting down.
 var ErrNoServer = errors.New("no server is running for this workspace; start one with `wilco server start`")
@@ -23,14 +19,13 @@ var ErrNoServer = errors.New("no server is running for this workspace; start one
 type Options struct {
 	// Workspace is the folder whose server is wanted.
 	Workspace string
-	// Socket, if set, is dialled in place of the workspace's, and no server is
-	// started. For a pane's own workspace it defaults to WILCO_SOCKET.
+	// Socket, if set, is dialled in place of the workspace's. For a pane's own workspace it defaults to WILCO_SOCKET.
 	Socket string
 	// Token makes the caller a pane; so does running inside one.
 	Token string
 	// Name names the program, for the server's log.
 	Name string
-	// Start has a server started if there is none.
+	// Start has a server started if there is none. Behind a Socket, only a pane can have that done, by its holder.
 	Start bool
 	// Program is the binary to start the server from. It defaults to this one.
 	Program string
@@ -41,48 +36,36 @@ type Options struct {
 
 // Connect reaches the server and shakes hands. The connection outlives ctx.
 func Connect(ctx context.Context, o Options) (*Client, error) {
-	if socket := o.givenSocket(); socket != "" {
-		return open(ctx, socket, o)
-	}
-	workspace, err := paths.Find(o.Workspace)
+	l, err := reach(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	c, err := open(ctx, workspace.Socket, o)
-	if o.Start && errors.Is(err, ErrNoServer) {
-		return start(ctx, workspace, o)
-	}
-	return c, err
+	c := &Client{options: o}
+	c.link.Store(l)
+	return c, nil
 }
 
-// Stop shuts the server down, whichever protocol it speaks, and waits until
-// it has ended its agents and closed its database.
-func Stop(ctx context.Context, o Options) error {
-	socket := o.givenSocket()
-	if socket == "" {
-		workspace, err := paths.Find(o.Workspace)
-		if err != nil {
-			return err
-		}
-		socket = workspace.Socket
-	}
-	c, err := dial(ctx, socket, nil)
+func reach(ctx context.Context, o Options) (*link, error) {
+	socket, workspace, err := o.locate()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer c.Close()
-	if err := c.handshake(ctx, o); err != nil && !isMismatch(err) {
-		return err
+	switch l, err := open(ctx, socket, o); {
+	case !o.Start || !errors.Is(err, ErrNoServer):
+		return l, err
+	case workspace == nil:
+		return revive(ctx, socket, o)
 	}
-	if _, err := Call(ctx, c, protocol.Shutdown, protocol.Empty{}); err != nil && !errors.Is(err, ErrDisconnected) {
-		return err
+	return start(ctx, *workspace, o, func() error { return nil })
+}
+
+// locate returns the server's socket, and its workspace unless the socket was given.
+func (o Options) locate() (socket string, _ *paths.Workspace, _ error) {
+	if socket := o.givenSocket(); socket != "" {
+		return socket, nil, nil
 	}
-	select {
-	case <-c.Done():
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	workspace, err := paths.Find(o.Workspace)
+	return workspace.Socket, &workspace, err
 }
 
 // givenSocket trusts a pane's variable over any path worked out here, since
@@ -95,23 +78,23 @@ func (o Options) givenSocket() string {
 	return o.Socket
 }
 
-func open(ctx context.Context, socket string, o Options) (*Client, error) {
-	c, err := dial(ctx, socket, o.OnEvent)
+func open(ctx context.Context, socket string, o Options) (*link, error) {
+	l, err := dial(ctx, socket, o.OnEvent)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.handshake(ctx, o); err != nil {
-		c.Close()
+	if err := l.handshake(ctx, o); err != nil {
+		l.close()
 		return nil, err
 	}
-	return c, nil
+	return l, nil
 }
 
-func dial(ctx context.Context, socket string, onEvent func(protocol.Event)) (*Client, error) {
-	conn, err := wire.Dial(ctx, socket)
+func dial(ctx context.Context, socket string, onEvent func(protocol.Event)) (*link, error) {
+	conn, pid, err := wire.Dial(ctx, socket)
 	switch {
 	case err == nil:
-		return newClient(conn, socket, onEvent), nil
+		return newLink(conn, socket, pid, onEvent), nil
 	case errors.Is(err, syscall.ENOENT), errors.Is(err, syscall.ECONNREFUSED),
 		errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.ENOTSOCK):
 		return nil, ErrNoServer
@@ -121,28 +104,19 @@ func dial(ctx context.Context, socket string, onEvent func(protocol.Event)) (*Cl
 	return nil, fmt.Errorf("cannot reach the server: %w", err)
 }
 
-func (c *Client) handshake(ctx context.Context, o Options) error {
-	limited, cancel := context.WithTimeout(ctx, handshakeTimeout)
-	defer cancel()
-	server, err := Call(limited, c, protocol.Initialize, protocol.InitializeParams{
+func (l *link) handshake(ctx context.Context, o Options) error {
+	server, err := callOn(ctx, l, protocol.Initialize, protocol.InitializeParams{
 		ProtocolVersion: protocol.Version,
 		Client:          o.Name,
 		Token:           o.Token,
 	})
 	switch {
 	case err == nil:
-		c.server = server
-	case errors.Is(err, ErrDisconnected):
+		l.server = server
+	case errors.Is(err, ErrDisconnected), protocol.Refused(err, protocol.CodeRestarting):
 		return ErrNoServer
-	case isMismatch(err):
+	case protocol.Refused(err, protocol.CodeVersionMismatch):
 		return protocol.Errorf(protocol.CodeVersionMismatch, "this is wilco %s, and %v", wire.Version, err)
-	case limited.Err() != nil && ctx.Err() == nil:
-		return fmt.Errorf("the server at %s did not answer in %v; see whether its process is suspended", c.socket, handshakeTimeout)
 	}
 	return err
-}
-
-func isMismatch(err error) bool {
-	refusal, ok := errors.AsType[*protocol.Error](err)
-	return ok && refusal.Code == protocol.CodeVersionMismatch
 }

@@ -7,29 +7,18 @@ import (
 
 	"wilco/protocol"
 	"wilco/pty"
-	"wilco/server/internal/wire"
+	"wilco/server/internal/holder"
 )
 
-// hookTimeout is the longest that a frozen server can hold up an agent.
+// hookTimeout is the longest that a frozen holder can hold up an agent.
 const hookTimeout = 500 * time.Millisecond
 
-// Hook passes an agent's hook payload to the server. It waits for no answer
-// and reports no failure: lost evidence must never disturb the agent.
+// Hook passes an agent's hook payload to its holder, which keeps it if there is no server.
+// It waits for no answer and reports no failure: lost evidence must never disturb the agent.
 func Hook(socket, token string, payload []byte) {
-	deadline := time.Now().Add(hookTimeout)
-	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
-	conn, err := wire.Dial(ctx, socket)
-	if err != nil {
-		return
-	}
-	defer conn.Close()
-	_ = conn.SetDeadline(deadline)
-	_ = wire.WriteFrame(conn, map[string]any{
-		"jsonrpc": "2.0",
-		"method":  protocol.PaneHook.Name,
-		"params":  protocol.HookParams{Token: token, Payload: payload, Ancestors: ancestors()},
-	})
+	_ = holder.PassHook(ctx, socket, protocol.HookParams{Token: token, Payload: payload, Ancestors: ancestors()})
 }
 
 func ancestors() (line []protocol.Process) {

@@ -13,16 +13,34 @@ import (
 	"time"
 
 	"wilco/protocol"
+	"wilco/server/internal/holder"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/wire"
 )
 
-// startTimeout covers a predecessor's shutdown as well as the start itself.
-const startTimeout = time.Minute
+const (
+	// startTimeout covers a predecessor's shutdown as well as the start itself.
+	startTimeout = time.Minute
+	// A pane waits so long for a server, and looks for it at this interval.
+	reviveTimeout, revivePause = 15 * time.Second, 50 * time.Millisecond
+)
 
-// start launches a server unless another client does so first. A stale socket
-// is left for that server to clear, once it holds the lock that proves it stale.
-func start(ctx context.Context, workspace paths.Workspace, o Options) (*Client, error) {
+// revive has a pane's holder start a server, and waits for that or for one that is on its way.
+func revive(ctx context.Context, socket string, o Options) (*link, error) {
+	for deadline := time.Now().Add(reviveTimeout); time.Now().Before(deadline); {
+		if o.Token == "" || !holder.Revive(socket, o.Token) || !sleep(ctx, revivePause) {
+			break
+		}
+		if l, err := open(ctx, socket, o); !errors.Is(err, ErrNoServer) {
+			return l, err
+		}
+	}
+	return nil, ErrNoServer
+}
+
+// start launches a server unless another client does so first, and calls prepare before it looks. A stale
+// socket is left for that server to clear, once it holds the lock that proves it stale.
+func start(ctx context.Context, workspace paths.Workspace, o Options, prepare func() error) (*link, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout,
 		fmt.Errorf("the server did not start in %v; see %s", startTimeout, workspace.Log()))
 	defer cancel()
@@ -35,6 +53,9 @@ func start(ctx context.Context, workspace paths.Workspace, o Options) (*Client, 
 		return nil, orCause(ctx, err)
 	}
 	defer unlock()
+	if err := prepare(); err != nil {
+		return nil, orCause(ctx, err)
+	}
 	if c, err := open(ctx, workspace.Socket, o); !errors.Is(err, ErrNoServer) {
 		return c, err
 	}
@@ -70,7 +91,7 @@ func launch(ctx context.Context, workspace paths.Workspace, program string) (err
 
 	cmd := exec.Command(program, "server", "run", "--workspace", workspace.Root)
 	cmd.Dir = "/" // It must not keep the caller's folder from being unmounted.
-	cmd.Env = append(serverEnv(workspace.Home), wire.EnvReadyFD+"=3")
+	cmd.Env = append(serverEnv(workspace.Home), wire.EnvReadyFD+"=3", wire.EnvServes+"="+workspace.Socket)
 	cmd.ExtraFiles = []*os.File{serverEnd}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err = cmd.Start()

@@ -18,19 +18,24 @@ func Workspace(flag string) (string, error) {
 	if flag != "" {
 		return paths.Root(flag)
 	}
-	here, err := paths.Find(".")
+	home, err := paths.FindHome()
 	if err != nil {
 		return "", err
 	}
-	// The socket of a server that crashed counts too: its panes wait to be resumed.
-	socket := func(dir string) string { return here.Home.Workspace(dir).Socket }
-	if dir, ok := nearest(here.Root, socket); ok {
+	here, gone := paths.Root(".")
+	if pwd := os.Getenv("PWD"); gone != nil && filepath.IsAbs(pwd) {
+		here = paths.Resolve(pwd) // Only the shell still knows where it is.
+	} else if gone != nil {
+		return "", gone
+	}
+	// The socket of a server that crashed counts too: its agents wait to be taken up.
+	if dir, ok := nearest(here, func(dir string) string { return home.Workspace(dir).Socket }); ok {
 		return dir, nil
 	}
-	if dir, ok := nearest(here.Root, func(dir string) string { return filepath.Join(dir, ".git") }); ok {
+	if dir, ok := nearest(here, func(dir string) string { return filepath.Join(dir, ".git") }); ok && gone == nil {
 		return dir, nil
 	}
-	return here.Root, nil
+	return here, gone
 }
 
 // nearest returns the first folder from dir upward whose marker exists.

@@ -2,17 +2,16 @@ package daemon
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"net"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
+	"wilco/pty"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/wire"
 )
@@ -20,35 +19,61 @@ import (
 // handoverTimeout is how long a server waits for its predecessor to end its agents and leave.
 const handoverTimeout = 30 * time.Second
 
+// lookAgain is the pause between two looks for a server that is making its socket again.
+const lookAgain = 20 * time.Millisecond
+
 // claim makes this process the workspace's one server.
 func claim(ctx context.Context, workspace paths.Workspace) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, handoverTimeout)
-	defer cancel()
-	if conn, err := wire.Dial(ctx, workspace.Socket); err == nil {
-		conn.Close()
-		return nil, fmt.Errorf("a server is already running for %s; see `wilco server status`", workspace.Root)
+	taken := fmt.Errorf("a server is already running for %s; see `wilco server status`", workspace.Root)
+	if answers(ctx, workspace.Socket) {
+		return nil, taken
 	}
-	unlock, err = paths.Lock(ctx, workspace.ServerLock())
-	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another server still holds %s; end the process that %s names last", workspace.ServerLock(), workspace.Log())
+	ctx, cancel := context.WithTimeoutCause(ctx, handoverTimeout,
+		fmt.Errorf("another server still holds %s; end the process that %s names last", workspace.ServerLock(), workspace.Log()))
+	defer cancel()
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+
+	// One whose files have been deleted holds no lock that we could see. It makes them again, or exits.
+	if _, err := os.Stat(workspace.ServerLock()); err != nil {
+		for _, other := range olderServers(workspace) {
+			for other.Signal(checkFiles); other.Running(); time.Sleep(lookAgain) {
+				if answers(ctx, workspace.Socket) {
+					return nil, taken
+				} else if ctx.Err() != nil {
+					return nil, fmt.Errorf("the files of the server in process %d have been deleted, and it does not answer; end that process", other.PID)
+				}
+			}
+		}
+	}
+	go func() {
+		for time.Sleep(lookAgain); ctx.Err() == nil; time.Sleep(lookAgain) {
+			if answers(ctx, workspace.Socket) {
+				giveUp(taken)
+			}
+		}
+	}()
+	if unlock, err = paths.Lock(ctx, workspace.ServerLock()); err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
 	}
 	return unlock, err
 }
 
-// listen replaces whatever is at socket. The lock proves that no server is behind it.
-func listen(socket string) (*net.UnixListener, error) {
-	if err := os.Remove(socket); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+func answers(ctx context.Context, socket string) bool {
+	conn, _, err := wire.Dial(ctx, socket)
+	if err == nil {
+		conn.Close()
 	}
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: socket})
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Chmod(socket, 0o600); err != nil {
-		listener.Close()
-		return nil, err
-	}
-	return listener, nil
+	return err == nil
+}
+
+func olderServers(workspace paths.Workspace) []pty.Process {
+	self, _ := pty.Describe(os.Getpid())
+	servers := pty.Find(func(argv []string) bool { return len(argv) > 2 && argv[1] == "server" && argv[2] == "run" })
+	return slices.DeleteFunc(servers, func(p pty.Process) bool {
+		p, _ = pty.Describe(p.PID)
+		return p.Started >= self.Started || !slices.Contains(p.Env, wire.EnvServes+"="+workspace.Socket)
+	})
 }
 
 // launcher returns a function whose first call tells the client that started

@@ -1,5 +1,5 @@
 // Package daemon is the life of one workspace's server: its lock, files,
-// sockets and log, the reloading of its settings and profiles, and its exit when idle.
+// sockets and log, their repair, the reloading of its settings and profiles, and its exit when idle.
 //
 // It must not know what a request or a message means.
 package daemon
@@ -9,27 +9,41 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
 	"go.uber.org/zap"
 
-	"wilco/protocol"
 	"wilco/server/internal/hub"
 	"wilco/server/internal/link"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/rpc"
 	"wilco/server/internal/session"
-	"wilco/server/internal/wake"
 	"wilco/server/internal/watch"
 	"wilco/server/internal/wire"
 )
 
 var (
-	errAsked = errors.New("a client asked")
-	errIdle  = errors.New("idle")
+	errAsked    = errors.New("a client asked")
+	errReplaced = errors.New("a client asked it to leave its agents to the next")
+	errIdle     = errors.New("idle")
 )
+
+// daemon is a server that has claimed its workspace.
+type daemon struct {
+	workspace paths.Workspace
+	program   program
+	lock      mark
+	unlock    func()
+	log       *zap.Logger
+	logFile   *logFile
+	stop      context.CancelCauseFunc
+
+	hub     *hub.Hub
+	server  *rpc.Server
+	windows *link.Link
+	sockets *sockets
+}
 
 // Run serves a workspace until ctx ends, a client asks it to stop, or it has
 // been idle for long enough. An error says why the server could not start or
@@ -38,103 +52,104 @@ func Run(ctx context.Context, folder string) (err error) {
 	tell := launcher()
 	defer func() { tell(err) }()
 
-	workspace, err := paths.Find(folder)
-	if err != nil {
+	d := new(daemon)
+	if d.workspace, err = paths.Find(folder); err != nil {
 		return err
 	}
-	if err := workspace.Prepare(); err != nil {
+	if err := d.workspace.Prepare(); err != nil {
 		return err
 	}
-	unlock, err := claim(ctx, workspace)
-	if err != nil {
+	if d.program, err = openProgram(); err != nil {
 		return err
 	}
-	defer unlock()
+	defer d.program.Close()
+	if d.unlock, err = claim(ctx, d.workspace); err != nil {
+		return err
+	}
+	d.lock = markOf(d.workspace.ServerLock())
+	defer func() { d.unlock() }()
 
-	log, closeLog := openLog(workspace)
-	defer closeLog()
-	log.Info("starting", zap.String("version", wire.Version), zap.Int("pid", os.Getpid()), zap.String("workspace", workspace.Root))
-	if err = serve(ctx, workspace, log, func() { tell(nil) }); err != nil {
-		log.Error("failed", zap.Error(err))
+	d.log, d.logFile = openLog(d.workspace)
+	defer d.logFile.Close()
+	d.log.Info("starting", zap.String("version", wire.Version), zap.Int("pid", os.Getpid()), zap.String("workspace", d.workspace.Root))
+	if err = d.serve(ctx, func() { tell(nil) }); err != nil {
+		d.log.Error("failed", zap.Error(err))
 	}
 	return err
 }
 
-func serve(ctx context.Context, workspace paths.Workspace, log *zap.Logger, ready func()) (err error) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-
-	if err := keepProgram(workspace.Program()); err != nil {
-		return fmt.Errorf("cannot keep a copy of wilco for the agents to call: %w", err)
-	}
+func (d *daemon) serve(ctx context.Context, ready func()) (err error) {
+	ctx, d.stop = context.WithCancelCause(ctx)
+	defer d.stop(nil)
 	watcher := watch.New()
 	defer watcher.Close()
-	files := watchFiles(workspace.Home, watcher)
-	windows := link.New(workspace, log.Named("link"))
-	h, err := hub.Open(hub.Options{
-		Options: session.Options{
-			Workspace: workspace.Root, State: workspace.State(), Socket: workspace.Socket, Wilco: workspace.Program(),
-			Profiles: files.Profiles, Files: watcher, Log: log,
-		},
-		Database: workspace.Database(), Settings: files.Settings, Link: windows,
-	})
-	if err != nil {
+	files := watchFiles(d.workspace.Home, watcher)
+	if err := d.open(files.Configuration, watcher); err != nil {
 		return err
 	}
-	server := rpc.NewServer(rpc.Options{
-		Hub:       h,
-		Peers:     windows,
-		Workspace: workspace.Root,
-		Socket:    workspace.Socket,
-		Log:       log.Named("rpc"),
-		Shutdown:  func() { stop(errAsked) },
-	})
-	// Clients are hung up on last: that is how they know that the agents have ended and the database is closed.
-	defer server.Close()
-	defer func() { err = errors.Join(err, h.Close()) }()
-	defer windows.Close()
 
-	windows.Start(h, watcher)
-	requests, err := listen(workspace.Socket)
-	if err != nil {
-		return err
-	}
-	defer requests.Close()
-	terminals, err := listen(paths.TerminalSocket(workspace.Socket))
-	if err != nil {
-		return err
-	}
-	defer terminals.Close()
-
+	problems := &problems{log: d.log, hub: d.hub, watcher: watcher, changed: make(chan struct{}, 1)}
 	// A window that is cut off from the others still has its own agents to run.
-	var standing []protocol.Problem
-	if err := windows.Announce(); err != nil {
-		standing = append(standing, protocol.Problem{Message: fmt.Sprintf(
-			"this window may be cut off from the others (%v); fix that, then run `wilco server restart`", err)})
+	if err := d.windows.Announce(); err != nil {
+		problems.standing = fmt.Sprintf("this window may be cut off from the others (%v); fix that, then run `wilco server restart`", err)
 	}
-	reconfigured := make(chan struct{}, 1)
-	configure := func(c Configuration) {
-		log.Info("settings and profiles read", zap.Int("problems", len(c.Problems)))
-		problems := slices.Concat(c.Problems, standing)
-		if trouble := watcher.Trouble(); trouble != "" {
-			log.Warn(trouble)
-			problems = append(problems, protocol.Problem{Message: trouble})
-		}
-		h.Configure(c.Settings, c.Profiles, problems)
-		wake.Signal(reconfigured)
-	}
-	configure(files.Configuration)
+	problems.configure(files.Configuration)
+	d.server.Serve(d.sockets.requests, d.sockets.terminals)
+	d.hub.TakeUp()
 
-	server.Serve(requests, terminals)
 	var work sync.WaitGroup
-	work.Go(func() { files.follow(ctx, configure) })
+	work.Go(func() { files.follow(ctx, problems.configure) })
+	work.Go(func() { d.keepFiles(ctx, watcher, problems.cannotRepair) })
 	ready()
 
-	awaitIdle(ctx, h, server, reconfigured)
-	stop(errIdle)
-	log.Info("stopping", zap.NamedError("reason", context.Cause(ctx)))
+	awaitIdle(ctx, d.hub, d.server, problems.changed)
+	d.stop(errIdle)
+	d.log.Info("stopping", zap.NamedError("reason", context.Cause(ctx)))
 	work.Wait()
+	return d.close(errors.Is(context.Cause(ctx), errReplaced))
+}
+
+// open gets as far as listening. A server that fails to leaves the agents of the last one as they are.
+func (d *daemon) open(c Configuration, watcher *watch.Watcher) (err error) {
+	w := d.workspace
+	d.windows = link.New(w, d.log.Named("link"))
+	d.hub, err = hub.Open(hub.Options{
+		Options: session.Options{
+			Workspace: w.Root, State: w.State(), CrashLog: w.CrashLog(), Socket: w.Socket, Wilco: w.Program(),
+			Profiles: c.Profiles, Files: watcher, Log: d.log,
+		},
+		Database: w.Database(), Settings: c.Settings, Link: d.windows,
+	})
+	if err != nil {
+		return err
+	}
+	d.server = rpc.NewServer(rpc.Options{
+		Hub: d.hub, Peers: d.windows, Workspace: w.Root, Socket: w.Socket, Log: d.log.Named("rpc"),
+		Shutdown: func() { d.stop(errAsked) }, HandOver: func() { d.stop(errReplaced) },
+	})
+	d.windows.Start(d.hub, watcher)
+	if err = d.program.keep(w.Program()); err == nil {
+		d.sockets, err = listen(w.Socket)
+	}
+	if err != nil {
+		d.windows.Close()
+		return errors.Join(err, d.hub.Close())
+	}
 	return nil
+}
+
+// close hangs up on clients last: that is how they know that the agents have ended or are free, and the database is closed.
+func (d *daemon) close(keepAgents bool) error {
+	defer d.server.Close()
+	if keepAgents {
+		d.hub.Leave()
+	} else {
+		d.hub.Stop()
+		d.sockets.remove()
+	}
+	d.sockets.close()
+	d.windows.Close()
+	return d.hub.Close()
 }
 
 // awaitIdle returns when the server has retired for want of anything to do, or ctx ends.

@@ -14,15 +14,20 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/client"
+	"wilco/server/internal/holder"
 	"wilco/server/internal/paths"
 )
 
 const patience = 30 * time.Second
 
-// TestMain is the server when a client launches this binary as one.
+// TestMain is the server or a holder when this binary is launched as one.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 5 && os.Args[1] == "server" {
 		_ = Run(context.Background(), os.Args[4])
+		return
+	}
+	if len(os.Args) == 4 && os.Args[1] == holder.Verb {
+		_ = holder.Main(os.Args[2], os.Args[3])
 		return
 	}
 	os.Exit(m.Run())
@@ -221,7 +226,10 @@ func TestTheKeptProgramIsThisOne(t *testing.T) {
 	must(t, err)
 	kept, copied := filepath.Join(t.TempDir(), "wilco"), filepath.Join(t.TempDir(), "wilco")
 	write(t, kept, "an older release")
-	must(t, errors.Join(keepProgram(kept), keepProgram(kept), copyProgram(self, copied)))
+	program, err := openProgram()
+	must(t, err)
+	defer program.Close()
+	must(t, errors.Join(program.keep(kept), program.keep(kept), program.copyTo(copied)))
 	for _, path := range []string{kept, copied} {
 		got, _ := os.ReadFile(path)
 		beside, _ := os.ReadDir(filepath.Dir(path))

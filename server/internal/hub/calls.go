@@ -2,19 +2,22 @@ package hub
 
 import (
 	"context"
+	"errors"
 
 	"wilco/protocol"
 	"wilco/server/internal/agent"
+	"wilco/server/internal/attach"
 	"wilco/server/internal/config"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/session"
-	"wilco/server/internal/terminal"
 )
 
 var (
-	errStopping = core.WrongState("The server is stopping. Try again in a moment.")
-	errBug      = protocol.Errorf(protocol.CodeInternal, "The server hit a bug. Its log has the details.")
+	errStopping   = core.WrongState("The server is stopping. Try again in a moment.")
+	errCutShort   = core.WrongState("The server stopped before it answered. Check what took effect before you try again.")
+	errRestarting = protocol.Errorf(protocol.CodeRestarting, "The server is restarting, and nothing was changed. Connect again.")
+	errBug        = protocol.Errorf(protocol.CodeInternal, "The server hit a bug. Its log has the details.")
 )
 
 // do runs work on the loop.
@@ -30,8 +33,16 @@ func (h *Hub) do(work func() error) error {
 	case h.calls <- call:
 		return <-done
 	case <-h.stopped:
-		return errStopping
+		return h.refusal()
 	}
+}
+
+// refusal is for a call that has changed nothing, once the loop has stopped.
+func (h *Hub) refusal() error {
+	if h.leaving.Load() {
+		return errRestarting
+	}
+	return errStopping
 }
 
 func (h *Hub) tell(work func()) {
@@ -66,7 +77,12 @@ func (h *Hub) request(ctx context.Context, event func(engine.RequestID) engine.E
 	case reply := <-replied:
 		return reply.Result, reply.Err
 	case <-h.stopped:
-		return nil, errStopping
+	}
+	select {
+	case reply := <-replied:
+		return reply.Result, reply.Err
+	default:
+		return nil, errCutShort
 	}
 }
 
@@ -77,9 +93,13 @@ func (h *Hub) reply(reply engine.Reply) {
 
 // Call makes a request of the engine, with parameters of the method's type.
 func (h *Hub) Call(ctx context.Context, caller engine.Caller, method string, params any) (any, error) {
-	return h.request(ctx, func(id engine.RequestID) engine.Event {
+	result, err := h.request(ctx, func(id engine.RequestID) engine.Event {
 		return engine.Request{ID: id, Caller: caller, Method: method, Params: params}
 	})
+	if errors.Is(err, errCutShort) && method == protocol.MessageWait.Name {
+		err = h.refusal()
+	}
+	return result, err
 }
 
 // Follow passes every later event to deliver until ctx ends. Deliver runs on the loop, so it must not wait for anything.
@@ -94,6 +114,10 @@ func (h *Hub) Identify(pid int, token string, editor bool) (caller engine.Caller
 	if err != nil {
 		return "", err
 	}
+	select {
+	case <-h.takenUp:
+	case <-h.stopped:
+	}
 	err = h.do(func() (err error) {
 		client := h.sessions.Client(line, token)
 		client.Editor = editor
@@ -103,16 +127,47 @@ func (h *Hub) Identify(pid int, token string, editor bool) (caller engine.Caller
 	return caller, err
 }
 
-// Terminal returns a pane's terminal, for a viewer.
-func (h *Hub) Terminal(ref string) (term *terminal.Terminal, _ error) {
+// Read returns the text on a pane's screen.
+func (h *Hub) Read(params protocol.ReadParams) (read protocol.ScreenText, err error) {
+	var s *session.Session
+	if read.Pane, s, err = h.screen(params.Pane); err == nil {
+		read.Text, err = s.Read(read.Pane, params.Scrollback)
+	}
+	return read, err
+}
+
+// Show shows a viewer its pane, once any restart of that is over.
+func (h *Hub) Show(ctx context.Context, visit *attach.Visit) error {
+	ref := visit.Hello.Pane
+	if _, err := h.request(ctx, func(id engine.RequestID) engine.Event { return engine.AwaitPane{ID: id, Pane: ref} }); err != nil {
+		return err
+	}
+	name, s, err := h.screen(ref)
+	if err != nil {
+		return err
+	}
+	return s.Show(name, visit)
+}
+
+func (h *Hub) screen(ref string) (name string, s *session.Session, _ error) {
 	err := h.do(func() error {
-		run, err := h.engine.RunOf(ref)
-		if err == nil {
-			term = h.sessions.Terminal(run)
-		}
+		screen, err := h.engine.ScreenOf(ref)
+		name, s = screen.Pane, h.sessions.Session(screen.Run)
 		return err
 	})
-	return term, err
+	return name, s, err
+}
+
+// Reachable reports that every holder's socket is in its place.
+func (h *Hub) Reachable() bool {
+	reachable := true
+	h.tell(func() { reachable = h.sessions.Reachable() })
+	return reachable
+}
+
+// Repair makes the database and the agents' files again, if they have been deleted.
+func (h *Hub) Repair() error {
+	return h.do(func() error { return errors.Join(h.store.Repair(), h.sessions.Repair()) })
 }
 
 // Hook passes on what an agent gave to its hook command.

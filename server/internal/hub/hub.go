@@ -7,6 +7,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -19,6 +20,9 @@ import (
 	"wilco/server/internal/store"
 	"wilco/server/internal/wake"
 )
+
+// takeUpTime is how long the first callers wait for agents to be taken up. Any that take longer show as starting.
+const takeUpTime = 2 * time.Second
 
 // Link carries packets to other windows.
 type Link interface {
@@ -46,18 +50,26 @@ type Hub struct {
 	calls   chan func()
 	stop    func()
 	stopped chan struct{}
+	// takenUp is closed once the runs of the last server have been caught up with, or have had their time.
+	takenUp chan struct{}
+	// leaving reports that another server follows this one.
+	leaving  atomic.Bool
+	stopping bool
 
 	// The rest belongs to the loop.
-	engine      *engine.Engine
-	store       *store.Store
-	sessions    *session.Set
-	alarm       *time.Timer
+	engine   *engine.Engine
+	store    *store.Store
+	sessions *session.Set
+	alarm    *time.Timer
+	// toTakeUp are the runs that the database has as running.
+	toTakeUp    []engine.TakeUp
+	caughtUp    func()
 	subscribers map[*func(protocol.Event)]struct{}
 	replies     map[engine.RequestID]chan<- engine.Reply
 	lastRequest engine.RequestID
 }
 
-// Open takes up a window where its last server left it.
+// Open opens a window as its last server left it. It serves no caller before [Hub.TakeUp].
 func Open(options Options) (*Hub, error) {
 	db, err := store.Open(options.Database)
 	if err != nil {
@@ -71,7 +83,7 @@ func Open(options Options) (*Hub, error) {
 	h := &Hub{
 		log: options.Log, link: options.Link, store: db, sessions: session.NewSet(options.Options, options.Settings),
 		quiet: make(chan struct{}, 1), calls: make(chan func()), stop: stop, stopped: make(chan struct{}), alarm: time.NewTimer(0),
-		subscribers: map[*func(protocol.Event)]struct{}{}, replies: map[engine.RequestID]chan<- engine.Reply{},
+		takenUp: make(chan struct{}), subscribers: map[*func(protocol.Event)]struct{}{}, replies: map[engine.RequestID]chan<- engine.Reply{},
 	}
 	h.settings.Store(&options.Settings)
 	h.engine = engine.New(time.Now(), options.Workspace, engine.Configured{Settings: options.Settings, Agents: h.sessions.Agents()}, stored)
@@ -80,12 +92,38 @@ func Open(options Options) (*Hub, error) {
 	return h, nil
 }
 
-// Close ends the agents. They stay on record as running, so the next server lists them as lost.
-func (h *Hub) Close() error {
+// TakeUp takes up the agents that have outlived the last server. Their holders obey
+// only the process that listens on the workspace's socket, so it comes after that.
+func (h *Hub) TakeUp() {
+	h.tell(func() {
+		h.caughtUp = sync.OnceFunc(func() { close(h.takenUp) })
+		time.AfterFunc(takeUpTime, h.caughtUp)
+		h.sessions.TakeUp(h.toTakeUp)
+		h.toTakeUp = nil
+		h.apply()
+	})
+}
+
+// Leave lets what is being typed finish, for a server that is being replaced.
+func (h *Hub) Leave() {
+	h.leaving.Store(true)
+	_, _ = h.request(context.Background(), func(id engine.RequestID) engine.Event { return engine.Leave{ID: id} })
+}
+
+// Stop saves what the agents would lose, and has Close end them. They stay on record as running, so the next server lists them as lost.
+func (h *Hub) Stop() {
+	h.stopping = true
 	_, _ = h.request(context.Background(), func(id engine.RequestID) engine.Event { return engine.Stop{ID: id} })
+}
+
+// Close leaves the agents to the next server, unless it follows Stop.
+func (h *Hub) Close() error {
 	h.stop()
-	<-h.stopped
-	h.sessions.Close()
+	if <-h.stopped; h.stopping {
+		h.sessions.Close()
+	} else {
+		h.sessions.Leave()
+	}
 	return h.store.Close()
 }
 
@@ -116,7 +154,7 @@ func (h *Hub) observe(changed *session.Session) {
 func (h *Hub) apply(events ...engine.Event) {
 	for {
 		out := h.engine.Apply(time.Now(), events...)
-		for events = h.sessions.Type(out.Keys); out.Question != nil; events = append(events, h.sessions.Type(out.Keys)...) {
+		for h.sessions.Type(out.Keys); out.Question != nil; h.sessions.Type(out.Keys) {
 			out = h.engine.Answer(h.answer(out.Question))
 		}
 		for _, event := range out.Events {
@@ -124,13 +162,17 @@ func (h *Hub) apply(events ...engine.Event) {
 				(*deliver)(event)
 			}
 		}
-		events = append(events, h.carryOut(out.Effects)...)
+		events = h.carryOut(out.Effects)
 		if h.alarm.Stop(); !out.Wake.IsZero() {
 			h.alarm.Reset(time.Until(out.Wake))
 		}
 		if len(events) == 0 {
 			break
 		}
+	}
+	if h.caughtUp != nil && !h.sessions.TakingUp() {
+		h.caughtUp()
+		h.caughtUp = nil
 	}
 	if busy := h.engine.Busy(); h.busy.Swap(busy) != busy {
 		wake.Signal(h.quiet)
@@ -148,9 +190,7 @@ func (h *Hub) answer(question engine.Question) (any, error) {
 	return value, err
 }
 
-// carryOut looks last, so that each look is followed at once by the keys that rest on it.
 func (h *Hub) carryOut(effects []engine.Effect) (events []engine.Event) {
-	var looks []engine.RunID
 	for _, effect := range effects {
 		switch effect := effect.(type) {
 		case engine.Reply:
@@ -158,19 +198,23 @@ func (h *Hub) carryOut(effects []engine.Effect) (events []engine.Event) {
 		case engine.Post:
 			h.link.Send(effect.Window, effect.Packet)
 		case engine.Look:
-			looks = append(looks, effect.Run)
+			h.sessions.Look(effect.Run)
 		case engine.PassKeys:
 			h.sessions.PassKeys(effect.Run)
 		case engine.End:
 			events = append(events, h.sessions.End(effect, h.post)...)
+		case engine.TakeUp:
+			h.toTakeUp = append(h.toTakeUp, effect)
+		case engine.Collect:
+			h.sessions.Collect(effect.Run)
 		case engine.Forget:
 			h.sessions.Forget(effect.Run)
 		}
 	}
-	return append(events, h.sessions.Look(looks)...)
+	return events
 }
 
-// contain, deferred, keeps a panic from ending the server, and with it every agent.
+// contain, deferred, keeps a panic from ending the server.
 func (h *Hub) contain() {
 	if cause := recover(); cause != nil {
 		h.log.Error("panic in the hub", zap.Any("cause", cause), zap.Stack("stack"))

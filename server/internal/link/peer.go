@@ -50,7 +50,7 @@ func newPeer(l *Link, workspace string) *peer {
 func (p *peer) connect(socket string) bool {
 	ctx, hangUp := context.WithCancel(p.link.alive)
 	defer hangUp()
-	raw, err := wire.Dial(ctx, socket)
+	raw, _, err := wire.Dial(ctx, socket)
 	if err != nil {
 		return false // An entry that a killed server left.
 	}

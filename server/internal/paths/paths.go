@@ -25,6 +25,7 @@ const (
 
 	rpcSuffix      = ".sock"
 	terminalSuffix = ".term"
+	holderSuffix   = ".hold"
 )
 
 // Home holds the folders that all of a user's workspaces share.
@@ -40,7 +41,7 @@ func FindHome() (Home, error) {
 		if err != nil {
 			return Home{}, fmt.Errorf("%s: %w", EnvHome, err)
 		}
-		return Home{Config: home, State: resolve(filepath.Join(home, "state"))}, nil
+		return Home{Config: home, State: Resolve(filepath.Join(home, "state"))}, nil
 	}
 	config, err := xdg("XDG_CONFIG_HOME", ".config")
 	if err != nil {
@@ -50,7 +51,7 @@ func FindHome() (Home, error) {
 	if err != nil {
 		return Home{}, err
 	}
-	return Home{Config: config, State: resolve(state)}, nil
+	return Home{Config: config, State: Resolve(state)}, nil
 }
 
 func xdg(variable, underHome string) (string, error) {
@@ -65,9 +66,9 @@ func xdg(variable, underHome string) (string, error) {
 	return filepath.Join(home, underHome, "wilco"), nil
 }
 
-// resolve follows the links in as much of path as exists, so that the answer
+// Resolve follows the links in as much of path as exists, so that the answer
 // is the same before and after the rest is created.
-func resolve(path string) string {
+func Resolve(path string) string {
 	if target, err := Real(path); err == nil {
 		return target
 	}
@@ -75,7 +76,7 @@ func resolve(path string) string {
 	if parent == path {
 		return path
 	}
-	return filepath.Join(resolve(parent), filepath.Base(path))
+	return filepath.Join(Resolve(parent), filepath.Base(path))
 }
 
 // Settings is the path of config.toml.
@@ -119,6 +120,8 @@ func Root(folder string) (string, error) {
 	}
 	info, err := os.Stat(path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && hasDatabase(Resolve(path)):
+		return Resolve(path), nil // Its agents and messages outlast it.
 	case errors.Is(err, fs.ErrNotExist):
 		return "", fmt.Errorf("the workspace %q does not exist; name a folder that does", path)
 	case err != nil:
@@ -164,6 +167,11 @@ func digest(text string) string {
 // TerminalSocket is the socket for viewers that goes with a server's RPC socket.
 func TerminalSocket(socket string) string {
 	return strings.TrimSuffix(socket, rpcSuffix) + terminalSuffix
+}
+
+// HolderSocket is the socket of a run's holder. Its name is no longer than that of the server's, beside which it lies.
+func HolderSocket(socket, run string) string {
+	return filepath.Join(filepath.Dir(socket), run+holderSuffix)
 }
 
 // State is the folder of everything that the workspace's server stores.

@@ -63,12 +63,12 @@ func TestSocketsFitAndStayApartUnderLongHomes(t *testing.T) {
 func TestFoldersAreClosedAndALinkInTheirPlaceIsRefused(t *testing.T) {
 	open, link := filepath.Join(t.TempDir(), "open"), filepath.Join(t.TempDir(), "link")
 	must(t, os.Mkdir(open, 0o755))
-	must(t, makePrivate(open))
+	must(t, MakePrivate(open))
 	if info, _ := os.Stat(open); info.Mode().Perm() != 0o700 {
 		t.Errorf("the mode is %v", info.Mode())
 	}
 	must(t, os.Symlink(open, link))
-	if err := makePrivate(link); err == nil {
+	if err := MakePrivate(link); err == nil {
 		t.Error("a link was accepted")
 	}
 }

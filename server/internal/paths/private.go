@@ -19,15 +19,15 @@ func (w Workspace) Prepare() error {
 		filepath.Dir(w.Program()),
 		filepath.Dir(w.Socket),
 	} {
-		if err := makePrivate(dir); err != nil {
+		if err := MakePrivate(dir); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// makePrivate refuses a folder that someone else got to first, as anyone can under /tmp.
-func makePrivate(dir string) error {
+// MakePrivate creates a folder that is closed to other users. It refuses one that someone else got to first, as anyone can under /tmp.
+func MakePrivate(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return fmt.Errorf("cannot create Wilco's folder (%w); fix that, or set %s to another folder", err, EnvHome)
 	}

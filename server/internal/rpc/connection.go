@@ -28,6 +28,8 @@ type connection struct {
 
 	// pid is the process at the other end.
 	pid int
+	// stay says that the other end will not hang up by itself.
+	stay func()
 
 	// These belong to the reading goroutine. Kind is zero until the handshake.
 	kind   protocol.Access
@@ -53,9 +55,9 @@ type call struct {
 	unanswered bool
 }
 
-func (s *Server) serveConnection(conn *net.UnixConn, pid int) {
+func (s *Server) serveConnection(conn *net.UnixConn, pid int, stay func()) {
 	stream := wire.ServerStream(conn, func() int { return s.Hub.Settings().Limits.FrameBytes })
-	handler := &connection{Server: s, pid: pid, open: map[jsonrpc2.ID]context.CancelFunc{}}
+	handler := &connection{Server: s, pid: pid, stay: stay, open: map[jsonrpc2.ID]context.CancelFunc{}}
 	// The library's own log would quote what it could not read.
 	silent := jsonrpc2.SetLogger(log.New(io.Discard, "", 0))
 	<-jsonrpc2.NewConn(s.alive, stream, handler, silent).DisconnectNotify()
@@ -93,7 +95,7 @@ func (s *connection) permit(method string) (route, error) {
 	r, exists := s.routes[method]
 	switch {
 	case method == protocol.Initialize.Name:
-	case s.mismatch != nil && method != protocol.Shutdown.Name:
+	case s.mismatch != nil && method != protocol.Shutdown.Name && method != protocol.HandOver.Name:
 		return r, s.mismatch
 	case s.kind == 0:
 		return r, protocol.Errorf(protocol.CodeNotInitialized, "call %s first", protocol.Initialize.Name)
@@ -201,6 +203,7 @@ func initialize(_ context.Context, c *call, p protocol.InitializeParams) (none p
 		kind = protocol.ByPane
 	} else if client == protocol.LinkClient {
 		kind = protocol.ByWindow
+		s.stay()
 	}
 	if kind != protocol.ByWindow && !s.admit(c.connected) {
 		return none, c.conn.Close()
@@ -209,7 +212,7 @@ func initialize(_ context.Context, c *call, p protocol.InitializeParams) (none p
 	s.Log.Debug("connected", zap.String("client", p.Client), zap.Int("protocol", p.ProtocolVersion))
 	if p.ProtocolVersion != protocol.Version {
 		s.mismatch = protocol.Errorf(protocol.CodeVersionMismatch,
-			"the running server is wilco %s, which speaks protocol %d and not %d; `wilco server restart` replaces it and resumes its agents",
+			"the running server is wilco %s, which speaks protocol %d and not %d; `wilco server restart` replaces it",
 			wire.Version, protocol.Version, p.ProtocolVersion)
 		return none, s.mismatch
 	}
@@ -228,6 +231,21 @@ func initialize(_ context.Context, c *call, p protocol.InitializeParams) (none p
 }
 
 func shutdown(_ context.Context, c *call, _ protocol.Empty) (protocol.Empty, error) {
+	c.stay()
 	c.afterReply = c.Shutdown
 	return protocol.Empty{}, nil
+}
+
+func handOver(_ context.Context, c *call, _ protocol.Empty) (protocol.Empty, error) {
+	c.stay()
+	c.afterReply = c.HandOver
+	return protocol.Empty{}, nil
+}
+
+func ping(context.Context, *call, protocol.Empty) (protocol.Empty, error) {
+	return protocol.Empty{}, nil
+}
+
+func readPane(_ context.Context, c *call, params protocol.ReadParams) (protocol.ScreenText, error) {
+	return c.Hub.Read(params)
 }

@@ -22,6 +22,7 @@ func (c *call) renew(end *context.CancelFunc) (ctx context.Context) {
 }
 
 func subscribe(_ context.Context, c *call, none protocol.Empty) (protocol.Snapshot, error) {
+	c.stay()
 	ctx := c.renew(&c.endFeed)
 	outbox := wire.NewOutbox[protocol.Event](maxBacklog)
 	c.Peers.Refresh()

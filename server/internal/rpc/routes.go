@@ -24,6 +24,9 @@ func routes() map[string]route {
 	own := map[string]handler{
 		protocol.Initialize.Name:   typed(protocol.Initialize, initialize),
 		protocol.Shutdown.Name:     typed(protocol.Shutdown, shutdown),
+		protocol.HandOver.Name:     typed(protocol.HandOver, handOver),
+		protocol.Ping.Name:         typed(protocol.Ping, ping),
+		protocol.PaneRead.Name:     typed(protocol.PaneRead, readPane),
 		protocol.Subscribe.Name:    typed(protocol.Subscribe, subscribe),
 		protocol.WindowGet.Name:    typed(protocol.WindowGet, getWindow),
 		protocol.WindowWatch.Name:  typed(protocol.WindowWatch, watchPeers),

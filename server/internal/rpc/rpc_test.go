@@ -22,6 +22,7 @@ import (
 	"wilco/server/internal/agent"
 	"wilco/server/internal/attach"
 	"wilco/server/internal/config"
+	"wilco/server/internal/holder"
 	"wilco/server/internal/hub"
 	"wilco/server/internal/session"
 	"wilco/server/internal/watch"
@@ -29,6 +30,15 @@ import (
 )
 
 const patience = 30 * time.Second
+
+// TestMain is a holder when the hub launches this binary as one.
+func TestMain(m *testing.M) {
+	if len(os.Args) == 4 && os.Args[1] == holder.Verb {
+		_ = holder.Main(os.Args[2], os.Args[3])
+		return
+	}
+	os.Exit(m.Run())
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -74,7 +84,7 @@ func newFixture(t *testing.T) *fixture {
 	t.Cleanup(files.Close)
 	h, err := hub.Open(hub.Options{
 		Options: session.Options{
-			Workspace: dir, State: dir, Socket: socket, Wilco: filepath.Join(dir, "wilco"), Profiles: agent.Builtin(), Files: files, Log: zap.NewNop(),
+			Workspace: dir, State: dir, Socket: socket, Wilco: os.Args[0], Profiles: agent.Builtin(), Files: files, Log: zap.NewNop(),
 		},
 		Database: filepath.Join(dir, "db"), Settings: config.Default(), Link: f,
 	})
@@ -94,7 +104,9 @@ func newFixture(t *testing.T) *fixture {
 	terminals, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket + ".term"})
 	must(t, err)
 	f.Serve(requests, terminals)
+	h.TakeUp()
 	t.Cleanup(func() {
+		h.Stop()
 		must(t, errors.Join(requests.Close(), terminals.Close(), h.Close()))
 		f.Close()
 	})
@@ -116,7 +128,7 @@ func (p *peer) Handle(ctx context.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Reque
 }
 
 func (f *fixture) dial() *peer {
-	conn, err := wire.Dial(f.t.Context(), f.Socket)
+	conn, _, err := wire.Dial(f.t.Context(), f.Socket)
 	must(f.t, err)
 	p := &peer{t: f.t, notes: make(chan json.RawMessage)}
 	p.Conn = jsonrpc2.NewConn(f.t.Context(), wire.ClientStream(conn), p, jsonrpc2.SetLogger(zap.NewStdLog(zap.NewNop())))
@@ -243,7 +255,7 @@ func TestWhoMayCallWhat(t *testing.T) {
 	may := map[string]string{
 		"initialize": "person pane window", "link/open": "person window",
 
-		"state/subscribe window/get window/watch":                                                               "person pane",
+		"ping state/subscribe window/get window/watch":                                                          "person pane",
 		"pane/spawn pane/list pane/read pane/close pane/rename pane/explain pane/editDraft":                     "person pane",
 		"message/send message/broadcast message/get message/list message/wait message/explain message/withdraw": "person pane",
 		"message/resend task/create task/list task/get task/update":                                             "person pane",
@@ -251,7 +263,7 @@ func TestWhoMayCallWhat(t *testing.T) {
 		"message/inbox message/taken": "pane",
 
 		"shutdown window/pause window/resume pane/restart pane/submit pane/setDraftAside pane/savedDraft pane/restoreDraft pane/dropDraft": "person",
-		"message/submit message/discard message/pasteAnyway message/release message/clearFinished message/erase":                           "person",
+		"handOver message/submit message/discard message/pasteAnyway message/release message/clearFinished message/erase":                  "person",
 	}
 	for _, method := range protocol.Signatures() {
 		if method.Result == nil {
@@ -282,9 +294,9 @@ func TestATokenIsItsPaneAndAWrongOneIsNobody(t *testing.T) {
 		t.Errorf("the creator is %q", task.Creator)
 	}
 	refused(t, f.connect(protocol.InitializeParams{Token: token, Client: protocol.LinkClient}).try(protocol.LinkOpen.Name, nil, nil), protocol.CodeForbidden)
-	viewer, err := wire.Dial(t.Context(), f.Socket+".term")
+	viewer, _, err := wire.Dial(t.Context(), f.Socket+".term")
 	must(t, err)
-	_, err = attach.Watch(t.Context(), viewer.(*net.UnixConn), attach.Hello{Pane: "inside", Token: token}, nil)
+	_, err = attach.Watch(t.Context(), viewer, attach.Hello{Pane: "inside", Token: token}, nil)
 	refused(t, err, protocol.CodeForbidden, "only a person")
 
 	stranger := f.dial()

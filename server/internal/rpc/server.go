@@ -6,7 +6,6 @@ package rpc
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"runtime"
@@ -19,17 +18,12 @@ import (
 	"wilco/server/internal/attach"
 	"wilco/server/internal/core"
 	"wilco/server/internal/hub"
-	"wilco/server/internal/terminal"
 	"wilco/server/internal/wake"
 	"wilco/server/internal/wire"
 )
 
-const (
-	// acceptPause keeps a server that is out of descriptors from spinning.
-	acceptPause = 100 * time.Millisecond
-	// lastWords is how long viewers get to show the end of their panes when the server stops.
-	lastWords = time.Second
-)
+// lastWords is how long callers get to take their last answers when the server stops.
+const lastWords = time.Second
 
 // Peers keeps the hub's list of other windows' panes up to date.
 type Peers interface {
@@ -45,8 +39,8 @@ type Options struct {
 	Peers             Peers
 	Workspace, Socket string
 	Log               *zap.Logger
-	// Shutdown is called when a client asks the server to stop.
-	Shutdown func()
+	// Shutdown is called when a client asks the server to stop, and HandOver when it is to leave its agents running.
+	Shutdown, HandOver func()
 }
 
 // Server answers the connections of one workspace.
@@ -54,9 +48,11 @@ type Server struct {
 	Options
 	routes map[string]route
 	// alive ends every connection when it ends.
-	alive                context.Context
-	end                  context.CancelFunc
-	connections, viewers sync.WaitGroup
+	alive                  context.Context
+	end                    context.CancelFunc
+	accepting, connections sync.WaitGroup
+	// passing counts the connections that are about to end by themselves, unlike a subscriber's.
+	passing sync.WaitGroup
 
 	clientsChanged chan struct{}
 	mu             sync.Mutex
@@ -73,57 +69,52 @@ func NewServer(o Options) *Server {
 
 // Serve starts to speak JSON-RPC on one listener and to show panes on the other, until they are closed.
 func (s *Server) Serve(requests, terminals *net.UnixListener) {
-	s.connections.Go(func() { s.accept(requests, &s.connections, s.serveConnection) })
-	s.viewers.Go(func() { s.accept(terminals, &s.viewers, s.serveViewer) })
+	s.accept(requests, s.serveConnection)
+	s.accept(terminals, s.serveViewer)
 }
 
 // Close hangs up on everyone. It comes after the listeners and the hub are closed.
 func (s *Server) Close() {
+	s.accepting.Wait()
 	impatient := time.AfterFunc(lastWords, s.end)
-	s.viewers.Wait()
+	s.passing.Wait()
 	impatient.Stop()
 	s.end()
 	s.connections.Wait()
 }
 
-func (s *Server) serveViewer(conn *net.UnixConn, pid int) {
+func (s *Server) serveViewer(conn *net.UnixConn, pid int, _ func()) {
 	limits := s.Hub.Settings().Limits
-	attach.Serve(conn, limits.Cols, limits.Rows, func(hello attach.Hello) (*terminal.Terminal, error) {
-		switch caller, err := s.Hub.Identify(pid, hello.Token, false); {
+	attach.Serve(conn, limits.Cols, limits.Rows, func(visit *attach.Visit) (err error) {
+		defer s.contain("attach", &err)
+		switch caller, err := s.Hub.Identify(pid, visit.Hello.Token, false); {
 		case err != nil:
-			return nil, err
+			return err
 		case caller != "":
-			return nil, core.Forbidden("only a person can attach to a pane; from inside one, use `wilco read`")
+			return core.Forbidden("only a person can attach to a pane; from inside one, use `wilco read`")
 		}
-		return s.Hub.Terminal(hello.Pane)
+		return s.Hub.Show(s.alive, visit)
 	})
 }
 
-func (s *Server) accept(l *net.UnixListener, group *sync.WaitGroup, serve func(conn *net.UnixConn, pid int)) {
-	for {
-		conn, err := l.AcceptUnix()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			s.Log.Warn("cannot accept a connection", zap.Error(err))
-			time.Sleep(acceptPause)
-			continue
-		}
-		group.Go(func() {
-			defer conn.Close()
-			defer context.AfterFunc(s.alive, func() { conn.Close() })()
-			defer s.contain("connection", new(error))
-			pid, err := wire.CheckPeer(conn)
-			if err != nil {
-				s.Log.Warn("refused a connection", zap.Error(err))
-				return
-			}
-			serve(conn, pid)
-		})
-	}
+// accept serves each connection from a goroutine of its own. Serve calls stay for one that Close need not wait for.
+func (s *Server) accept(l *net.UnixListener, serve func(conn *net.UnixConn, pid int, stay func())) {
+	s.accepting.Go(func() {
+		wire.Accept(l, func(conn *net.UnixConn, pid int) {
+			s.passing.Add(1)
+			stay := sync.OnceFunc(s.passing.Done)
+			s.connections.Go(func() {
+				defer stay()
+				defer conn.Close()
+				defer context.AfterFunc(s.alive, func() { conn.Close() })()
+				defer s.contain("connection", new(error))
+				serve(conn, pid, stay)
+			})
+		}, func(err error) { s.Log.Warn("refused a connection", zap.Error(err)) })
+	})
 }
 
-// contain, deferred, turns a panic into an error, so that one bad request ends no agent.
+// contain, deferred, turns a panic into an error, so that one bad request costs no other.
 func (s *Server) contain(what string, err *error) {
 	cause := recover()
 	if cause == nil {

@@ -1,13 +1,15 @@
 package session
 
 import (
-	"crypto/subtle"
 	"slices"
+	"time"
 
 	"wilco/protocol"
 	"wilco/pty"
+	"wilco/server/internal/agent"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/engine"
+	"wilco/server/internal/holder"
 )
 
 // Ancestors returns the process at the other end of a connection, and those that led to it.
@@ -22,15 +24,19 @@ func Ancestors(pid int) ([]pty.Process, error) {
 
 // Client gathers what the engine needs to tell who a caller is.
 func (set *Set) Client(line []pty.Process, token string) engine.Client {
-	client := engine.Client{HasToken: token != "", Jobs: map[engine.RunID]int{}}
-	if s := set.withToken(token); s != nil {
-		client.TokenOf = s.run
+	client := engine.Client{Jobs: map[engine.RunID]int{}}
+	if token != "" {
+		client.TokenOf = engine.RunID(holder.RunOf(token))
 	}
 	for _, process := range line {
-		client.Line = append(client.Line, engine.Process{PID: process.PID, Session: process.Session, Agent: set.Profiles.IsAgent(process)})
+		_, run, _ := holder.Holds(process)
+		client.Line = append(client.Line, engine.Process{PID: process.PID, Session: process.Session, Agent: set.Profiles.IsAgent(process), Holds: engine.RunID(run)})
 	}
 	if slices.ContainsFunc(client.Line, func(p engine.Process) bool { return p.Agent }) {
 		for run, s := range set.sessions {
+			if s.front == nil {
+				continue
+			}
 			if pid, moved := s.front.JobProcess(s.subject); moved {
 				client.Jobs[run] = pid
 			}
@@ -39,29 +45,27 @@ func (set *Set) Client(line []pty.Process, token string) engine.Client {
 	return client
 }
 
-// Hook passes on what an agent gave to its hook command, unless another agent started that one.
+// Hook passes on a hook's payload that has come to the server, and not to the holder.
 func (set *Set) Hook(params protocol.HookParams) {
-	s := set.withToken(params.Token)
-	if s == nil {
-		return
-	}
-	var line []pty.Process
-	for _, p := range params.Ancestors {
-		if p.PID == s.term.Process().PID || line != nil {
-			line = append(line, pty.Process{PID: p.PID, Group: p.Group, Argv: p.Argv})
+	if s := set.sessions[engine.RunID(holder.RunOf(params.Token))]; s != nil && s.front != nil && !s.exited {
+		for _, hook := range s.ownHooks([]holder.Hook{{At: time.Now(), Payload: params.Payload, Ancestors: params.Ancestors}}) {
+			s.follower.Load().Hook(hook)
 		}
-	}
-	if !set.Profiles.Nested(line) {
-		s.hooked = true
-		s.follower.Load().Hook(params.Payload)
 	}
 }
 
-func (set *Set) withToken(token string) *Session {
-	for _, s := range set.sessions {
-		if !s.exited && subtle.ConstantTimeCompare([]byte(s.token), []byte(token)) == 1 {
-			return s
+// ownHooks leaves out those that another agent ran, which the pane's own has started.
+func (s *Session) ownHooks(hooks []holder.Hook) (own []agent.Hook) {
+	for _, hook := range hooks {
+		var line []pty.Process
+		for _, p := range hook.Ancestors {
+			if p.PID == s.program.PID || line != nil {
+				line = append(line, pty.Process{PID: p.PID, Group: p.Group, Argv: p.Argv})
+			}
+		}
+		if !s.set.Profiles.Nested(line) {
+			s.hooked, own = true, append(own, agent.Hook{At: hook.At, Payload: hook.Payload})
 		}
 	}
-	return nil
+	return own
 }

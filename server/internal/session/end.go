@@ -3,23 +3,34 @@ package session
 import (
 	"cmp"
 	"os"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
 	"wilco/pty"
 	"wilco/server/internal/agent"
+	"wilco/server/internal/attach"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/holder"
 )
 
 // End carries out [engine.End]. It returns what the session had yet to report, and calls done from another goroutine.
 func (set *Set) End(end engine.End, done func(engine.Event)) (events []engine.Event) {
 	profile, _ := set.Profiles.Lookup(cmp.Or(end.Pane.Front, end.Pane.Agent))
 	place, env, s := agent.Place(end.Pane.Place), orOwn(end.Env), set.sessions[end.Run]
+	var hangUp func()
 	if s != nil {
 		events = s.observe(time.Now())
-		profile, place, env = s.front, s.place, s.subject.Env
+		if s.front != nil {
+			profile, place, env = s.front, s.place, s.subject.Env
+		}
+		var viewers attach.Ending
+		if end.Restart {
+			viewers = attach.Ending{Reason: attach.Restarting, Pane: end.Pane.ID}
+		}
+		hangUp = s.ender(viewers)
 	}
 	set.work.Go(func() {
 		ended := engine.Ended{Pane: end.Pane.ID, JobStopped: true}
@@ -27,12 +38,12 @@ func (set *Set) End(end engine.End, done func(engine.Event)) (events []engine.Ev
 			if err := profile.StopJob(place, env, end.Pane.Cwd); err != nil {
 				set.Log.Warn("an agent's work may still be running", zap.String("pane", end.Pane.Name), zap.Error(err))
 				ended.JobStopped = false
-			} else if s != nil {
+			} else if s != nil && s.follower.Load() != nil {
 				s.follower.Load().JobStopped()
 			}
 		}
 		if s != nil && end.HangUp {
-			s.term.Close()
+			hangUp()
 			<-s.over
 		}
 		done(ended)
@@ -40,12 +51,50 @@ func (set *Set) End(end engine.End, done func(engine.Event)) (events []engine.Ev
 	return events
 }
 
+// ender returns a function that ends the run with all that it has started, for another goroutine to call.
+func (s *Session) ender(viewers attach.Ending) func() {
+	front, subject, program := s.front, s.subject, s.program.PID
+	return func() {
+		spare := []int{os.Getpid()}
+		if front != nil {
+			spare = append(spare, sharedBy(front.Jobs(subject), s.holder.Process().PID, program)...)
+		}
+		s.holder.End(holder.End{Viewers: viewers, Spare: spare})
+	}
+}
+
+// sharedBy returns the daemons that a run has detached from its terminal, and that these jobs now live in.
+func sharedBy(jobs []int, holder, program int) (daemons []int) {
+	for _, job := range jobs {
+		line := pty.Ancestors(job)
+		if at := slices.IndexFunc(line, func(p pty.Process) bool { return p.PID == holder }); at >= 0 {
+			if below := slices.DeleteFunc(line[at+1:], func(p pty.Process) bool { return p.Session == program }); len(below) > 0 {
+				daemons = append(daemons, below[0].PID)
+			}
+		}
+	}
+	return daemons
+}
+
+// Forget carries out [engine.Forget].
+func (set *Set) Forget(run engine.RunID) {
+	s := set.sessions[run]
+	s.exited = true
+	delete(set.sessions, run)
+	end := s.ender(attach.Ending{Reason: attach.Stopped})
+	set.work.Go(func() {
+		end()
+		set.removeFiles(run)
+	})
+}
+
+// Collect carries out [engine.Collect].
+func (set *Set) Collect(run engine.RunID) { set.work.Go(func() { set.removeFiles(run) }) }
+
 func (set *Set) recover(q engine.Recover) []evidence.Fact {
 	pane := q.Pane
-	if pane.PID != 0 && pane.EndedAt.IsZero() {
-		if err := pty.EndOrphan(pane.PID, pane.Started); err != nil {
-			set.Log.Warn("cannot end an agent that was left behind", zap.String("pane", pane.Name), zap.Error(err))
-		}
+	if pane.EndedAt.IsZero() {
+		holder.EndOrphan(pty.Process{PID: pane.PID, Started: pane.Started})
 	}
 	profile, ok := set.Profiles.Lookup(cmp.Or(pane.Front, pane.Agent))
 	if !ok || pane.Conversation == "" || len(q.IDs) == 0 {

@@ -9,7 +9,6 @@ import (
 	"wilco/server/internal/agent"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/evidence"
-	"wilco/server/internal/wake"
 )
 
 // inFront is the agent that keys go to: the pane's program, or one started by hand in a shell.
@@ -26,42 +25,54 @@ type inFront struct {
 	probedAt, probeUntil time.Time
 }
 
-// bringToFront starts on a new agent.
-func (s *Session) bringToFront(profile *agent.Profile, subject agent.Subject) {
+// bringToFront starts on a new agent, whose follower gets the function that it returns.
+func (s *Session) bringToFront(profile *agent.Profile, subject agent.Subject) (emit func(evidence.Fact)) {
 	heard := new(facts)
 	s.inFront = inFront{front: profile, subject: subject, facts: heard, probe: profile.NewProbe(subject)}
-	s.follower.Store(s.set.watcher.Follow(profile, subject, func(fact evidence.Fact) {
+	return func(fact evidence.Fact) {
 		heard.add(fact)
-		wake.Signal(s.nudged)
-	}))
+		s.nudge()
+	}
+}
+
+func (s *Session) follow(profile *agent.Profile, subject agent.Subject) {
+	s.follower.Store(s.set.watcher.Follow(profile, subject, s.bringToFront(profile, subject)))
+}
+
+// agentInFront looks for one behind whatever has the keys.
+func (s *Session) agentInFront() (*agent.Profile, agent.Subject, bool) {
+	leader, _ := pty.Foreground(s.program.PID)
+	profile, subject, ok := s.set.Profiles.Find(pty.Job(leader.PID))
+	return profile, subject, ok && len(subject.Env) > 0
 }
 
 // findAgent is for an agent that has drawn its composer. By then any wrapper has started it, in the folder that it will work in.
 func (s *Session) findAgent(now time.Time) {
 	s.found = true
-	if leader, err := s.term.Foreground(); err == nil {
-		if _, subject, ok := s.set.Profiles.Find(pty.Job(leader.PID)); ok && len(subject.Env) > 0 {
-			s.subject = subject
-			s.follower.Load().Found(subject)
-		}
+	if _, subject, ok := s.agentInFront(); ok {
+		s.subject = subject
+		s.follower.Load().Found(subject)
 	}
-	s.probe, s.probedAt = s.front.NewProbe(s.subject), now
-	s.probe.Check(now)
+	s.probe = s.front.NewProbe(s.subject)
+	s.checkProbe(now)
 	s.locate(s.conversation, s.front.Observe(s.place, s.subject))
 }
 
 func (s *Session) useProfiles(profiles *agent.Set) {
+	if s.profile == nil {
+		return
+	}
 	for _, used := range []**agent.Profile{&s.profile, &s.front} {
 		if fresh, ok := profiles.Lookup((*used).Name); ok {
 			*used = fresh
 		}
 	}
-	wake.Signal(s.nudged)
+	s.nudge()
 }
 
 // shellInFront errs on the side of a shell.
 func (s *Session) shellInFront() bool {
-	process, err := s.term.Foreground()
+	process, err := pty.Foreground(s.program.PID)
 	return err != nil || s.isShell(process)
 }
 
@@ -79,7 +90,7 @@ type jobSearch struct {
 // noticeFront follows the agents that are started by hand in a shell, for as long as each is in front.
 // It returns the name of a program in front that is neither an agent nor a shell.
 func (s *Session) noticeFront(now time.Time) (program string) {
-	leader, err := s.term.Foreground()
+	leader, err := pty.Foreground(s.program.PID)
 	if err == nil && len(leader.Argv) > 0 && !s.isShell(leader) {
 		program = filepath.Base(leader.Argv[0])
 	}
@@ -107,7 +118,7 @@ func (s *Session) noticeFront(now time.Time) (program string) {
 	}
 	s.listen()
 	s.conversation, s.place = "", agent.Place{}
-	s.bringToFront(front, subject)
+	s.follow(front, subject)
 	s.report(engine.InFront{Run: s.run, Agent: name, Traits: front.Traits()})
 	return program
 }

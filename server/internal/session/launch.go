@@ -14,11 +14,11 @@ import (
 	"go.uber.org/zap"
 
 	"wilco/protocol"
+	"wilco/pty"
 	"wilco/server/internal/agent"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/engine"
-	"wilco/server/internal/terminal"
-	"wilco/server/internal/wake"
+	"wilco/server/internal/holder"
 )
 
 func (set *Set) launch(pane engine.Pane, around protocol.Terminal) (none engine.Launched, _ error) {
@@ -26,43 +26,46 @@ func (set *Set) launch(pane engine.Pane, around protocol.Terminal) (none engine.
 	if err != nil {
 		return none, err
 	}
-	run, began := strings.ToLower(rand.Text()[:10]), time.Now()
-	s := &Session{
-		set: set, log: set.Log.With(zap.String("pane", pane.Name)), run: engine.RunID(run), token: rand.Text(),
-		profile: profile, private: filepath.Join(set.runsFolder(), run),
-		nudged: make(chan struct{}, 1), took: make(chan time.Duration, 1), over: make(chan struct{}),
-	}
+	token, began := rand.Text(), time.Now()
+	s := set.newSession(engine.RunID(holder.RunOf(token)), pane.Name)
 	request := agent.Request{
-		Args: pane.Args, Env: set.environment(around.Env, pane.Name, s.token), Dir: pane.Cwd, Restart: pane.PID != 0,
-		Wilco: set.Wilco, Files: filepath.Join(set.State, "wiring"), Private: s.private,
+		Args: pane.Args, Env: set.environment(around.Env, pane.Name, token), Dir: pane.Cwd, Restart: pane.PID != 0,
+		Wilco: set.Wilco, Files: filepath.Join(set.State, "wiring"), Private: set.folderOf(s.run),
 	}
 	if pane.Front == "" {
 		request.Resume, request.Place = pane.Conversation, agent.Place(pane.Place)
 	}
 	launch, err := profile.Launch(request)
+	var first holder.Report
 	if err == nil {
-		s.term, err = terminal.Start(terminal.Spec{
+		s.note = newNote(pane, around, launch, s.run)
+		s.note.Files = readWiring(request.Private, filepath.Join(request.Files, profile.Name))
+		_ = os.MkdirAll(request.Private, 0o700) // Without it, only an exit while there is no server goes unrecorded.
+		s.holder, first, err = holder.Start(set.Wilco, set.addressOf(s.run), holder.Spec{
 			Argv: launch.Argv, Env: launch.Env, Dir: launch.Dir,
 			Cols: around.Cols, Rows: around.Rows, Light: around.Light, Scrollback: set.settings.Limits.Scrollback,
-		}, s.log)
+			// What a person detaches from their own shell, such as an editor, is theirs.
+			Adopt:  !profile.Traits().Shell,
+			Folder: request.Private, Revive: []string{set.Wilco, "server", "start", "--workspace", set.Workspace}, Note: s.note.encode(),
+		}, set.CrashLog)
 	}
 	if err != nil {
-		_ = os.RemoveAll(s.private)
+		_ = os.RemoveAll(request.Private)
 		if errors.Is(err, exec.ErrNotFound) && len(launch.Argv) > 0 {
 			return none, protocol.Errorf(protocol.CodeSpawnFailed, "%s is not installed: there is no %q on PATH. Install it, or add its folder to PATH.", profile.Title, launch.Argv[0])
 		}
 		return none, protocol.Errorf(protocol.CodeSpawnFailed, "%s could not be started: %v.", profile.Title, err)
 	}
 
-	process := s.term.Process()
-	s.log.Info("agent started", zap.String("agent", profile.Name), zap.Int("pid", process.PID))
-	s.reader, s.conversation, s.place = launch.Reader, launch.Conversation, launch.Place
-	s.bringToFront(profile, agent.Subject{PID: process.PID, Argv: launch.Argv, Env: launch.Env, Dir: launch.Dir, Conversation: s.conversation, Since: began})
-	wake.Signal(s.nudged) // A program that draws nothing still gets a first look.
-	set.sessions[s.run] = s
-	set.work.Go(s.watch)
+	s.program = pty.Process{PID: first.Run.PID, Started: first.Run.Started}
+	s.log.Info("agent started", zap.String("agent", profile.Name), zap.Int("pid", s.program.PID))
+	s.profile, s.reader, s.conversation, s.place = profile, launch.Reader, launch.Conversation, launch.Place
+	s.follow(profile, agent.Subject{PID: s.program.PID, Argv: launch.Argv, Env: launch.Env, Dir: launch.Dir, Conversation: s.conversation, Since: began})
+	s.receive(first)
+	s.nudge() // A program that draws nothing still gets a first look.
+	s.begin()
 	return engine.Launched{
-		Run: s.run, PID: process.PID, Started: process.Started,
+		Run: s.run, PID: s.program.PID, Started: s.program.Started,
 		Conversation: s.conversation, Place: core.Place(s.place), Traits: profile.Traits(),
 	}, nil
 }
@@ -91,8 +94,9 @@ func (set *Set) checkResume(pane engine.Pane, env []string) error {
 	return nil
 }
 
-// runsFolder has a private folder for each run.
-func (set *Set) runsFolder() string { return filepath.Join(set.State, "runs") }
+func (set *Set) addressOf(run engine.RunID) holder.Address {
+	return holder.Address{Server: set.Socket, Run: string(run)}
+}
 
 // environment is the client's, with what the agent needs to know of its pane.
 func (set *Set) environment(clientEnv []string, name, token string) (env []string) {

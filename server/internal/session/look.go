@@ -1,68 +1,134 @@
 package session
 
 import (
-	"strings"
+	"sync/atomic"
 	"time"
+
+	"go.uber.org/zap"
 
 	"wilco/protocol"
 	"wilco/pty/screen"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/core/typist"
+	"wilco/server/internal/holder"
 	"wilco/server/internal/wake"
 )
 
-// What the screen does not show is checked before each key of ours. It is also checked at
-// this interval while it holds messages up, and for a while after a key that may have changed it.
+// What the screen does not show is checked before each key of ours, within probeFresh of it. It is also checked
+// at an interval while it holds messages up, and for a while after a key that may have changed it.
 const (
+	probeFresh    = 50 * time.Millisecond
 	probeEvery    = 500 * time.Millisecond
 	probeAfterKey = 2 * time.Second
 )
 
+// sight is what the holder has shown of its terminal, and what it has been asked.
+type sight struct {
+	// screen is the last that was whole, and input is as of that.
+	screen            *holder.Screen
+	input             evidence.Input
+	halfDrawn, silent bool
+	// No look is taken until the holder has answered the last request. Writing is the keys of that, if it was a write.
+	asked, answered uint64
+	writing         *engine.Keys
+
+	// unread reports a reason to look: a new screen, or a nudge.
+	unread atomic.Bool
+	// wantsFresh reports that the engine is waiting for a look with the person's keys deferred.
+	wantsFresh bool
+	// fresh is the generation of the last such look, on which our next keys rest.
+	fresh uint64
+	// deferredUntil is when those keys go through again at the latest; zero if they are not waiting.
+	deferredUntil time.Time
+	// lookDue is the time of a look that has been asked for.
+	lookDue time.Time
+	// activity and known are of the last screen that was reported.
+	activity protocol.Activity
+	known    bool
+}
+
+// see takes in what the holder has to say of its terminal.
+func (s *Session) see(news holder.Report) {
+	if s.answered, s.halfDrawn = news.Answered, news.HalfDrawn; news.Exit != nil {
+		s.answered = s.asked
+	}
+	if refusal := news.Refusal; refusal != nil && s.writing != nil {
+		if !refusal.Stale {
+			s.log.Warn("a pane refused our keys", zap.String("reason", refusal.Reason))
+		}
+		s.report(engine.Rejected{Keys: *s.writing, Stale: refusal.Stale})
+	}
+	if s.answered >= s.asked {
+		s.writing = nil
+	}
+	if news.Screen != nil {
+		before := s.input
+		if s.screen, s.input = news.Screen, news.Screen.Input(); s.input.Keys == before.Keys {
+			s.input.LastKey = before.LastKey // Each report puts it a little differently.
+		}
+		s.unread.Store(true)
+	}
+}
+
+// nudge asks for a look, from any goroutine.
+func (s *Session) nudge() {
+	s.unread.Store(true)
+	wake.Signal(s.nudged)
+}
+
+// askFresh has the person's keys deferred. The look follows the holder's answer.
+func (s *Session) askFresh(now time.Time) {
+	if s.deferredUntil.IsZero() {
+		s.deferredUntil = now.Add(s.set.settings.Injection.KeyHold.Duration)
+	}
+	s.wantsFresh, s.asked = true, s.holder.DeferKeys(s.deferredUntil.Sub(now))
+	s.checkProbe(now)
+}
+
+func (s *Session) checkProbe(now time.Time) {
+	s.probe.Check(now)
+	s.probedAt = now
+}
+
 // look reads the screen, unless it is half drawn or a resize has garbled it.
 func (s *Session) look(now time.Time) {
-	if s.exited {
+	if s.answered < s.asked || s.halfDrawn || s.screen == nil || !s.unread.Swap(false) && !s.wantsFresh {
 		return
 	}
-	if s.wantsFresh {
-		if s.deferredUntil.IsZero() {
-			s.deferredUntil = now.Add(s.set.settings.Injection.KeyHold.Duration)
-		}
-		s.term.DeferKeys(s.deferredUntil.Sub(now))
-	}
-	sight := typist.Sight{Fresh: s.wantsFresh}
+	sight := typist.Sight{Fresh: s.wantsFresh, Input: s.input}
 	if s.profile.Traits().Shell {
 		sight.Program = s.noticeFront(now)
 	}
-	if s.wantsFresh || now.Before(s.probeUntil) && now.Sub(s.probedAt) >= probeEvery {
-		s.probe.Check(now)
-		s.probedAt = now
+	if age := now.Sub(s.probedAt); s.wantsFresh && age >= probeFresh || now.Before(s.probeUntil) && age >= probeEvery {
+		s.checkProbe(now)
 	}
-	var whole, holds, resized bool
-	s.term.Inspect(func(scr *screen.Screen, input evidence.Input) {
-		if whole = !s.term.HalfDrawn(); whole {
-			sight.View, sight.Input, sight.Pastes = s.reader.Read(s.front, scr), input, scr.Modes().BracketedPaste
-			holds, resized = s.probe.Amend(&sight.View, scr.Modes(), scr.Title()), s.term.JustResized()
-		}
-	})
-	if !whole {
-		return
+	scr := s.screen.Draw(0)
+	sight.View, sight.Pastes = s.reader.Read(s.front, scr), scr.Modes().BracketedPaste
+	if span := s.reader.Erased; span != nil {
+		s.holder.Erase(holder.Erase{Generation: s.screen.Generation, Row: span.Row, From: span.From, To: span.To})
 	}
-	if resized && s.known && !isKnown(sight.View) {
+	holds := s.probe.Amend(&sight.View, scr.Modes(), scr.Title())
+	if s.screen.JustResized(now) && s.known && !isKnown(sight.View) {
 		s.lookLater(now) // An agent goes on writing for the old size until it notices the new one.
 		return
 	}
 	if !s.found && sight.View.Composer.Visible {
 		s.findAgent(now)
+		s.unread.Store(true)
 		s.look(now)
 		return
 	}
+	s.remember()
 	s.probeAgain(now, holds, sight.Input.LastKey)
 	if sight.View.Activity == protocol.ActivityUnknown && s.shellInFront() {
 		sight.Pastes = false // Not even a person may have us paste there.
 	}
 	if sight.View.Activity == protocol.ActivityIdle && s.activity == protocol.ActivityWorking {
 		s.follower.Load().Refresh() // A turn's end is reported from a transcript that is up to date.
+	}
+	if sight.Fresh {
+		s.fresh = s.screen.Generation
 	}
 	s.wantsFresh, s.activity, s.known = false, sight.View.Activity, isKnown(sight.View)
 	s.report(engine.Saw{Run: s.run, Sight: sight})
@@ -86,19 +152,8 @@ func (s *Session) probeAgain(now time.Time, holds bool, lastKey time.Time) {
 func (s *Session) lookLater(now time.Time) {
 	if !now.Before(s.lookDue) {
 		s.lookDue = now.Add(probeEvery)
-		time.AfterFunc(probeEvery, func() { wake.Signal(s.nudged) })
+		time.AfterFunc(probeEvery, s.nudge)
 	}
-}
-
-func (s *Session) screen(scrollback bool) (text string) {
-	s.term.Inspect(func(scr *screen.Screen, _ evidence.Input) {
-		var lines []string
-		if scrollback {
-			lines = scr.History()
-		}
-		text = strings.Join(append(lines, scr.String()), "\n")
-	})
-	return text
 }
 
 // liveSources lists the evidence that has reached us from the agent in front, strongest first.
@@ -110,10 +165,11 @@ func (s *Session) liveSources() (live []protocol.Source) {
 	}
 	note(protocol.SourceTranscript, s.recorded)
 	note(protocol.SourceHook, s.hooked)
-	s.term.Inspect(func(scr *screen.Screen, _ evidence.Input) {
+	if s.earlier == nil && s.screen != nil {
+		scr := s.screen.Draw(0)
 		note(protocol.SourceStatus, scr.Status() != screen.Status{})
 		note(protocol.SourceTitle, scr.Title() != "")
 		note(protocol.SourceScreen, isKnown(s.front.Read(scr)))
-	})
+	}
 	return live
 }

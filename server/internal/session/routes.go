@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"strings"
 
-	"go.uber.org/zap"
-
 	"wilco/protocol"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/core/mailbox"
+	"wilco/server/internal/holder"
 )
 
 // routes returns the ways to this agent's model, best first. Typing is always among them.
@@ -20,6 +19,9 @@ func (s *Session) routes(m *mailbox.Message) []engine.Route {
 
 // checkPaste refuses a text that the agent would not pass on as text, or not as just that.
 func (s *Session) checkPaste(text string) error {
+	if s.front == nil { // Its holder has yet to say what runs. The text is checked again before it goes in.
+		return nil
+	}
 	in := s.subject
 	in.Dir = cmp.Or(s.place.Folder, in.Dir)
 	if words := s.front.Attaches(in, text); words != "" {
@@ -32,24 +34,17 @@ func (s *Session) checkPaste(text string) error {
 	return nil
 }
 
-// Type writes the keys of the typed route, and returns an event for each that was not taken.
-func (set *Set) Type(all []engine.Keys) (events []engine.Event) {
+// Type has the keys of the typed route written. An [engine.Rejected] follows each that is not.
+func (set *Set) Type(all []engine.Keys) {
 	for _, keys := range all {
-		s := set.sessions[keys.Run]
-		if err := s.write(keys); err != nil {
-			s.log.Warn("a pane refused our keys", zap.Error(err))
-			events = append(events, engine.Rejected{Keys: keys})
-		}
+		set.sessions[keys.Run].write(keys)
 	}
-	return events
 }
 
-func (s *Session) write(keys engine.Keys) error {
-	if keys.Paste == "" {
-		return s.term.Press(keys.Press...)
-	}
+func (s *Session) write(keys engine.Keys) {
 	if id, ok := evidence.HeaderID(keys.Paste); ok {
 		s.follower.Load().Expect(id)
 	}
-	return s.term.Paste(keys.Paste)
+	id := strings.TrimSpace(string(keys.Step.Kind) + " " + keys.Step.Message)
+	s.writing, s.asked = &keys, s.holder.Write(holder.Write{ID: id, Generation: s.fresh, Paste: keys.Paste, Press: keys.Press})
 }

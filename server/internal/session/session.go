@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"os"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -11,21 +10,12 @@ import (
 	"go.uber.org/zap"
 
 	"wilco/protocol"
+	"wilco/pty"
 	"wilco/server/internal/agent"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/evidence"
-	"wilco/server/internal/terminal"
-)
-
-// After each look at a terminal, the next waits for this many times as long as that
-// one took, within bounds. So a flood of output costs the loop little. A terminal that
-// has been quiet may put off that much rest, so the steps of typing wait for none.
-const (
-	lookRestFactor = 10
-	minLookRest    = time.Millisecond
-	maxLookRest    = 15 * time.Millisecond
-	lookCredit     = 50 * time.Millisecond
+	"wilco/server/internal/holder"
 )
 
 // A Session is one program in a pane, from its start to its end.
@@ -33,39 +23,46 @@ type Session struct {
 	set     *Set
 	log     *zap.Logger
 	run     engine.RunID
-	token   string
-	term    *terminal.Terminal
+	holder  *holder.Conn
+	program pty.Process
 	profile *agent.Profile
 	reader  agent.Reader
-	// private is the folder of its own files.
-	private string
+	// note is what the holder keeps for the next server.
+	note note
+	// earlier is set until a run that an earlier server began has been caught up with.
+	earlier *earlier
 
 	inFront
-	// follower is that of the agent in front.
+	// follower is that of the agent in front. It is nil until the holder has said what runs.
 	follower     atomic.Pointer[agent.Follower]
 	search       jobSearch
 	conversation string
 	place        agent.Place
 
-	// wantsFresh reports that the engine is waiting for a look with the person's keys deferred.
-	wantsFresh bool
-	// deferredUntil is when those keys go through again at the latest; zero if they are not waiting.
-	deferredUntil time.Time
-	// lookDue is the time of a look that has been asked for.
-	lookDue time.Time
-	// activity and known are of the last screen that was reported.
-	activity protocol.Activity
-	known    bool
-	events   []engine.Event
+	sight
+	events []engine.Event
 
-	// nudged asks for a look, and took says how long it was.
-	nudged chan struct{}
-	took   chan time.Duration
-	// finished is set once the program has ended and its transcript has been read, and exited once that has been observed.
+	// nudged asks to be observed, and observed says when that is done.
+	nudged, observed chan struct{}
+	// last is set once the program has exited.
+	last atomic.Pointer[lastScreen]
+	// finished is set once the run is over and its transcript has been read, and exited once that has been observed.
 	finished atomic.Bool
 	exited   bool
 	// over is closed after that.
 	over chan struct{}
+}
+
+func (set *Set) newSession(run engine.RunID, name string) *Session {
+	return &Session{
+		set: set, log: set.Log.With(zap.String("pane", name)), run: run,
+		nudged: make(chan struct{}, 1), observed: make(chan struct{}, 1), over: make(chan struct{}),
+	}
+}
+
+func (s *Session) begin() {
+	s.set.sessions[s.run] = s
+	s.set.work.Go(s.watch)
 }
 
 // facts gathers them from one agent without making the reporter wait.
@@ -87,40 +84,50 @@ func (f *facts) take() (list []evidence.Fact) {
 	return list
 }
 
-// watch has the session observed after each change, until its program has ended.
+// watch has the session observed after each change, until its run is over.
 func (s *Session) watch() {
 	defer close(s.over)
-	defer os.RemoveAll(s.private)
-	for rested := (time.Time{}); !s.finished.Load(); time.Sleep(time.Until(rested)) {
+	for done := false; !done && s.last.Load() == nil; {
 		select {
-		case <-s.term.Changed():
+		case <-s.holder.Changed():
 		case <-s.nudged:
-		case <-s.term.Done():
-			s.follower.Load().Finish() // Its end is then reported with its reply.
-			s.finished.Store(true)
+		case <-s.holder.Done():
+			done = true
 		}
-		select {
-		case s.set.changed <- s:
-		case <-s.set.alive.Done():
+		if !s.awaitTurn() {
 			return
 		}
-		select {
-		case took := <-s.took:
-			rested = time.Now().Add(max(time.Until(rested), -lookCredit) + min(max(lookRestFactor*took, minLookRest), maxLookRest))
-		case <-s.set.alive.Done():
-		}
+	}
+	if s.last.Load() == nil {
+		pty.Await(s.program) // It has had a hang-up.
+		holder.EndOrphan(s.program)
+	}
+	if follower := s.follower.Load(); follower != nil {
+		follower.Finish() // Its end is then reported with its reply.
+	}
+	s.finished.Store(true)
+	s.awaitTurn()
+}
+
+// awaitTurn reports whether the session has been observed. If not, the set has closed.
+func (s *Session) awaitTurn() bool {
+	select {
+	case s.set.changed <- s:
+		<-s.observed
+		return true
+	case <-s.set.alive.Done():
+		return false
 	}
 }
 
 func (s *Session) observeInTurn() []engine.Event {
-	began := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.log.Error("panic in a session", zap.Any("cause", cause), zap.Stack("stack"))
 		}
-		s.took <- time.Since(began)
+		s.observed <- struct{}{}
 	}()
-	return s.observe(began)
+	return s.observe(time.Now())
 }
 
 func (s *Session) observe(now time.Time) []engine.Event {
@@ -128,20 +135,57 @@ func (s *Session) observe(now time.Time) []engine.Event {
 		return nil
 	}
 	finished := s.finished.Load()
-	if !finished || !s.profile.Traits().Shell { // Whatever was in front in a shell has ended with it.
-		s.look(now)
+	s.receive(s.holder.News())
+	last := s.last.Load()
+	if last != nil && !finished {
+		return s.takeEvents() // Its last screen is reported along with its last records.
 	}
-	s.listen()
-	if s.exited = finished; finished {
-		s.log.Info("agent exited", zap.Int("code", s.term.ExitCode()))
-		s.report(engine.Exited{Run: s.run, Code: s.term.ExitCode()})
-		s.follower.Load().Close()
+	if s.earlier == nil || s.caughtUp(now) {
+		if !finished || last != nil && !s.profile.Traits().Shell { // Whatever was in front in a shell has ended with it.
+			s.look(now)
+		}
+		s.listen()
+	}
+	switch s.exited = finished; {
+	case last != nil:
+		s.log.Info("agent exited", zap.Int("code", last.code))
+		s.report(engine.Exited{Run: s.run, Code: last.code})
+	case finished:
+		s.log.Info("agent lost")
+		s.report(engine.Lost{Run: s.run})
 	}
 	return s.takeEvents()
 }
 
+// receive takes in the holder's news.
+func (s *Session) receive(news holder.Report) {
+	if news.Run != nil && s.earlier != nil {
+		s.resume(news.Run, news.Hooks)
+	} else {
+		for _, hook := range s.ownHooks(news.Hooks) {
+			s.follower.Load().Hook(hook)
+		}
+	}
+	s.see(news)
+	if news.Exit != nil {
+		s.last.Store(&lastScreen{news.Screen, s.set.settings.Limits.Scrollback, *news.Exit})
+	}
+	if silent := s.holder.Silent(); silent != s.silent {
+		s.silent = silent
+		s.log.Warn("its holder", zap.Bool("silent", silent))
+		s.report(engine.Silent{Run: s.run, Silent: silent})
+	}
+}
+
 // listen passes on what the agent has written down since the last time.
 func (s *Session) listen() {
+	if facts := s.takeFacts(); len(facts) > 0 {
+		s.report(engine.Heard{Run: s.run, Facts: facts})
+	}
+}
+
+// takeFacts also reports any move to another conversation.
+func (s *Session) takeFacts() []evidence.Fact {
 	facts := s.facts.take()
 	conversation, place, learnt := s.conversation, s.place, s.follower.Load().Place()
 	for _, fact := range facts {
@@ -152,9 +196,7 @@ func (s *Session) listen() {
 	}
 	place.Transcript, place.Folder, place.Job = cmp.Or(learnt.Transcript, place.Transcript), cmp.Or(learnt.Folder, place.Folder), learnt.Job
 	s.locate(conversation, place)
-	if len(facts) > 0 {
-		s.report(engine.Heard{Run: s.run, Facts: facts})
-	}
+	return facts
 }
 
 func (s *Session) locate(conversation string, place agent.Place) {

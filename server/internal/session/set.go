@@ -1,4 +1,4 @@
-// Package session is each run of an agent: it starts it, turns its screen, transcript
+// Package session is each run of an agent: it starts it or takes it up, turns its screen, transcript
 // and hooks into the engine's events, and offers the routes by which a message can go in.
 //
 // It decides nothing about any message, and must not know any one agent.
@@ -7,7 +7,6 @@ package session
 import (
 	"context"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
@@ -17,16 +16,15 @@ import (
 	"wilco/server/internal/config"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/paths"
-	"wilco/server/internal/terminal"
 	"wilco/server/internal/watch"
 )
 
 // Options are the surroundings of a window's agents.
 type Options struct {
 	Workspace string
-	// State is the workspace's private folder.
-	State string
-	// Socket and Wilco, the path of the binary, are how an agent reaches back.
+	// State is the workspace's private folder, and CrashLog the file for what a holder says as it crashes.
+	State, CrashLog string
+	// Socket and Wilco, the path of the binary, are how an agent reaches back. Holders are run from it too.
 	Socket, Wilco string
 	Profiles      *agent.Set
 	// Files watches the agents' transcripts.
@@ -54,7 +52,6 @@ func NewSet(options Options, settings config.Settings) *Set {
 		sessions: map[engine.RunID]*Session{}, changed: make(chan *Session),
 	}
 	set.alive, set.stop = context.WithCancel(context.Background())
-	_ = os.RemoveAll(set.runsFolder()) // A crash leaves it, and its tokens are void.
 	return set
 }
 
@@ -65,6 +62,15 @@ func (set *Set) Close() {
 		set.Forget(run)
 	}
 	set.work.Wait()
+	set.watcher.Close()
+}
+
+// Leave lets go of every program, for the next server to take up.
+func (set *Set) Leave() {
+	set.stop()
+	for _, s := range set.sessions {
+		s.holder.Leave()
+	}
 	set.watcher.Close()
 }
 
@@ -113,33 +119,22 @@ func (set *Set) nextChanged() *Session {
 }
 
 // Look carries out [engine.Look].
-func (set *Set) Look(runs []engine.RunID) (events []engine.Event) {
-	for _, run := range runs {
-		if s := set.sessions[run]; s != nil {
-			s.wantsFresh = true
-			s.look(time.Now())
-			events = append(events, s.takeEvents()...)
-		}
+func (set *Set) Look(run engine.RunID) {
+	if s := set.sessions[run]; s != nil && !s.exited {
+		s.askFresh(time.Now())
 	}
-	return events
 }
 
 // PassKeys carries out [engine.PassKeys].
 func (set *Set) PassKeys(run engine.RunID) {
 	if s := set.sessions[run]; s != nil {
-		s.deferredUntil = time.Time{}
-		s.term.PassKeys()
+		s.deferredUntil, s.wantsFresh = time.Time{}, false
+		s.holder.PassKeys()
 	}
 }
 
-// Forget carries out [engine.Forget].
-func (set *Set) Forget(run engine.RunID) {
-	set.work.Go(set.sessions[run].term.Close)
-	delete(set.sessions, run)
-}
-
-// Terminal returns a run's terminal.
-func (set *Set) Terminal(run engine.RunID) *terminal.Terminal { return set.sessions[run].term }
+// Session returns a run's.
+func (set *Set) Session(run engine.RunID) *Session { return set.sessions[run] }
 
 // Answer answers a question that is not about the disk.
 func (set *Set) Answer(question engine.Question) (any, error) {
@@ -156,8 +151,6 @@ func (set *Set) Answer(question engine.Question) (any, error) {
 			routes[i] = set.sessions[run].routes(q.Messages[i])
 		}
 		return routes, nil
-	case engine.ReadScreen:
-		return set.sessions[q.Run].screen(q.Scrollback), nil
 	case engine.LiveSources:
 		return set.sessions[q.Run].liveSources(), nil
 	case engine.ReadDraft:

@@ -17,6 +17,7 @@ type paneRecord struct {
 	Front        string      `json:"front,omitempty"`
 	Conversation string      `json:"conversation,omitempty"`
 	Place        placeRecord `json:"place,omitzero"`
+	Run          string      `json:"run,omitempty"`
 	PID          int         `json:"pid,omitempty"`
 	Started      int64       `json:"started,omitempty"`
 	EndedAt      time.Time   `json:"endedAt,omitzero"`
@@ -36,7 +37,7 @@ type placeRecord struct {
 func (w *writer) pane(p engine.Pane) {
 	r := paneRecord{
 		p.Agent, p.Cwd, p.Args, p.CreatedAt, p.Parent, p.NamedBy, p.Front, p.Conversation, placeRecord(p.Place),
-		p.PID, p.Started, p.EndedAt, p.ExitCode, p.Draft, p.DraftAt,
+		string(p.Run), p.PID, p.Started, p.EndedAt, p.ExitCode, p.Draft, p.DraftAt,
 	}
 	w.exec(`INSERT INTO panes (id, name, closed, has_draft, record) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET name = excluded.name, closed = excluded.closed, has_draft = excluded.has_draft, record = excluded.record`,
@@ -48,6 +49,6 @@ func scanPane(scan scanner) (p engine.Pane, _ error) {
 	err := scan(&p.ID, &p.Name, &p.Closed, record{&r})
 	p.Agent, p.Cwd, p.Args, p.CreatedAt, p.Parent, p.NamedBy = r.Agent, r.Cwd, r.Args, r.CreatedAt, r.Parent, r.NamedBy
 	p.Front, p.Conversation, p.Place, p.PID, p.Started = r.Front, r.Conversation, core.Place(r.Place), r.PID, r.Started
-	p.EndedAt, p.ExitCode, p.Draft, p.DraftAt = r.EndedAt, r.ExitCode, r.Draft, r.DraftAt
+	p.Run, p.EndedAt, p.ExitCode, p.Draft, p.DraftAt = engine.RunID(r.Run), r.EndedAt, r.ExitCode, r.Draft, r.DraftAt
 	return p, err
 }

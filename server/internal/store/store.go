@@ -1,7 +1,7 @@
 // Package store keeps one window's messages, tasks and panes in SQLite. A write
 // that has returned is on the disk.
 //
-// Its record types are the stored format. It makes no decision, and it never repairs or deletes a database.
+// Its record types are the stored format. It makes no decision, and it never changes a damaged database or deletes one.
 package store
 
 import (
@@ -21,29 +21,45 @@ import (
 type Store struct {
 	db   *sql.DB
 	path string
+	// files are the database and its log, as they were opened.
+	files [2]os.FileInfo
 }
 
 // Open opens the database at path, new if need be, and brings it up to the present format.
 func Open(path string) (*Store, error) {
-	// SQLite would create it readable by all, and gives its side files the same mode.
-	file, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, fmt.Errorf("the database cannot be opened: %w", err)
-	}
-	file.Close()
-
-	dsn := url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: "_pragma=busy_timeout(2000)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)"}
-	db, err := sql.Open("sqlite", dsn.String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(1)
-	s := &Store{db, path}
-	if err := s.migrate(); err != nil {
-		db.Close()
+	s := &Store{path: path}
+	if err := s.open(); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+func (s *Store) open() (err error) {
+	if err := create(s.path); err != nil {
+		return fmt.Errorf("the database cannot be opened: %w", err)
+	}
+	dsn := url.URL{Scheme: "file", OmitHost: true, Path: s.path, RawQuery: "_pragma=busy_timeout(2000)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)"}
+	db, err := sql.Open("sqlite", dsn.String())
+	if err != nil {
+		return err
+	}
+	db.SetMaxOpenConns(1)
+	s.db, s.files = db, [2]os.FileInfo{}
+	if err := s.migrate(); err != nil {
+		db.Close()
+		return err
+	}
+	s.files = s.findFiles()
+	return nil
+}
+
+// create makes a file if there is none. SQLite would make it readable by all, and gives its side files the same mode.
+func create(path string) error {
+	file, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // Close closes the database.
@@ -115,6 +131,9 @@ func (s *Store) write(write engine.Write) error {
 }
 
 func (s *Store) transact(write func(*writer)) error {
+	if err := s.Repair(); err != nil {
+		return err
+	}
 	tx, err := s.db.Begin()
 	if err != nil {
 		return s.explain(err)

@@ -17,6 +17,7 @@ type deferral struct {
 	keysBefore uint64      // Input.Keys at DeferKeys
 	timer      *time.Timer // set while input is kept back
 	until      time.Time
+	pressed    time.Time // when we last pressed a key
 	bytes      []byte
 	kinds      []keys.Kind
 }
@@ -53,7 +54,7 @@ func (t *Terminal) deferFor(span time.Duration) {
 
 // shieldPress keeps a deferral from running out on the heels of a key of ours.
 func (t *Terminal) shieldPress() {
-	if t.deferral.claimed && time.Until(t.deferral.until) < afterPress {
+	if t.deferral.pressed = time.Now(); t.deferral.claimed && time.Until(t.deferral.until) < afterPress {
 		t.deferFor(afterPress)
 	}
 }
@@ -65,6 +66,19 @@ func (t *Terminal) PassKeys() {
 	t.locked(func() {
 		t.deferral.claimed = false
 		t.passDeferred()
+	})
+}
+
+// ReleaseKeys is PassKeys for when nobody is left to see the program act. The keys wait only on the heels of one of ours.
+func (t *Terminal) ReleaseKeys() {
+	t.locked(func() {
+		d := &t.deferral
+		d.claimed = false
+		if left := afterPress - time.Since(d.pressed); left > 0 && d.timer != nil {
+			t.deferFor(left)
+		} else {
+			t.passDeferred()
+		}
 	})
 }
 
@@ -85,8 +99,7 @@ func (t *Terminal) passDeferred() {
 	d.timer.Stop()
 	now := time.Now()
 	for _, kind := range d.kinds {
-		t.input = track(t.input, kind, now)
-		t.noteKey(kind, now)
+		t.track(kind, now)
 	}
 	if len(d.bytes) > 0 {
 		t.writer.write(d.bytes)

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"sync/atomic"
 	"time"
 
 	"wilco/server/internal/wake"
@@ -10,25 +9,22 @@ import (
 // maxDrawing is how long a program gets to finish what it is drawing.
 const maxDrawing = time.Second
 
-// drawing tracks whether the screen is half drawn. It is set under the pane's lock, and anyone may read it.
+// drawing tracks whether the screen is half drawn.
 type drawing struct {
-	until atomic.Pointer[time.Time] // nil while the screen is whole
+	until time.Time // zero while the screen is whole
 	timer *time.Timer
 }
 
 // set records the state after some output. If it stays half drawn for too long, expired is signalled.
 func (d *drawing) set(half bool, expired chan<- struct{}) {
-	switch was := d.until.Load() != nil; {
+	switch was := !d.until.IsZero(); {
 	case half && !was:
-		d.until.Store(new(time.Now().Add(maxDrawing)))
+		d.until = time.Now().Add(maxDrawing)
 		d.timer = time.AfterFunc(maxDrawing, func() { wake.Signal(expired) })
 	case was && !half:
-		d.until.Store(nil)
+		d.until = time.Time{}
 		d.timer.Stop()
 	}
 }
 
-func (d *drawing) open(now time.Time) bool {
-	until := d.until.Load()
-	return until != nil && now.Before(*until)
-}
+func (d *drawing) open(now time.Time) bool { return now.Before(d.until) }

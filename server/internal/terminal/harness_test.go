@@ -1,13 +1,12 @@
 package terminal
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"go.uber.org/zap"
 
 	"wilco/pty/screen"
 	"wilco/server/internal/core/evidence"
@@ -30,7 +29,7 @@ func run(t *testing.T, script string) program {
 	t.Helper()
 	dir := t.TempDir()
 	spec := Spec{Argv: []string{"sh", "-c", script}, Env: []string{"PATH=/usr/bin:/bin"}, Dir: dir, Cols: 80, Rows: 24, Scrollback: 100}
-	p, err := Start(spec, zap.NewNop())
+	p, err := Start(spec)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +50,7 @@ func (p program) await(what string, holds func(*screen.Screen, evidence.Input) b
 	p.t.Helper()
 	for deadline := time.After(patience); ; {
 		var ok bool
-		if p.Inspect(func(s *screen.Screen, in evidence.Input) { ok = holds(s, in) }); ok {
+		if p.Inspect(func(s State) { ok = holds(s.Screen, s.Input) }); ok {
 			return
 		}
 		select {
@@ -90,13 +89,32 @@ func (p program) received(want string) {
 }
 
 func (p program) text() (text string) {
-	p.Inspect(func(s *screen.Screen, _ evidence.Input) { text = s.String() })
+	p.Inspect(func(s State) { text = s.Screen.String() })
 	return text
 }
 
-func (p program) typed() (input evidence.Input) {
-	p.Inspect(func(_ *screen.Screen, in evidence.Input) { input = in })
-	return input
+func (p program) state() (state State) {
+	p.Inspect(func(s State) { state = s })
+	return state
+}
+
+func (p program) typed() evidence.Input { return p.state().Input }
+
+// Paste and Press look again, as the server does, for as long as the screen changes first.
+func (p program) Paste(text string) error {
+	return p.afterLook(func(generation uint64) error { return p.Terminal.Paste(generation, text) })
+}
+
+func (p program) Press(names ...string) error {
+	return p.afterLook(func(generation uint64) error { return p.Terminal.Press(generation, names...) })
+}
+
+func (p program) afterLook(write func(generation uint64) error) error {
+	for {
+		if err := write(p.state().Generation); !errors.Is(err, ErrStale) {
+			return err
+		}
+	}
 }
 
 func (p program) person() func(string) {

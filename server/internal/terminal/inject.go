@@ -18,11 +18,12 @@ var (
 	ErrNotReading  = errors.New("the program is not reading its input")
 	ErrNoPaste     = errors.New("the program has not turned on bracketed paste")
 	ErrControl     = errors.New("the text has a control character, which could end the paste")
+	ErrStale       = errors.New("the screen has changed since it was read")
 	ErrInterrupted = errors.New("a key of the person's reached the program first")
 )
 
-// Paste writes text as one bracketed paste.
-func (t *Terminal) Paste(text string) error {
+// Paste writes text as one bracketed paste, if the terminal is still at the given [State.Generation].
+func (t *Terminal) Paste(generation uint64, text string) error {
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\n\r", r) }) {
 		return ErrControl
 	}
@@ -31,11 +32,11 @@ func (t *Terminal) Paste(text string) error {
 	if !t.screen.Modes().BracketedPaste && !t.exited() {
 		return ErrNoPaste
 	}
-	return t.inject([]byte(keys.PasteStart + text + keys.PasteEnd))
+	return t.inject(generation, []byte(keys.PasteStart+text+keys.PasteEnd))
 }
 
-// Press writes keys, named as for [keys.Spell], as the program has asked to get them.
-func (t *Terminal) Press(names ...string) error {
+// Press is like Paste for keys, named as for [keys.Spell]. It writes them as the program has asked to get them.
+func (t *Terminal) Press(generation uint64, names ...string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var input []byte
@@ -46,7 +47,7 @@ func (t *Terminal) Press(names ...string) error {
 		}
 		input = append(input, spelling...)
 	}
-	if err := t.inject(input); err != nil {
+	if err := t.inject(generation, input); err != nil {
 		return err
 	}
 	t.shieldPress()
@@ -55,12 +56,14 @@ func (t *Terminal) Press(names ...string) error {
 
 // inject cannot cut into a person's sequence or paste, since those are only
 // ever written whole.
-func (t *Terminal) inject(input []byte) error {
+func (t *Terminal) inject(generation uint64, input []byte) error {
 	switch {
 	case t.exited():
 		return ErrExited
 	case t.deferral.claimed && t.input.Keys != t.deferral.keysBefore:
 		return ErrInterrupted
+	case generation != t.generation:
+		return ErrStale
 	case !t.hasRoom(len(input)):
 		return ErrNotReading
 	}

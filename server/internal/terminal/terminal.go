@@ -14,8 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"go.uber.org/zap"
-
 	"wilco/pty"
 	"wilco/pty/screen"
 	"wilco/server/internal/core/evidence"
@@ -41,7 +39,6 @@ type Spec struct {
 // Terminal is one running program and its terminal. It is safe for concurrent use.
 type Terminal struct {
 	pty     *pty.Terminal
-	log     *zap.Logger
 	changed chan struct{}
 	done    chan struct{}
 	drawing drawing
@@ -49,22 +46,24 @@ type Terminal struct {
 	// echoing is set while the news of a key waits.
 	echoing atomic.Bool
 
-	mu       sync.Mutex
-	screen   *screen.Screen
-	light    bool
-	resized  time.Time
-	undrawn  int // the bytes still to come before the program counts as redrawn after a resize
-	input    evidence.Input
-	deferral deferral
-	viewers  []*Viewer // in the order in which they attached
-	relayed  []byte    // scratch: one read's output for the viewers
-	batch    []byte    // scratch: one read's input for the program
+	mu     sync.Mutex
+	screen *screen.Screen
+	// generation rises with all that a [State] shows: output, a resize and the person's keys.
+	generation uint64
+	light      bool
+	resized    time.Time
+	undrawn    int // the bytes still to come before the program counts as redrawn after a resize
+	input      evidence.Input
+	deferral   deferral
+	viewers    []*Viewer // in the order in which they attached
+	relayed    []byte    // scratch: one read's output for the viewers
+	batch      []byte    // scratch: one read's input for the program
 
 	suspension suspension
 }
 
 // Start runs a program. If there is no such program, the error wraps exec.ErrNotFound.
-func Start(spec Spec, log *zap.Logger) (*Terminal, error) {
+func Start(spec Spec) (*Terminal, error) {
 	s := screen.New(cmp.Or(spec.Cols, defaultCols), cmp.Or(spec.Rows, defaultRows), spec.Scrollback)
 	s.SetLight(spec.Light)
 	cols, rows := s.Size()
@@ -73,7 +72,7 @@ func Start(spec Spec, log *zap.Logger) (*Terminal, error) {
 		return nil, err
 	}
 	t := &Terminal{
-		pty: term, log: log, screen: s, light: spec.Light,
+		pty: term, screen: s, generation: 1, light: spec.Light,
 		changed: make(chan struct{}, 1), done: make(chan struct{}),
 		writer: writer{term: term},
 	}
@@ -97,23 +96,12 @@ func environment(spec Spec) []string {
 // pump reads the program's output until it has exited.
 func (t *Terminal) pump() {
 	buf := make([]byte, readSize)
-	for unshown := 0; ; {
+	for {
 		n, err := t.pty.Read(buf)
 		if err != nil {
 			break
 		}
-		var watched bool
-		t.locked(func() {
-			t.draw(buf[:n])
-			watched = len(t.viewers) > 0
-			if !slices.ContainsFunc(t.viewers, func(v *Viewer) bool { return !v.stale }) {
-				unshown += n
-			}
-		})
-		if unshown >= yieldAfter {
-			unshown = 0
-			yield(watched)
-		}
+		t.locked(func() { t.draw(buf[:n]) })
 		if !t.echoing.Load() {
 			wake.Signal(t.changed)
 		}
@@ -127,6 +115,7 @@ func (t *Terminal) pump() {
 
 func (t *Terminal) draw(output []byte) {
 	pasted := t.screen.Modes().BracketedPaste
+	t.generation++
 	if len(t.viewers) == 0 {
 		_, _ = t.screen.Write(output) // never fails
 	} else {
@@ -142,23 +131,15 @@ func (t *Terminal) draw(output []byte) {
 	if replies := t.screen.Replies(); replies != nil && t.hasRoom(len(replies)) {
 		t.writer.write(replies)
 	}
-	if t.undrawn = max(0, t.undrawn-len(output)); !t.HalfDrawn() {
+	if t.undrawn = max(0, t.undrawn-len(output)); !t.drawing.open(time.Now()) {
 		t.undrawn = 0
 	}
 	t.drawing.set(t.undrawn > 0 || !t.screen.AtBoundary() || t.screen.Modes().Synchronized, t.changed)
 }
 
-// locked runs f under the lock. After a panic the screen cannot be trusted, so
-// it ends this pane, and nothing else.
 func (t *Terminal) locked(f func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	defer func() {
-		if cause := recover(); cause != nil {
-			t.log.Error("closing a pane that panicked", zap.Any("panic", cause), zap.Stack("stack"))
-			go t.Close()
-		}
-	}()
 	f()
 }
 
@@ -166,34 +147,28 @@ func (t *Terminal) locked(f func()) {
 // that nobody has taken merge into one.
 func (t *Terminal) Changed() <-chan struct{} { return t.changed }
 
-// Inspect calls look with the screen and the person's input as they are at one
-// instant. It holds up the pane meanwhile, so look must be quick, keep no
-// reference, and call no method of the pane but HalfDrawn and JustResized. A panic in look is logged
-// and goes no further.
-func (t *Terminal) Inspect(look func(*screen.Screen, evidence.Input)) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	defer func() {
-		if cause := recover(); cause != nil {
-			t.log.Error("reading a screen panicked", zap.Any("panic", cause), zap.Stack("stack"))
-		}
-	}()
-	look(t.screen, t.input)
+// State is the terminal at one instant.
+type State struct {
+	Screen *screen.Screen
+	Input  evidence.Input
+	// Generation names this state, for a write that rests on it.
+	Generation uint64
+	// HalfDrawn reports that the program is in the middle of an escape sequence or of a synchronized frame, or
+	// has not drawn since a resize. It stays true for a second at most, and Changed is signalled when it ends.
+	HalfDrawn bool
+	// Unsettled is how much longer the screen may have output that was meant for another size.
+	Unsettled time.Duration
 }
 
-// HalfDrawn reports that the program is in the middle of an escape sequence or of a
-// synchronized frame, or has not drawn since a resize. It stays true for a second at most, and Changed is
-// signalled when it ends.
-func (t *Terminal) HalfDrawn() bool { return t.drawing.open(time.Now()) }
-
-// JustResized reports that the screen may still have output that was meant for another size. Call it within Inspect.
-func (t *Terminal) JustResized() bool { return time.Since(t.resized) < maxDrawing }
+// Inspect holds the terminal still for look, which must be quick, keep no reference and call none of its methods.
+func (t *Terminal) Inspect(look func(State)) {
+	t.locked(func() {
+		look(State{t.screen, t.input, t.generation, t.drawing.open(time.Now()), max(0, maxDrawing-time.Since(t.resized))})
+	})
+}
 
 // Process returns the program as it was started.
 func (t *Terminal) Process() pty.Process { return t.pty.Process() }
-
-// Foreground returns the process that keys would go to.
-func (t *Terminal) Foreground() (pty.Process, error) { return t.pty.Foreground() }
 
 // Done is closed when the program has exited and all its output is on the screen.
 func (t *Terminal) Done() <-chan struct{} { return t.done }

@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"go.uber.org/zap"
+	"time"
 
 	"wilco/pty/screen"
 	"wilco/server/internal/core/evidence"
 )
 
 func TestMissingProgram(t *testing.T) {
-	if _, err := Start(Spec{Argv: []string{"sh"}, Env: []string{"PATH=" + t.TempDir()}}, zap.NewNop()); !errors.Is(err, exec.ErrNotFound) {
+	if _, err := Start(Spec{Argv: []string{"sh"}, Env: []string{"PATH=" + t.TempDir()}}); !errors.Is(err, exec.ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -73,31 +72,40 @@ func TestTorn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := run(t, raw+`printf '`+halves[0]+`'; head -c1 >/dev/null; printf '`+halves[1]+`whole'; exec cat`)
-			p.await("a tear", func(*screen.Screen, evidence.Input) bool { return p.drawing.until.Load() != nil })
-			until := *p.drawing.until.Load()
-			if !p.drawing.open(until.Add(-maxDrawing / 2)) {
+			drawing := func() (d drawing) {
+				p.locked(func() { d = p.drawing })
+				return d
+			}
+			p.await("a tear", func(*screen.Screen, evidence.Input) bool { return !p.drawing.until.IsZero() })
+			torn := drawing()
+			halfway := torn.until.Add(-maxDrawing / 2)
+			if !torn.open(halfway) {
 				t.Error("it is not torn")
 			}
-			p.await("the tear to time out", func(*screen.Screen, evidence.Input) bool { return !p.HalfDrawn() })
+			p.await("the tear to time out", func(*screen.Screen, evidence.Input) bool { return !p.drawing.open(time.Now()) })
 			must(t, p.Press("x"))
-			if p.awaitText("whole"); p.drawing.open(until.Add(-maxDrawing / 2)) {
+			p.awaitText("whole")
+			if whole := drawing(); whole.open(halfway) {
 				t.Error("it is still torn")
 			}
 		})
 	}
 }
 
-func TestAPanicEndsOnlyItsPane(t *testing.T) {
-	broken, other := run(t, "read x; echo output; exec cat"), recorder(t, "")
-	w := broken.window("", 80, 24)
-	broken.Inspect(func(s *screen.Screen, _ evidence.Input) { *s = screen.Screen{} })
-	broken.writer.write([]byte("\r"))
-	broken.awaitExit()
-	if err := w.awaitEnd(); !errors.Is(err, ErrExited) {
-		t.Errorf("its viewer ended with %v", err)
+func TestAWriteRestsOnTheVeryStateThatWasRead(t *testing.T) {
+	p := run(t, raw+`printf '`+pasteOn+`ready'; head -c1 >/dev/null; printf dialog; exec cat >input`)
+	p.awaitText("ready")
+	for name, change := range []func(){
+		func() { must(t, p.Press("x")); p.awaitText("dialog") },
+		func() { p.person()("k") },
+		func() { p.Attach("", 70, 20) },
+	} {
+		read := p.state().Generation
+		change()
+		if err := errors.Join(p.Terminal.Press(read, "enter"), p.Terminal.Paste(read, "ours")); !errors.Is(err, ErrStale) {
+			t.Errorf("after change %d: %v", name, err)
+		}
 	}
-
-	other.Inspect(func(*screen.Screen, evidence.Input) { panic("in a profile") })
-	must(t, other.Press("x"))
-	other.received("x")
+	must(t, p.Press("y"))
+	p.received("ky")
 }

@@ -5,15 +5,17 @@ import (
 	"time"
 
 	"wilco/pty/keys"
-	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/wake"
 )
 
-// track returns the sum of the person's input after one more token has reached the program.
-func track(input evidence.Input, kind keys.Kind, now time.Time) evidence.Input {
+// track adds a token of the person's that is reaching the program to the sum of their input.
+func (t *Terminal) track(kind keys.Kind, now time.Time) {
 	if !kind.Typed() {
-		return input
+		return
 	}
+	t.noteKey(kind, now)
+	t.generation++
+	input := &t.input
 	input.Keys++
 	input.LastKey = now
 	input.Entered = kind == keys.Enter
@@ -23,7 +25,6 @@ func track(input evidence.Input, kind keys.Kind, now time.Time) evidence.Input {
 	case keys.Enter, keys.Interrupt:
 		input.Unsent, input.Tabbed = false, false
 	}
-	return input
 }
 
 // Type takes what the viewer's terminal sent, in pieces of any size. What is
@@ -77,9 +78,8 @@ func (v *Viewer) forward(next func() (keys.Token, bool)) {
 		if refused = refused || !t.hasRoom(len(token.Bytes)); refused || t.deferral.keep(token) {
 			continue
 		}
-		t.noteKey(token.Kind, now)
 		t.batch = append(t.batch, token.Bytes...)
-		t.input = track(t.input, token.Kind, now)
+		t.track(token.Kind, now)
 	}
 	if len(t.batch) > 0 {
 		t.writer.write(t.batch)

@@ -208,6 +208,7 @@ func (t *Terminal) fit() {
 	_ = t.pty.Resize(cols, rows) // fails only when the program has ended
 	// What it drew for the old size says nothing now. Less than a row of output is a query, and no redraw.
 	t.resized, t.undrawn = time.Now(), cols
+	t.generation++
 	t.drawing.set(true, t.changed)
 	for _, v := range t.viewers {
 		v.repaint()

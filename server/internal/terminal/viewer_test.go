@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"wilco/pty/screen"
-	"wilco/server/internal/core/evidence"
 )
 
 // window is a viewer's terminal. It reads only when it is told to wait.
@@ -55,7 +54,7 @@ func (w *window) awaitEnd() (err error) {
 func (w *window) agreesWith(p program) {
 	w.t.Helper()
 	var same bool
-	p.Inspect(func(s *screen.Screen, _ evidence.Input) { same = bytes.Equal(s.Snapshot(0), w.screen.Snapshot(0)) })
+	p.Inspect(func(s State) { same = bytes.Equal(s.Screen.Snapshot(0), w.screen.Snapshot(0)) })
 	if !same {
 		w.t.Errorf("the window shows:\n%s\nand the pane:\n%s", w.screen, p.text())
 	}
@@ -117,7 +116,7 @@ func TestTheViewerThatTypedLastSetsTheSize(t *testing.T) {
 	expect := func(why string, cols, rows int) {
 		t.Helper()
 		var gotCols, gotRows int
-		p.Inspect(func(s *screen.Screen, _ evidence.Input) { gotCols, gotRows = s.Size() })
+		p.Inspect(func(s State) { gotCols, gotRows = s.Screen.Size() })
 		if gotCols != cols || gotRows != rows {
 			t.Fatalf("%s: the size is %dx%d, want %dx%d", why, gotCols, gotRows, cols, rows)
 		}
@@ -149,7 +148,7 @@ func TestAViewerThatShrankBeforeItsSnapshotCameIsRepainted(t *testing.T) {
 	p := recorder(t, "")
 	w := p.window("", 80, 30)
 	w.screen.Resize(80, 10)
-	p.Inspect(func(s *screen.Screen, _ evidence.Input) { _, _ = w.screen.Write(s.Snapshot(0)) })
+	p.Inspect(func(s State) { _, _ = w.screen.Write(s.Screen.Snapshot(0)) })
 	if strings.Contains(w.screen.String(), "ready") {
 		t.Fatal("the snapshot for the old size did no harm")
 	}

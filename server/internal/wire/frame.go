@@ -25,6 +25,22 @@ func WriteFrame(w io.Writer, message any) error {
 	return err
 }
 
+// ReadFrame reads one frame of at most limit bytes into message.
+func ReadFrame(r *bufio.Reader, limit int64, message any) error {
+	length, err := readHeader(r)
+	if err != nil {
+		return err
+	}
+	if length > limit {
+		return fmt.Errorf("a frame of %d bytes is over the limit of %d", length, limit)
+	}
+	body, err := readBody(r, length)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(body, message)
+}
+
 // readHeader returns the length of the body that follows. It takes any letter
 // case, bare line feeds, and a line end left over after the last body.
 func readHeader(r *bufio.Reader) (int64, error) {

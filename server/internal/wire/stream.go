@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"reflect"
 	"time"
@@ -35,17 +36,7 @@ func ClientStream(conn net.Conn) jsonrpc2.ObjectStream {
 
 func (s stream) WriteObject(message any) error { return WriteFrame(s.Conn, message) }
 
-func (s stream) ReadObject(message any) error {
-	length, err := readHeader(s.in)
-	if err != nil {
-		return err
-	}
-	body, err := readBody(s.in, length)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(body, message)
-}
+func (s stream) ReadObject(message any) error { return ReadFrame(s.in, math.MaxInt64, message) }
 
 type serverStream struct {
 	stream

@@ -25,6 +25,9 @@ const (
 	Ready = "ready"
 )
 
+// EnvServes has the socket of a server that a client has started. By that another finds it once its files have been deleted.
+const EnvServes = "WILCO_SERVES"
+
 // EncodeError gives err the form in which it travels.
 func EncodeError(err error) *jsonrpc2.Error {
 	if refusal, ok := errors.AsType[*protocol.Error](err); ok {

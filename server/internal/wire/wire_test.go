@@ -123,12 +123,12 @@ func TestAnotherUsersSocketIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	conn, err := Dial(t.Context(), socket)
+	conn, _, err := Dial(t.Context(), socket)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer conn.Close()
-	if _, err := checkPeer(conn.(*net.UnixConn), os.Geteuid()+1); err == nil || !strings.Contains(err.Error(), "belongs to user") {
+	if _, err := checkPeer(conn, os.Geteuid()+1); err == nil || !strings.Contains(err.Error(), "belongs to user") {
 		t.Errorf("got %v", err)
 	}
 }

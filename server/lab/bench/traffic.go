@@ -21,7 +21,8 @@ func (c *counter) Write(p []byte) (int, error) {
 
 // countEvents subscribes. It decodes nothing, since a subscriber that falls behind is sent less.
 func countEvents(w window, into *counter) {
-	conn := must(wire.Dial(w.T.Context(), w.Socket))
+	conn, _, err := wire.Dial(w.T.Context(), w.Socket)
+	lab.Must(w.T, err)
 	w.T.Cleanup(func() { conn.Close() })
 	stream := wire.ClientStream(conn)
 	request := func(id int, method string, params any) {

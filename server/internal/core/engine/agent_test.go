@@ -10,6 +10,7 @@ import (
 	"wilco/protocol"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/core/typist"
 )
 
 // A piece of a composer's text remembers who wrote it, and how it is shown.
@@ -28,6 +29,12 @@ type fakeAgent struct {
 	// earlier is the agent that the pane had before.
 	earlier *fakeAgent
 	ended   bool
+	// launched, trail and lost are its holder's: the pane as it was launched, our steps, and that it has left no word of the end.
+	launched engine.Pane
+	trail    typist.Trail
+	lost     bool
+	// race happens between our next look and the keys that rest on it.
+	race func()
 	// submitsDraft reports that the person has asked for Enter on their own text.
 	submitsDraft bool
 

@@ -58,7 +58,9 @@ func (e *Engine) free(p *pane) error {
 	switch {
 	case !p.running():
 		return core.WrongState("%s is not running.", p.Name)
-	case p.typist.Busy():
+	case p.silent:
+		return core.WrongState("%s is held up: %s. Run `wilco doctor`.", p.Name, silentHolder)
+	case p.typist.Busy() || p.takingUp:
 		return core.WrongState("Wilco is typing in %s. Try again in a moment.", p.Name)
 	}
 	e.touch(&p.queue)

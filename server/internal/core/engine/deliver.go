@@ -12,11 +12,13 @@ import (
 
 // reviewPane is the order of business for a pane of this window.
 func (e *Engine) reviewPane(p *pane) {
-	p.evidence.Review(&p.clock, e.settings.Injection.EvidenceTimeout.Duration)
 	e.passToHeir(p)
 	e.dropUndeliverable(p)
-	e.stepTypist(p)
-	e.updateReceipts(p)
+	if !p.takingUp { // Until then, receipts stay as the last server left them.
+		p.evidence.Review(&p.clock, e.settings.Injection.EvidenceTimeout.Duration)
+		e.stepTypist(p)
+		e.updateReceipts(p)
+	}
 	e.advanceEnding(p)
 	if e.startJob(p) {
 		p.stale = true
@@ -55,7 +57,7 @@ func (e *Engine) mayReturn(p *pane) bool {
 
 // startJob begins the next thing that Wilco has to do in a pane, and reports whether there is one.
 func (e *Engine) startJob(p *pane) bool {
-	if !p.running() || p.ending != nil || p.typist.Busy() {
+	if !p.running() || p.ending != nil || p.silent || e.leaving || p.typist.Busy() {
 		return false
 	}
 	if !e.paused && p.typist.SubmitWithheld() {
@@ -118,7 +120,7 @@ func (e *Engine) stepTypist(p *pane) {
 	}
 	out := p.typist.Step(held)
 	if out.Paste != "" || out.Press != nil {
-		e.out.Keys = append(e.out.Keys, Keys{p.run, out.Paste, out.Press})
+		e.out.Keys = append(e.out.Keys, Keys{p.run, out.Paste, out.Press, out.Step})
 	}
 	if out.Paste != "" && m != nil {
 		p.Reached(e.now, m)
@@ -126,7 +128,7 @@ func (e *Engine) stepTypist(p *pane) {
 	if out.Look {
 		e.emit(Look{p.run})
 	}
-	if out.PassKeys {
+	if out.PassKeys && p.run != "" {
 		e.emit(PassKeys{p.run})
 	}
 	if out.Save != "" {

@@ -2,16 +2,18 @@ package engine
 
 import (
 	"wilco/protocol"
+	"wilco/server/internal/core/typist"
 )
 
 // An Effect is something to be done, now that what it rests on is stored.
 type Effect interface{ effect() }
 
-// Keys are one bracketed paste, or key presses.
+// Keys are one bracketed paste, or key presses. They go only onto the screen of the last fresh [Saw], or else are [Rejected].
 type Keys struct {
 	Run   RunID
 	Paste string
 	Press []string
+	Step  typist.Step
 }
 
 // Look makes the person's keys wait, and then reads the screen anew for a fresh [Saw].
@@ -27,7 +29,19 @@ type End struct {
 	Run    RunID
 	Env    []string
 	HangUp bool
+	// Restart has its viewers wait for the next run.
+	Restart bool
 }
+
+// TakeUp finds a run that an earlier server began. [TakenUp] or [Lost] follows.
+type TakeUp struct {
+	Pane Pane
+	// IDs are those of the messages that may have gone in.
+	IDs []string
+}
+
+// Collect removes the files of a run whose end is now stored.
+type Collect struct{ Run RunID }
 
 // Forget drops a run's session and its last screen, and ends its program if that is still running.
 type Forget struct{ Run RunID }
@@ -48,6 +62,8 @@ type Reply struct {
 func (Look) effect()     {}
 func (PassKeys) effect() {}
 func (End) effect()      {}
+func (TakeUp) effect()   {}
+func (Collect) effect()  {}
 func (Forget) effect()   {}
 func (Post) effect()     {}
 func (Reply) effect()    {}

@@ -48,8 +48,8 @@ func (e *Engine) beginEnding(p *pane, env []string, next ...Event) error {
 
 func (e *Engine) advanceEnding(p *pane) {
 	for end := p.ending; end != nil && end.step < awaitEnded; end.step++ {
-		inTime := p.running() && p.clock.Before(end.since.Add(rescueTime))
-		if inTime && p.typist.Busy() {
+		inTime := p.running() && !p.silent && p.clock.Before(end.since.Add(rescueTime))
+		if inTime && (p.typist.Busy() || p.takingUp) {
 			return
 		}
 		switch end.step {
@@ -69,7 +69,8 @@ func (e *Engine) advanceEnding(p *pane) {
 			if p.evidence.Writing(&p.clock, e.settings.Injection.EvidenceTimeout.Duration) && p.clock.Before(end.since.Add(2*rescueTime)) {
 				return
 			}
-			e.emit(End{Pane: p.Pane, Run: p.run, Env: end.env, HangUp: end.next != nil})
+			restart := slices.ContainsFunc(end.next, func(next Event) bool { _, is := next.(restarting); return is })
+			e.emit(End{Pane: p.Pane, Run: p.run, Env: end.env, HangUp: end.next != nil, Restart: restart})
 		}
 	}
 }
@@ -101,6 +102,21 @@ func (s Stop) apply(e *Engine) {
 	}
 	e.waiters = append(e.waiters, waiter{s.ID, func(*core.Clock) (any, error) {
 		if slices.ContainsFunc(e.panes, func(p *pane) bool { return p.ending != nil && p.ending.step != ended }) {
+			return nil, errNotYet
+		}
+		return protocol.Empty{}, nil
+	}})
+}
+
+// Leave lets what is under way in the panes finish, for a server that leaves them to the next. A [Reply] follows.
+type Leave struct{ ID RequestID }
+
+func (l Leave) apply(e *Engine) {
+	e.leaving = true
+	e.windowChanged()
+	deadline := e.now.Add(rescueTime)
+	e.waiters = append(e.waiters, waiter{l.ID, func(clock *core.Clock) (any, error) {
+		if slices.ContainsFunc(e.panes, func(p *pane) bool { return !p.silent && (p.ending != nil || p.typist.Busy()) }) && clock.Before(deadline) {
 			return nil, errNotYet
 		}
 		return protocol.Empty{}, nil
@@ -172,7 +188,7 @@ func (e *Engine) restart(_ core.Party, params protocol.RestartParams) (later[pro
 		return nil, err
 	}
 	terminal := params.Terminal
-	if p.run != "" {
+	if p.terminal.Env != nil {
 		terminal.Env = p.terminal.Env
 	}
 	if _, err = e.agentNamed(p.Agent); err == nil {

@@ -29,6 +29,8 @@ type Engine struct {
 	agents    []Agent
 	problems  []protocol.Problem
 	paused    bool
+	// leaving reports that the server is about to leave its agents to the next.
+	leaving bool
 
 	// panes are oldest first. A closed one stays for as long as anything waits in it.
 	panes  []*pane

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 
 	"wilco/server/internal/core"
@@ -49,17 +50,23 @@ func (h Heard) apply(e *Engine) {
 }
 
 func (e *Engine) hear(p *pane, facts []evidence.Fact) {
-	limit := e.settings.Limits.BodyBytes
-	for _, fact := range facts {
-		// Replies are stored and sent to clients, so they are kept to the size of a body.
-		if (fact.Kind == evidence.Replied || fact.Kind == evidence.Failed || fact.Kind == evidence.TurnEnded) && len(fact.Text) > limit {
-			fact.Text = strings.ToValidUTF8(fact.Text[:limit], "") + "\n[The rest is in the agent's terminal.]"
-		}
+	for _, fact := range e.clipped(facts) {
 		p.evidence.Hear(e.now, fact)
 		if fact.UsedTool && p.Worked() {
 			e.recountHops(p)
 		}
 	}
+}
+
+// clipped keeps replies to the size of a body, since they are stored and sent to clients.
+func (e *Engine) clipped(facts []evidence.Fact) []evidence.Fact {
+	facts, limit := slices.Clone(facts), e.settings.Limits.BodyBytes
+	for i, fact := range facts {
+		if (fact.Kind == evidence.Replied || fact.Kind == evidence.Failed || fact.Kind == evidence.TurnEnded) && len(fact.Text) > limit {
+			facts[i].Text = strings.ToValidUTF8(fact.Text[:limit], "") + "\n[The rest is in the agent's terminal.]"
+		}
+	}
+	return facts
 }
 
 // Located says which conversation a run is in, and where that is kept.
@@ -94,11 +101,15 @@ func (f InFront) apply(e *Engine) {
 }
 
 // Rejected says that a terminal did not take some [Keys], so none of them were written.
-type Rejected struct{ Keys Keys }
+type Rejected struct {
+	Keys Keys
+	// Stale reports that the screen had changed since the look that they rest on.
+	Stale bool
+}
 
 func (r Rejected) apply(e *Engine) {
 	if p := e.paneRunning(r.Keys.Run); p != nil {
-		p.typist.Rejected(r.Keys.Paste != "")
+		p.typist.Rejected(r.Keys.Paste != "", r.Stale)
 	}
 }
 
@@ -113,5 +124,38 @@ func (x Exited) apply(e *Engine) {
 		p.EndedAt, p.ExitCode, p.goneAt = e.now, x.Code, e.now
 		e.keep(p)
 		e.exited(p)
+		e.emit(Collect{x.Run})
+	}
+}
+
+// Lost says that a run's holder has gone with no word of its program's end, and that all the program wrote has been heard.
+type Lost struct{ Run RunID }
+
+func (l Lost) apply(e *Engine) {
+	p := e.paneRunning(l.Run)
+	if p == nil {
+		return
+	}
+	e.emit(Forget{p.run})
+	p.run, p.Run = "", ""
+	e.keep(p)
+	if p.takingUp {
+		e.then(recovery{pane: p})
+	} else {
+		e.exited(p)
+	}
+}
+
+// Silent says whether a run's holder is overdue with an answer.
+type Silent struct {
+	Run    RunID
+	Silent bool
+}
+
+func (s Silent) apply(e *Engine) {
+	if p := e.paneRunning(s.Run); p != nil {
+		if p.silent = s.Silent; s.Silent {
+			p.typist.Unanswered()
+		}
 	}
 }

@@ -32,6 +32,8 @@ func (e *Engine) windowHold() mailbox.Wait {
 		return mailbox.Wait{Hold: protocol.HoldPaused, Detail: e.fault.Error()}
 	case e.paused:
 		return mailbox.Wait{Hold: protocol.HoldPaused, Detail: "delivery is paused for this window", Remedy: protocol.ActionResume}
+	case e.leaving:
+		return mailbox.Wait{Hold: protocol.HoldStarting, Detail: "the server is restarting"}
 	}
 	return mailbox.Wait{}
 }
@@ -41,11 +43,15 @@ func (p *pane) goneHold() mailbox.Wait {
 	case p.Closed:
 		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was closed, and no pane of that name has returned"}
 	case p.lost():
-		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was lost when its server stopped", Remedy: protocol.ActionRestart}
+		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was lost with its terminal", Remedy: protocol.ActionRestart}
 	case !p.running():
 		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " has exited", Remedy: protocol.ActionRestart}
 	case p.ending != nil:
 		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " is being ended"}
+	case p.silent:
+		return mailbox.Wait{Hold: protocol.HoldNotReady, Detail: p.Name + " is held up: " + silentHolder, Remedy: protocol.ActionRestart}
+	case p.takingUp:
+		return mailbox.Wait{Hold: protocol.HoldStarting, Detail: "a new server is taking " + p.Name + " up"}
 	}
 	return mailbox.Wait{}
 }

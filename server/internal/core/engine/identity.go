@@ -16,9 +16,8 @@ type Client struct {
 	Line []Process
 	// Jobs has the process of each run whose conversation has moved to the background, or 0 if it has not said.
 	Jobs map[RunID]int
-	// HasToken reports that it gave a token, and TokenOf is the run that the token belongs to, if any does.
-	HasToken bool
-	TokenOf  RunID
+	// TokenOf is the run that its token would belong to, if it gave one.
+	TokenOf RunID
 	// Editor reports that it says it is one.
 	Editor bool
 }
@@ -29,6 +28,8 @@ type Process struct {
 	// Session is the process that leads its terminal's session, which outlasts the parents between the two.
 	Session int
 	Agent   bool
+	// Holds is the run of a holder, which adopts what its agent detaches.
+	Holds RunID
 }
 
 var errNoPane = core.Forbidden("This pane is no longer running in this server, so its %s is not valid. Resume the pane with `wilco restart`.", protocol.EnvToken)
@@ -44,7 +45,7 @@ func (e *Engine) Identify(c Client) (Caller, error) {
 		if p.run == c.TokenOf {
 			named = p
 		}
-		if at := c.inside(p.PID, c.Jobs[p.run], e.isShell(p.Agent)); at >= 0 && at < depth {
+		if at := c.inside(p.PID, p.run, e.isShell(p.Agent)); at >= 0 && at < depth {
 			nearest, depth = p, at
 		}
 	}
@@ -57,20 +58,20 @@ func (e *Engine) Identify(c Client) (Caller, error) {
 	}
 	for _, peer := range e.peers {
 		for _, p := range peer.Panes {
-			if p.PID != 0 && c.inside(p.PID, 0, e.isShell(p.Agent)) >= 0 {
+			if p.PID != 0 && c.inside(p.PID, "", e.isShell(p.Agent)) >= 0 {
 				return "", core.Forbidden("This call comes from inside %s, a pane of %s. It reaches this window only by messages to %s/PANE.", p.Name, peer.Workspace, e.addressOf(e.workspace))
 			}
 		}
 	}
-	if c.HasToken {
+	if c.TokenOf != "" {
 		return "", errNoPane
 	}
 	return "", nil
 }
 
-// inside returns how far up the line a pane's program or job is, or -1.
-func (c Client) inside(pid, job int, shell bool) int {
-	at := slices.IndexFunc(c.Line, func(p Process) bool { return p.Session == pid || p.PID == job })
+// inside returns how far up the line a pane's program, job or holder is, or -1.
+func (c Client) inside(pid int, run RunID, shell bool) int {
+	at := slices.IndexFunc(c.Line, func(p Process) bool { return p.Session == pid || p.PID == c.Jobs[run] || run != "" && p.Holds == run })
 	if at < 0 || !shell {
 		return at
 	}

@@ -29,18 +29,19 @@ func TestWhoCalls(t *testing.T) {
 		want   string
 	}{
 		{"a terminal of the person's", engine.Client{Line: line{in(outside), leader(outside, false)}}, ""},
-		{"a token alone", engine.Client{Line: line{in(outside)}, HasToken: true, TokenOf: runOfB}, "b"},
-		{"a wrong token alone", engine.Client{Line: line{in(outside)}, HasToken: true}, refused},
+		{"a token alone", engine.Client{Line: line{in(outside)}, TokenOf: runOfB}, "b"},
+		{"a wrong token alone", engine.Client{Line: line{in(outside)}, TokenOf: "none"}, refused},
 
 		{"an agent's command with no token", engine.Client{Line: line{in(999), a}}, "a"},
-		{"with a wrong one", engine.Client{Line: line{in(999), a}, HasToken: true}, "a"},
-		{"with another pane's", engine.Client{Line: line{in(999), a}, HasToken: true, TokenOf: runOfB}, "a"},
+		{"with a wrong one", engine.Client{Line: line{in(999), a}, TokenOf: "none"}, "a"},
+		{"with another pane's", engine.Client{Line: line{in(999), a}, TokenOf: runOfB}, "a"},
 		{"that says it is an editor", engine.Client{Line: line{in(999), a}, Editor: true}, "a"},
+		{"that has detached itself", engine.Client{Line: line{in(999), {PID: outside, Holds: runOfB}}}, "b"},
 		{"whose parent has ended", engine.Client{Line: line{in(a.PID)}}, "a"},
 
 		{"a job under another pane's daemon", engine.Client{Line: underJob, Jobs: map[engine.RunID]int{runOfB: job}}, "b"},
-		{"one that has not said its process", engine.Client{Line: underJob, Jobs: map[engine.RunID]int{runOfB: 0}, HasToken: true, TokenOf: runOfB}, "b"},
-		{"a job's token outside that job", engine.Client{Line: line{in(999), a}, Jobs: map[engine.RunID]int{runOfB: job}, HasToken: true, TokenOf: runOfB}, "a"},
+		{"one that has not said its process", engine.Client{Line: underJob, Jobs: map[engine.RunID]int{runOfB: 0}, TokenOf: runOfB}, "b"},
+		{"a job's token outside that job", engine.Client{Line: line{in(999), a}, Jobs: map[engine.RunID]int{runOfB: job}, TokenOf: runOfB}, "a"},
 
 		{"a command in a shell pane", engine.Client{Line: line{in(desk.PID), desk}}, "desk"},
 		{"an editor opened there", engine.Client{Line: line{in(desk.PID), desk}, Editor: true}, ""},

@@ -24,7 +24,9 @@ type Pane struct {
 	// Conversation is the id that the agent in front gave its conversation.
 	Conversation string
 	Place        core.Place
-	// PID and Started identify the process, so that a later server can end it if it is left behind.
+	// Run is the last launch of its agent, by which a later server finds the holder.
+	Run RunID
+	// PID and Started identify the process, so that it can be ended if its holder leaves it behind.
 	PID     int
 	Started int64
 	// EndedAt is zero for a pane that was running when its server stopped.
@@ -43,8 +45,10 @@ type pane struct {
 	Pane
 	queue
 
-	// run is the present or last one; empty if this server has started none.
+	// run is the present one, or the last if this server saw it exit.
 	run RunID
+	// takingUp reports a run of an earlier server that has yet to be caught up with, and silent one whose holder does not answer.
+	takingUp, silent bool
 	// terminal is as it was asked for, for a restart and for the panes that this one starts.
 	terminal protocol.Terminal
 	evidence *evidence.Agent
@@ -91,6 +95,7 @@ func (e *Engine) follow(p *pane, traits evidence.Traits) {
 
 func (e *Engine) exited(p *pane) {
 	e.touch(&p.queue)
+	p.takingUp, p.silent = false, false
 	p.evidence.Exited(e.now)
 	p.typist.Exited()
 }
@@ -105,6 +110,8 @@ func (e *Engine) retire(p *pane) {
 	}
 }
 
+const silentHolder = "its holder does not answer"
+
 // describe brings shown up to date.
 func (e *Engine) describe(p *pane) {
 	view, stuck := p.evidence.View(), p.In(protocol.NeedsEnter)
@@ -118,10 +125,14 @@ func (e *Engine) describe(p *pane) {
 		shown.Stuck = stuck.ID
 	}
 	switch {
+	case p.silent:
+		shown.PID, shown.Foreground, shown.Activity, shown.Detail = p.PID, p.Front, protocol.ActivityUnknown, silentHolder
+		shown.Delivery = protocol.Delivery{State: protocol.Unknown, Summary: "Its terminal is held up: " + silentHolder + ".", Advice: "Run `wilco doctor`.", Evidence: shown.Delivery.Evidence}
+		verdict.Rule = "The process that has the pane's terminal is overdue with an answer."
 	case p.running():
 		shown.PID, shown.Foreground, shown.Typing = p.PID, p.Front, p.typist.Typing()
 	case p.lost():
-		shown.Detail = "lost when its server stopped"
+		shown.Detail = "lost with its terminal"
 	default:
 		shown.Detail, shown.ExitCode = fmt.Sprintf("exit code %d", p.ExitCode), p.ExitCode
 	}

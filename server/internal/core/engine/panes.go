@@ -65,20 +65,37 @@ func (e *Engine) paneWhere(fits func(*pane) bool) *pane {
 	return nil
 }
 
-// RunOf returns the run whose screen a pane shows. One that has exited still has its last screen.
-func (e *Engine) RunOf(ref string) (RunID, error) {
-	p, err := e.paneFor(ref)
-	if err != nil {
-		return "", err
-	}
-	return p.screen()
+// Screen is the run whose screen a pane shows. One that has exited still has its last screen.
+type Screen struct {
+	Pane string
+	Run  RunID
 }
 
-func (p *pane) screen() (RunID, error) {
-	if p.run == "" {
-		return "", core.WrongState("%s is not running, and its screen went with its server. Resume it with `wilco restart %[1]s`.", p.Name)
+// ScreenOf returns a pane's screen as it is now.
+func (e *Engine) ScreenOf(ref string) (Screen, error) {
+	p, err := e.paneFor(ref)
+	if err != nil {
+		return Screen{}, err
 	}
-	return p.run, nil
+	if p.run == "" {
+		return Screen{}, core.WrongState("%s is not running, and its screen went with its terminal. Resume it with `wilco restart %[1]s`.", p.Name)
+	}
+	return Screen{p.Name, p.run}, nil
+}
+
+// AwaitPane gets a [Reply] once a pane is not being restarted or closed.
+type AwaitPane struct {
+	ID   RequestID
+	Pane string
+}
+
+func (a AwaitPane) apply(e *Engine) {
+	e.waiters = append(e.waiters, waiter{a.ID, func(*core.Clock) (any, error) {
+		if p, err := e.paneFor(a.Pane); err == nil && p.ending != nil {
+			return nil, errNotYet
+		}
+		return protocol.Empty{}, nil
+	}})
 }
 
 func (e *Engine) listPanes(core.Party, protocol.Empty) ([]protocol.Pane, error) {
@@ -87,19 +104,6 @@ func (e *Engine) listPanes(core.Party, protocol.Empty) ([]protocol.Pane, error) 
 		panes = append(panes, p.shown)
 	}
 	return panes, nil
-}
-
-func (e *Engine) readPane(_ core.Party, params protocol.ReadParams) (read protocol.ScreenText, _ error) {
-	p, err := e.paneFor(params.Pane)
-	if err != nil {
-		return read, err
-	}
-	run, err := p.screen()
-	if err == nil {
-		read.Text, err = ask[string](e, ReadScreen{Run: run, Scrollback: params.Scrollback})
-	}
-	read.Pane = p.Name
-	return read, err
 }
 
 func (e *Engine) explainPane(_ core.Party, params protocol.PaneParams) (protocol.Explanation, error) {

@@ -17,12 +17,12 @@ func TestTheSimulationCatchesPlantedFaults(t *testing.T) {
 			"Wait{}, route\n\tm.Revise(now)", "Wait{}, route", "with no attempt on the disk",
 		},
 		{
-			"a message that was being typed in a crash is queued again", "recover.go",
-			"m.Status = protocol.StatusSent\n\t\t\tp.evidence.Restore(now, m.ID, \"\", m.Delivery)", "m.Requeue(now)", "is queued, and went in",
+			"a message that was being typed in a crash is queued again", "takeup.go",
+			"m.Pending() && !written:", "m.Pending() || written && false:", "was typed after",
 		},
 		{
 			"Enter is pressed on an old look at the screen", "../typist/deliver.go",
-			" || !j.intact() || !j.sure():", " || !j.intact():", "enter reached",
+			" || !j.intact() || !j.sure():", " || !j.intact():", "Enter cut into a turn",
 		},
 		{
 			"a prompt in the agent's queue counts as started", "../evidence/judge.go",

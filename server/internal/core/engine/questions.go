@@ -142,13 +142,6 @@ type Route struct {
 	Refusal error
 }
 
-// ReadScreen is answered with the text of a run's screen.
-type ReadScreen struct {
-	forSessions
-	Run        RunID
-	Scrollback bool
-}
-
 // LiveSources is answered with the sources that a run's agent has been heard by.
 type LiveSources struct {
 	forSessions

@@ -32,20 +32,31 @@ func New(now time.Time, workspace string, configured Configured, stored Stored) 
 		e.addPane(record).goneAt = record.EndedAt
 	}
 	for _, m := range stored.Messages {
-		p := e.open(m).pane
-		// One that was being typed may or may not have arrived, so it counts as sent.
-		if p != nil && (m.Status == protocol.StatusDelivering || m.Status == protocol.StatusSent && m.Turn == nil) {
-			m.Status = protocol.StatusSent
+		if p := e.open(m).pane; p != nil && m.Status == protocol.StatusSent && m.Turn == nil {
 			p.evidence.Restore(now, m.ID, "", m.Delivery)
 		}
 	}
 	for _, p := range e.panes {
-		e.then(recovery{pane: p})
+		if p.Run != "" && p.EndedAt.IsZero() {
+			e.beginTakingUp(p)
+		} else {
+			e.then(recovery{pane: p})
+		}
 	}
 	return e
 }
 
-// recovery has the transcript of a pane of an earlier server say what became of the messages that were typed.
+// unsettled returns the messages that an earlier server typed or was typing, and of which more may come.
+func (p *pane) unsettled() (messages []*mailbox.Message, ids []string) {
+	for _, m := range p.Messages {
+		if _, taken := p.taken[m.ID]; !taken && (m.Status == protocol.StatusDelivering || p.evidence.Message(m.ID) != nil) {
+			messages, ids = append(messages, m), append(ids, m.ID)
+		}
+	}
+	return messages, ids
+}
+
+// recovery has the transcript of a run that has left no other trace say what became of the messages that were typed.
 type recovery struct {
 	pane *pane
 	env  []string
@@ -53,13 +64,8 @@ type recovery struct {
 
 func (r recovery) apply(e *Engine) {
 	p, traits := r.pane, evidence.Traits{Title: r.pane.Name}
-	var typed []string
-	for _, m := range p.Messages {
-		if p.evidence.Message(m.ID) != nil {
-			typed = append(typed, m.ID)
-		}
-	}
-	facts, _ := ask[[]evidence.Fact](e, Recover{Pane: p.Pane, Env: r.env, IDs: typed})
+	typed, ids := p.unsettled()
+	facts, _ := ask[[]evidence.Fact](e, Recover{Pane: p.Pane, Env: r.env, IDs: ids})
 	if e.asking() {
 		return
 	}
@@ -67,9 +73,11 @@ func (r recovery) apply(e *Engine) {
 		traits = agent.Traits
 	}
 	e.follow(p, traits)
-	for _, id := range typed {
-		m := e.messages[id]
-		p.evidence.Restore(e.now, id, m.Envelope(), m.Delivery)
+	for _, m := range typed {
+		if m.Pending() { // It may or may not have arrived, so it counts as sent.
+			m.Status = protocol.StatusSent
+		}
+		p.evidence.Restore(e.now, m.ID, m.Envelope(), m.Delivery)
 	}
 	e.hear(p, facts)
 	e.exited(p)

@@ -31,7 +31,6 @@ var handlers = map[string]handler{
 
 	protocol.PaneSpawn.Name:         waits(protocol.PaneSpawn, (*Engine).spawn),
 	protocol.PaneList.Name:          atOnce(protocol.PaneList, (*Engine).listPanes),
-	protocol.PaneRead.Name:          atOnce(protocol.PaneRead, (*Engine).readPane),
 	protocol.PaneClose.Name:         waits(protocol.PaneClose, (*Engine).closePane),
 	protocol.PaneRename.Name:        waits(protocol.PaneRename, (*Engine).rename),
 	protocol.PaneRestart.Name:       waits(protocol.PaneRestart, (*Engine).restart),

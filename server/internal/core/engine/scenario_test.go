@@ -103,6 +103,21 @@ func (s *scenario) do(verb string, args []string) (err error) {
 		s.disk.failing = args[0] == "full"
 	case "crash":
 		s.crash()
+	case "kill":
+		s.kill()
+	case "boot":
+		s.boot()
+	case "reboot":
+		s.reboot()
+	case "lose":
+		s.lose(s.agent(args[0]))
+	case "stall":
+		s.stalled = s.agent(args[0])
+	case "unstall":
+		s.observed, s.stalled = append(s.observed, engine.Silent{Run: s.stalled.run}), nil
+	case "race":
+		a := s.agent(args[0])
+		a.race = func() { _ = s.agentDoes(a, args[1:]) }
 	case "start":
 		return s.startNamed(args[0], args[1], args[2:])
 	case "exit":

@@ -11,6 +11,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/core/engine"
+	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/core/mailbox"
 )
 
@@ -112,7 +113,7 @@ func (s *simulation) send(w *window, from slot) {
 }
 
 func (s *simulation) agentEvent(a *fakeAgent) {
-	switch pick(s, "end turn", "end turn", "permission", "question", "menu", "complete", "close dialog", "swallow", "slow hook") {
+	switch pick(s, "end turn", "end turn", "permission", "question", "menu", "complete", "close dialog", "swallow", "race", "slow hook") {
 	case "end turn":
 		a.endTurn(protocol.OutcomeEnded, "reply")
 	case "permission":
@@ -127,6 +128,13 @@ func (s *simulation) agentEvent(a *fakeAgent) {
 		a.menu, a.completing, a.dialog, a.answer = false, false, "", nil
 	case "swallow":
 		a.swallow++
+	case "race":
+		dialog := pick(s, evidence.Permission, "")
+		a.race = func() {
+			if dialog != "" {
+				a.working, a.dialog, a.answer = true, dialog, nil
+			}
+		}
 	case "slow hook":
 		a.slowHook = !a.slowHook
 		a.finishHook()
@@ -174,9 +182,11 @@ func (s *simulation) click(w *window, at slot) {
 // paneEvent is what an agent may ask for, or the person in its place.
 func (s *simulation) paneEvent(w *window, at slot) {
 	caller, other := pick(s, protocol.Person, at.pane), pick(s, slots...).pane
-	switch pick(s, "exit", "close", "restart", "rename", "inbox", "inbox", "assign", "update") {
+	switch pick(s, "exit", "lose", "close", "restart", "rename", "inbox", "inbox", "assign", "update") {
 	case "exit":
 		w.exit(w.agent(at.pane))
+	case "lose":
+		w.lose(w.agent(at.pane))
 	case "close":
 		begin(w, caller, protocol.PaneClose, protocol.CloseParams{Pane: at.pane})
 	case "restart":
@@ -206,7 +216,7 @@ func (s *simulation) paneEvent(w *window, at slot) {
 }
 
 func (s *simulation) windowEvent(w *window) {
-	switch pick(s, "lag", "pause", "resume", "resume", "kill", "kill soon", "kill soon", "disk full", "cut", "slow", "lossy", "mend", "mend") {
+	switch pick(s, "lag", "pause", "resume", "resume", "kill", "down", "reboot", "kill soon", "kill soon", "disk full", "cut", "slow", "lossy", "mend", "mend") {
 	case "lag":
 		w.lagging = !w.lagging
 	case "pause":
@@ -215,6 +225,12 @@ func (s *simulation) windowEvent(w *window) {
 		begin(w, "", protocol.WindowResume, protocol.Empty{})
 	case "kill":
 		w.crash()
+	case "down":
+		w.kill()
+		s.whileDown(w)
+		w.boot()
+	case "reboot":
+		w.reboot()
 	case "kill soon":
 		w.fuse = 1 + s.random.IntN(24)
 	case "disk full":
@@ -235,6 +251,23 @@ func (s *simulation) windowEvent(w *window) {
 	}
 }
 
+// whileDown has agents and their people go on with no server.
+func (s *simulation) whileDown(w *window) {
+	for _, a := range w.running() {
+		for range pick(s, 0, 1, 3) {
+			s.now = s.now.Add(pick(s, 10*time.Millisecond, 2*time.Second))
+			if pick(s, "agent", "person") == "agent" {
+				s.agentEvent(a)
+			} else {
+				s.keystroke(a)
+			}
+		}
+		if pick(s, false, false, false, true) {
+			w.exit(a)
+		}
+	}
+}
+
 // clearEveryHold does what a person would do about each hold, until nothing is left to go in.
 func (s *simulation) clearEveryHold() {
 	for _, w := range s.windows {
@@ -251,6 +284,7 @@ func (s *simulation) clearEveryHold() {
 				s.start(at)
 				continue
 			}
+			a.race = nil
 			a.swallow, a.slowHook, a.menu, a.completing, a.dialog, a.answer = 0, false, false, false, "", nil
 			a.endTurn(protocol.OutcomeEnded, "reply")
 			a.keyAtOnce(s.now, false, func() { a.composer = nil })

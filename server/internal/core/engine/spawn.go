@@ -96,13 +96,21 @@ func (e *Engine) launch(record Pane, terminal protocol.Terminal, others []Pane) 
 	if err != nil {
 		return record, run, err
 	}
-	record.ID = cmp.Or(record.ID, "p:"+string(run.Run)) // No name can have a colon.
-	record.PID, record.Started, record.Conversation, record.Place = run.PID, run.Started, run.Conversation, run.Place
-	record.Front, record.EndedAt, record.ExitCode = "", time.Time{}, 0
+	record.runs(run)
 	if err = e.commit(Write{Panes: append(slices.Clip(others), record)}); err != nil && !e.asking() {
 		e.emit(Forget{run.Run})
 	}
 	return record, run, err
+}
+
+// PaneID is the id of a pane, given its first run. No name can have a colon.
+func PaneID(first RunID) string { return "p:" + string(first) }
+
+// runs makes a run the pane's.
+func (p *Pane) runs(run Launched) {
+	p.ID = cmp.Or(p.ID, PaneID(run.Run))
+	p.Run, p.PID, p.Started, p.Conversation, p.Place = run.Run, run.PID, run.Started, run.Conversation, run.Place
+	p.Front, p.EndedAt, p.ExitCode = "", time.Time{}, 0
 }
 
 func (e *Engine) begin(p *pane, run Launched, terminal protocol.Terminal) {

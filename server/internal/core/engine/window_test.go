@@ -33,6 +33,9 @@ type window struct {
 
 	// lagging keeps changes on screen from the engine, until it asks for a look.
 	lagging bool
+	// down reports that there is no server, and stalled is an agent whose holder does not answer.
+	down    bool
+	stalled *fakeAgent
 	// fuse, if positive, counts the writes, keys, events and effects until the server is killed.
 	fuse int
 }
@@ -45,13 +48,22 @@ type server struct {
 	peers    engine.Peers
 	replies  []*engine.Reply
 	observed []engine.Event
+	// takenUp has the runs that it has asked for.
+	takenUp []*fakeAgent
 	// troubled reports that subscribers have been told of a disk that fails.
 	troubled bool
 }
 
 func (w *window) boot() {
 	w.server = server{engine: engine.New(w.now, "/"+w.name, w.configured(), w.disk.load())}
+	w.down = false
+	engine := w.engine
 	w.apply()
+	for _, a := range w.running() {
+		if engine == w.engine && !slices.Contains(w.takenUp, a) { // Its launch was never stored.
+			w.apply(w.takeUp(a)...)
+		}
+	}
 	w.reconnect()
 }
 
@@ -63,13 +75,50 @@ func (w *window) configured() engine.Configured {
 	return configured
 }
 
-// crash kills the server and its agents, and starts another server from the disk.
-func (w *window) crash() {
-	for _, a := range w.ran {
-		a.ended = true
+// kill ends the server, and leaves the agents to their holders.
+func (w *window) kill() {
+	w.down, w.fuse = true, 0
+	for _, a := range w.running() {
+		a.passKeys()
 	}
-	w.fuse = 0
+}
+
+// crash kills the server, and starts another from the disk.
+func (w *window) crash() {
+	w.kill()
 	w.boot()
+}
+
+// reboot takes the holders and their agents too.
+func (w *window) reboot() {
+	for _, a := range w.running() {
+		a.ended, a.lost = true, true
+	}
+	w.crash()
+}
+
+// lose kills one holder.
+func (w *window) lose(a *fakeAgent) {
+	w.observed = append(w.observed, engine.Heard{Run: a.run, Facts: a.toTheEnd(a.facts)}, engine.Lost{Run: a.run})
+	a.ended, a.lost = true, true
+}
+
+func (w *window) takeUp(a *fakeAgent) []engine.Event {
+	if w.takenUp = append(w.takenUp, a); a.lost {
+		return []engine.Event{engine.Lost{Run: a.run}}
+	}
+	if a == w.stalled {
+		return []engine.Event{engine.Silent{Run: a.run, Silent: true}}
+	}
+	a.facts = nil
+	events := []engine.Event{engine.TakenUp{
+		Launched: engine.Launched{Run: a.run, PID: 100 * (1 + slices.Index(w.ran, a)), Traits: a.traits}, Pane: a.launched,
+		Terminal: protocol.Terminal{Env: a.env}, Facts: a.transcript, Trail: a.trail, Input: a.input,
+	}, a.look(false)}
+	if a.ended {
+		events = append(events, engine.Heard{Run: a.run, Facts: slices.Clone(a.toTheEnd(nil))}, engine.Exited{Run: a.run})
+	}
+	return events
 }
 
 func (w *window) reconnect() {
@@ -104,9 +153,15 @@ func (w *window) running() []*fakeAgent {
 
 // step observes the agents, and reports whether there was anything to do.
 func (w *window) step() bool {
+	if w.down {
+		return false
+	}
 	events := w.observed
 	w.observed = nil
 	for _, a := range w.running() {
+		if a == w.stalled {
+			continue
+		}
 		if !a.deferredUntil.IsZero() && !w.now.Before(a.deferredUntil) {
 			a.passKeys()
 		}
@@ -122,7 +177,7 @@ func (w *window) step() bool {
 	}
 	w.apply(events...)
 	return len(events) > 0 || len(w.inFlight) > 0 && !w.slow || len(w.observed) > 0 ||
-		slices.ContainsFunc(w.running(), func(a *fakeAgent) bool { return !w.lagging && (a.redrawn || len(a.facts) > 0) })
+		slices.ContainsFunc(w.running(), func(a *fakeAgent) bool { return !w.lagging && a != w.stalled && (a.redrawn || len(a.facts) > 0) })
 }
 
 func (a *fakeAgent) look(fresh bool) engine.Event {
@@ -140,6 +195,9 @@ func (w *window) burn() {
 }
 
 func (w *window) apply(events ...engine.Event) {
+	if w.down {
+		return
+	}
 	defer func() {
 		if cause := recover(); cause == any(errKilled) {
 			w.crash()
@@ -152,14 +210,14 @@ func (w *window) apply(events ...engine.Event) {
 			w.t.Fatalf("the engine never comes to rest")
 		}
 		out := w.engine.Apply(w.now, events...)
-		for w.write(out.Keys); out.Question != nil; w.write(out.Keys) {
+		for events = w.write(out.Keys); out.Question != nil; events = append(events, w.write(out.Keys)...) {
 			out = w.engine.Answer(w.answer(out.Question))
 		}
 		for _, event := range out.Events {
 			w.burn()
 			w.subscriber(event)
 		}
-		events, w.wake = nil, out.Wake
+		w.wake = out.Wake
 		for _, effect := range out.Effects {
 			w.burn()
 			events = append(events, w.carryOut(effect)...)
@@ -193,10 +251,19 @@ func (w *window) agentOf(run engine.RunID) *fakeAgent {
 	return w.ran[slices.IndexFunc(w.ran, func(a *fakeAgent) bool { return a.run == run })]
 }
 
-func (w *window) write(all []engine.Keys) {
+func (w *window) write(all []engine.Keys) (events []engine.Event) {
 	for _, keys := range all {
 		w.burn()
 		a := w.agentOf(keys.Run)
+		if race := a.race; race != nil {
+			a.race = nil
+			race()
+			events = append(events, engine.Rejected{Keys: keys, Stale: true}, a.look(false))
+			continue
+		}
+		if keys.Step.Kind != "" {
+			a.trail = append(a.trail, typist.Written{Step: keys.Step, At: w.now, Keys: a.input.Keys})
+		}
 		if id := idIn(keys.Paste); id != "" {
 			w.checkPaste(a, id, keys.Paste)
 		}
@@ -210,6 +277,7 @@ func (w *window) write(all []engine.Keys) {
 			a.press(key, a.submitsDraft || key == "ctrl+u")
 		}
 	}
+	return events
 }
 
 func (w *window) checkPaste(a *fakeAgent, id, text string) {
@@ -280,6 +348,8 @@ func (w *window) launch(q engine.Launch) engine.Launched {
 	if a.pane = q.Pane.ID; a.pane == "" {
 		a.pane = "p:" + string(a.run)
 	}
+	a.launched = q.Pane
+	a.launched.ID = a.pane
 	a.offence = func(format string, args ...any) { w.t.Fatalf("in "+q.Pane.Name+": "+format, args...) }
 	w.ran = append(w.ran, a)
 	a.earlier, w.agents[a.pane] = w.agents[a.pane], a
@@ -294,7 +364,9 @@ func (w *window) carryOut(effect engine.Effect) []engine.Event {
 	case engine.Post:
 		w.post(effect)
 	case engine.Look:
-		if a := w.agentOf(effect.Run); !a.ended {
+		if a := w.agentOf(effect.Run); a == w.stalled {
+			return []engine.Event{engine.Silent{Run: a.run, Silent: true}}
+		} else if !a.ended {
 			if a.deferredUntil.IsZero() {
 				a.deferredUntil = w.now.Add(w.settings.Injection.KeyHold.Duration)
 			}
@@ -307,6 +379,8 @@ func (w *window) carryOut(effect engine.Effect) []engine.Event {
 			w.exit(w.agentOf(effect.Run))
 		}
 		w.observed = append(w.observed, engine.Ended{Pane: effect.Pane.ID, JobStopped: true})
+	case engine.TakeUp:
+		return w.takeUp(w.agentOf(effect.Pane.Run))
 	case engine.Forget:
 		if a := w.agentOf(effect.Run); !a.ended { // Its launch could not be stored.
 			a.ended, w.agents[a.pane] = true, a.earlier

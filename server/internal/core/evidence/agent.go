@@ -52,18 +52,6 @@ func (a *Agent) Fetched(now time.Time, id string) *Message {
 	return m
 }
 
-// Restore takes up a message that an earlier server typed. Its checkpoint is the receipt that it last had, if any.
-func (a *Agent) Restore(now time.Time, id, text string, checkpoint *protocol.Delivery) {
-	m := a.follow(&Message{id: id, text: squash(text)})
-	if checkpoint != nil {
-		m.evidence, m.asked = checkpoint.Evidence, checkpoint.State == protocol.ReceivedNotStarted
-		if checkpoint.State == protocol.ReceivedAndStarted {
-			m.startedBy = protocol.SourceWilco
-		}
-	}
-	m.note(now, protocol.SourceWilco, "the server stopped")
-}
-
 func (a *Agent) follow(m *Message) *Message {
 	a.Forget(m.id)
 	a.messages, a.byID[m.id] = append(a.messages, m), m

@@ -36,6 +36,9 @@ type Message struct {
 	touched  bool // the person's keys have reached the composer
 	returned bool // it left, and was put back
 	moved    bool // it has left since the last Enter, however briefly
+	resumed  bool // an earlier server typed it, so its placeholder is yet to be learnt
+	// unwatched: the person's keys came while no server was watching, and nothing would tell whether it was submitted.
+	unwatched bool
 
 	// After the composer.
 	tracedAt  time.Time // when it was last seen anywhere

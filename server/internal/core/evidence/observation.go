@@ -134,6 +134,10 @@ type Fact struct {
 	Outcome protocol.Outcome
 	// UsedTool reports a call of a tool that is not Wilco's.
 	UsedTool bool
+	// Opens reports a prompt of a kind that never joins a running turn.
+	Opens bool
+	// At is when the agent wrote it, or zero if that is not known.
+	At time.Time
 	// Detail names the record, such as "enqueue". It never quotes the text.
 	Detail string
 }

@@ -63,13 +63,13 @@ func (a *Agent) readComposer() composer {
 
 // find looks for a message in the composer.
 func (a *Agent) find(m *Message, box composer) presence {
-	expected := m == a.latest && (!m.echoed || m.InComposer())
+	expected, unlearnt := m == a.latest && (!m.echoed || m.InComposer()), m.resumed && m.standIn == ""
 	switch {
 	case box.squashed == "":
 		return absent
 	case box.squashed == m.text:
 		return alone
-	case expected && box.OnlyCollapsed && !m.echoed && !m.touched:
+	case expected && box.OnlyCollapsed && (!m.echoed || unlearnt) && !m.touched:
 		// The composer was empty before the paste, and nobody else has written to it.
 		m.standIn = box.squashed
 		return alone
@@ -82,7 +82,7 @@ func (a *Agent) find(m *Message, box composer) presence {
 		return mixed
 	case slices.Contains(box.ids, m.id) && !box.Clipped && strings.HasPrefix(m.text, box.squashed):
 		return cut
-	case slices.Contains(box.ids, m.id), expected && box.Clipped:
+	case slices.Contains(box.ids, m.id), expected && (box.Clipped || unlearnt && box.Collapsed > 0):
 		return mixed
 	}
 	return absent
@@ -105,10 +105,10 @@ func (a *Agent) place(now time.Time, m *Message, p presence) {
 		m.echoed = true
 		m.note(now, protocol.SourceScreen, "seen in the composer")
 	case m.presence != absent && p == absent:
-		m.tracedAt, m.moved, m.erased = now, true, m.touched && !a.input.Entered
+		m.tracedAt, m.moved, m.erased = now, true, m.touched && !a.input.Entered && !m.unwatched
 		m.note(now, protocol.SourceScreen, "left the composer")
 	}
-	m.presence = p
+	m.presence, m.unwatched = p, false
 }
 
 // readMention looks for a message among the prompts that the screen shows.

@@ -26,24 +26,24 @@ func (j *job) checkAgain() {
 	j.keys = j.sight.Input.Keys
 	switch wait := cmp.Or(j.held, j.Hold(j.msg)); {
 	case j.byHand && wait.Remedy == protocol.ActionPasteAnyway:
-		j.pasteMessage()
+		j.pasteMessage(PastedAnyway)
 		j.then(j.awaitAnything, j.keyTime())
 	case wait.Hold != "":
 		j.end(core.WrongState("%s's screen has changed: %s.", j.Name, wait.Detail))
 	case j.composer().Text != "":
-		j.stashed = true
+		j.stashed, j.out.Step = true, Step{Stashed, j.msg.ID}
 		j.press(j.keysFor(j.traits.StashKey))
 		j.then(j.awaitStash, j.keyTime())
 	default:
-		j.pasteMessage()
+		j.pasteMessage(Pasted)
 		j.then(j.awaitEcho, j.echoTime())
 	}
 }
 
-func (j *job) pasteMessage() {
+func (j *job) pasteMessage(kind StepKind) {
 	text := j.msg.Envelope()
 	j.agent.Typed(j.msg.ID, text)
-	j.withheld = ""
+	j.withheld, j.out.Step = "", Step{kind, j.msg.ID}
 	j.paste(text)
 }
 
@@ -83,7 +83,12 @@ func (j *job) awaitEcho() {
 }
 
 func (j *job) pause() {
-	if j.overdue() {
+	switch {
+	case !j.overdue():
+	case j.resumed && j.msg.Expired(j.clock): // Its sender may have been told of a failure meanwhile.
+		j.withheld = j.msg.ID
+		j.end(nil)
+	default:
 		j.submit()
 	}
 }
@@ -109,7 +114,7 @@ func (j *job) enter() {
 	default:
 		if j.msg != nil {
 			j.evidence().Entering()
-			j.withheld = ""
+			j.withheld, j.out.Step = "", Step{Entered, j.msg.ID}
 		}
 		if j.composer().Stashed {
 			j.retries = 0 // If the first Enter is only slow, a second would submit the draft that comes back.

@@ -30,10 +30,29 @@ type job struct {
 	looking bool // a fresh look has been asked for
 	editing bool // the agent is to hand over its draft
 	drawn   bool // the screen has changed since our last keys
+	resumed bool // an earlier server began it
 	entered bool
 	retries int
 	// sawDialog and beforeDialog tell how a dialog fell between the paste and its echo.
 	sawDialog, beforeDialog bool
+
+	// undo is how things stood at the look that our last keys rest on.
+	undo *undo
+}
+
+// undo has all that a step changes as it writes its keys.
+type undo struct {
+	job                  job
+	withheld             string
+	stashed              bool
+	restedAt, restoredAt time.Time
+}
+
+// retry takes back a step whose keys were not written, so that it looks again.
+func (j *job) retry() {
+	before := j.undo
+	*j = before.job
+	j.withheld, j.stashed, j.restedAt, j.restoredAt = before.withheld, before.stashed, before.restedAt, before.restoredAt
 }
 
 func (t *Typist) begin(m *mailbox.Message) *job {
@@ -69,10 +88,13 @@ func (j *job) keyTime() time.Duration { return j.settings.Injection.EnterTimeout
 func (j *job) overdue() bool { return !j.clock.Before(j.deadline) }
 
 // sure reports that the screen was read just now, with the person's keys waiting,
-// so a key of ours lands on what we see. If not, it asks for such a look.
+// so a key of ours can rest on what we see. If not, it asks for such a look.
 func (j *job) sure() bool {
 	j.out.Look = j.out.Look || !j.sight.Fresh && !j.looking
-	j.looking = !j.sight.Fresh
+	if j.looking = !j.sight.Fresh; j.sight.Fresh {
+		j.undo = nil
+		j.undo = &undo{*j, j.withheld, j.stashed, j.restedAt, j.restoredAt}
+	}
 	return j.sight.Fresh
 }
 

@@ -68,6 +68,8 @@ type Output struct {
 	// Paste is written as one bracketed paste, and Press as keys. At most one is set.
 	Paste string
 	Press []string
+	// Step names them, if they are one.
+	Step Step
 	// Look asks for a fresh [Sight].
 	Look bool
 	// PassKeys lets the person's keys through again.
@@ -150,14 +152,31 @@ func (t *Typist) Message() *mailbox.Message {
 }
 
 // Rejected says that the terminal did not take the last paste or keys, so none of it was written.
-func (t *Typist) Rejected(paste bool) {
-	if t.job == nil {
+// If that is only because the screen had changed, the step is tried again.
+func (t *Typist) Rejected(paste, stale bool) {
+	if t.job == nil || t.job.undo == nil { // Then they were those of a job that has given up.
 		return
 	}
-	if t.unresponsive = true; paste && t.job.msg != nil {
+	if paste && t.job.msg != nil {
 		t.agent.Forget(t.job.msg.ID)
 	}
-	t.job.end(protocol.Errorf(protocol.CodeNoEffect, "%s is not taking input. Look at its terminal.", t.Name))
+	if stale {
+		t.job.retry()
+		return
+	}
+	t.unresponsive = true
+	t.job.end(t.notTaking())
+}
+
+// Unanswered says that the terminal has stopped answering. A job that waits for a look gives up.
+func (t *Typist) Unanswered() {
+	if t.job != nil && t.job.looking {
+		t.job.end(t.notTaking())
+	}
+}
+
+func (t *Typist) notTaking() error {
+	return protocol.Errorf(protocol.CodeNoEffect, "%s is not taking input. Look at its terminal.", t.Name)
 }
 
 // Exited ends whatever was going on.

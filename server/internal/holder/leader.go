@@ -1,0 +1,169 @@
+package holder
+
+import (
+	"bufio"
+	"errors"
+	"net"
+	"slices"
+	"time"
+
+	"wilco/server/internal/terminal"
+	"wilco/server/internal/wake"
+	"wilco/server/internal/wire"
+)
+
+const (
+	// Each report of a change is followed by a rest, so that a flood of output costs the server little.
+	// A terminal that has been quiet may put off so much rest, so the steps of typing wait for none.
+	reportRest, restCredit = 15 * time.Millisecond, 100 * time.Millisecond
+	// maxWritten is more writes than it takes to deliver one message.
+	maxWritten = 16
+)
+
+// leader is the one server that may write, with how much it has been told.
+type leader struct {
+	conn net.Conn
+	// changed asks for a report in due course, and urgent for one at once.
+	changed, urgent chan struct{}
+	// left is closed when it has no more requests, and reported when it gets no more reports.
+	left, reported chan struct{}
+
+	// The holder's lock guards these.
+	greeted    bool
+	answered   uint64
+	refusal    *Refusal
+	generation uint64
+	nextHook   int
+}
+
+// lead makes a server the leader, in place of any other.
+func (h *holder) lead(conn net.Conn) *leader {
+	l := &leader{
+		conn: conn, changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
+		left: make(chan struct{}), reported: make(chan struct{}),
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.dropLeader()
+	h.leader = l
+	go h.keepTold(l)
+	return l
+}
+
+func (h *holder) dropLeader() {
+	if h.leader != nil {
+		h.leader.conn.Close()
+		h.leader = nil
+		h.term.ReleaseKeys()
+	}
+}
+
+// obey carries out a leader's requests until it has gone.
+func (h *holder) obey(l *leader, in *bufio.Reader) {
+	defer close(l.left)
+	for leads := true; leads; {
+		var r request
+		err := wire.ReadFrame(in, maxRequest, &r)
+		h.mu.Lock()
+		if leads = h.leader == l; leads && err == nil {
+			h.carryOut(l, r)
+		} else if leads {
+			h.dropLeader()
+		}
+		h.mu.Unlock()
+	}
+}
+
+func (h *holder) carryOut(l *leader, r request) {
+	switch {
+	case r.DeferKeys != nil:
+		h.term.DeferKeys(*r.DeferKeys)
+	case r.PassKeys:
+		h.term.PassKeys()
+	case r.Write != nil:
+		if err := h.write(*r.Write); err != nil {
+			l.refusal = &Refusal{Stale: errors.Is(err, terminal.ErrStale), Reason: err.Error()}
+		}
+	case r.Erase != nil:
+		h.term.Inspect(func(state terminal.State) {
+			if state.Generation == r.Erase.Generation {
+				state.Screen.Erase(r.Erase.Row, r.Erase.From, r.Erase.To)
+			}
+		})
+	case r.Note != nil:
+		h.spec.Note = r.Note
+	case r.End != nil:
+		select {
+		case h.ends <- *r.End:
+		default:
+		}
+	}
+	if r.Number != 0 {
+		l.answered = r.Number
+		wake.Signal(l.urgent)
+	}
+}
+
+func (h *holder) write(w Write) (err error) {
+	done := Written{ID: w.ID, At: time.Now()}
+	h.term.Inspect(func(state terminal.State) { done.Keys = state.Input.Keys })
+	if w.Paste != "" {
+		err = h.term.Paste(w.Generation, w.Paste)
+	} else {
+		err = h.term.Press(w.Generation, w.Press...)
+	}
+	if err == nil && w.ID != "" {
+		h.written = append(h.written[max(0, len(h.written)+1-maxWritten):], done)
+	}
+	return err
+}
+
+// keepTold sends a leader its reports. While it reads none, changes merge.
+func (h *holder) keepTold(l *leader) {
+	defer close(l.reported)
+	for rested := (time.Time{}); ; {
+		h.mu.Lock()
+		report := h.report(l)
+		h.mu.Unlock()
+		if wire.WriteFrame(l.conn, report) != nil || report.Exit != nil {
+			return
+		}
+		select {
+		case <-l.left:
+			return
+		case <-l.urgent:
+			continue
+		case <-l.changed:
+		}
+		rest := max(time.Until(rested), -restCredit)
+		if rested = time.Now().Add(rest + reportRest); rest > 0 {
+			select {
+			case <-l.urgent:
+			case <-time.After(rest):
+			}
+		}
+	}
+}
+
+// report returns what a leader has yet to be told.
+func (h *holder) report(l *leader) Report {
+	report := Report{Answered: l.answered, Refusal: l.refusal, Exit: h.exit}
+	if !l.greeted {
+		process := h.term.Process()
+		report.Run = &Run{
+			PID: process.PID, Started: process.Started, Began: h.began, Written: slices.Clone(h.written),
+			Argv: h.spec.Argv, Env: h.spec.Env, Dir: h.spec.Dir, Note: h.spec.Note,
+		}
+	}
+	l.greeted, l.refusal = true, nil
+	report.Hooks, l.nextHook = h.hooks.since(l.nextHook)
+	h.term.Inspect(func(state terminal.State) {
+		switch report.HalfDrawn = state.HalfDrawn; {
+		case h.exit != nil:
+			report.Screen = capture(state, 0)
+		case !state.HalfDrawn && state.Generation != l.generation:
+			report.Screen, l.generation = capture(state, state.Screen.Mark()), state.Generation
+		}
+	})
+	return report
+}
