@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wilco/protocol"
+	"wilco/pty"
 	"wilco/server/internal/client"
 	"wilco/server/lab/sandbox"
 )
@@ -49,8 +50,10 @@ func (a *Agent) Launch(args ...string) *Agent {
 // Restart resumes the agent's conversation, and does not wait for it.
 func (a *Agent) Restart() *Agent {
 	a.T.Helper()
+	if a.Pane().PID == 0 { // A terminal stays only through the restart of an agent that runs.
+		a.Terminal = nil
+	}
 	Ask[protocol.Pane](a.Window.With(a.Env...), "restart", a.Name)
-	a.Terminal = nil
 	return a
 }
 
@@ -69,6 +72,13 @@ func (a *Agent) Pane() protocol.Pane {
 		a.T.Fatalf("%s is not among %+v", a.Name, panes)
 	}
 	return panes[i]
+}
+
+// Holder returns the process that has the agent's terminal.
+func (a *Agent) Holder() pty.Process {
+	a.T.Helper()
+	line := pty.Ancestors(a.Pane().PID)
+	return line[len(line)-2]
 }
 
 // Until waits for something to hold of the pane.

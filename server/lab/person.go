@@ -28,6 +28,21 @@ func (a *Agent) Attach() {
 	go func(tty *os.File) { _, _ = io.Copy(io.Discard, tty) }(a.Terminal.TTY)
 }
 
+// AttachAndWatch is Attach for a person who reads their own terminal, as they must while there is no server.
+func (a *Agent) AttachAndWatch() {
+	a.T.Helper()
+	a.Terminal = StartTerminal(a.T, a.Viewer(), 100, 30).Watch()
+	Eventually(a.T, "the pane's screen", func() bool { return a.Terminal.Printed() != "" })
+}
+
+// SeenWith waits for words on that terminal.
+func (a *Agent) SeenWith(words string) {
+	a.T.Helper()
+	if !Within(func() bool { return a.Terminal.Shows(words) }) {
+		a.T.Fatalf("the person never saw %q on:\n%s", words, a.Terminal.Text())
+	}
+}
+
 // Viewer is the command that shows the pane.
 func (a *Agent) Viewer() *exec.Cmd {
 	return a.Window.CommandContext(context.Background(), "attach", a.Name)

@@ -2,12 +2,15 @@ package lab
 
 import (
 	"context"
+	"maps"
 	"os/exec"
 	"slices"
 	"syscall"
 
 	"wilco/protocol"
+	"wilco/pty"
 	"wilco/server/internal/client"
+	"wilco/server/internal/holder"
 	"wilco/server/internal/paths"
 )
 
@@ -68,6 +71,18 @@ func (w *Window) Kill() {
 	w.T.Helper()
 	Must(w.T, syscall.Kill(w.PID(), syscall.SIGKILL))
 	<-w.Conn.Done()
+}
+
+// Holders returns those of the window's runs.
+func (w *Window) Holders() []pty.Process {
+	return slices.Collect(maps.Values(holder.Running(w.Socket)))
+}
+
+// Reboot kills the server and every holder, as the end of the machine would. The agents get a hang-up.
+func (w *Window) Reboot() {
+	w.T.Helper()
+	w.Kill()
+	pty.Kill(w.Holders())
 }
 
 // finish has the machine audited before the first of its servers stops, while every agent can still ask its model.

@@ -1,8 +1,10 @@
 package daemon
 
 import (
+	"context"
 	"net"
 	"os"
+	"slices"
 
 	"wilco/server/internal/paths"
 	"wilco/server/internal/wire"
@@ -45,7 +47,10 @@ func listen(socket string) (s *sockets, err error) {
 	return s, nil
 }
 
-func (s *sockets) intact() bool { return s.marks[0].intact() && s.marks[1].intact() }
+// intact leaves a name to whoever else has come to listen on it.
+func (s *sockets) intact() bool {
+	return !slices.ContainsFunc(s.marks[:], func(m mark) bool { return !m.intact() && !answers(context.Background(), m.path) })
+}
 
 func (s *sockets) close() {
 	s.requests.Close()

@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -20,6 +23,7 @@ import (
 
 var (
 	crashRounds = flag.Int("crash.rounds", 20, "how often the crash test kills a server")
+	crashReal   = flag.Int("crash.real", 3, "how often it does so for each real agent")
 	crashSeed   = flag.Uint64("crash.seed", 1, "the seed of its traffic and its moments")
 )
 
@@ -58,7 +62,21 @@ func (s *crashSender) burst(ctx context.Context) {
 }
 
 // The seed fixes the traffic, the victims and the delays. What a delay catches is up to the machine.
-func TestCrashesAtRandomPointsLoseRepeatAndReorderNothing(t *testing.T) {
+func TestCrashesCutNoTurnAndLeaveNothingInDoubt(t *testing.T) {
+	outcomes := crashAtRandomPoints(t, false)
+	lab.Equal(t, "the outcomes", fmt.Sprint(slices.Collect(maps.Keys(outcomes))), "[received_and_started ended]")
+}
+
+func TestRebootsLoseRepeatAndReorderNothing(t *testing.T) {
+	outcomes := crashAtRandomPoints(t, true)
+	// Only a message caught between its Enter and its record stays in doubt, and that is a short moment.
+	if unheard := outcomes[string(protocol.Unknown)] + outcomes[string(protocol.Idle)]; unheard > *crashRounds/2 {
+		t.Errorf("%d messages never reached a turn", unheard)
+	}
+}
+
+// crashAtRandomPoints counts the messages by their last states. With reboots, the agents die too.
+func crashAtRandomPoints(t *testing.T, reboots bool) map[string]int {
 	// On a busy machine the queues outgrow the usual limit, and a refusal is not what is tested here.
 	api, web := twoWindows(t, lab.Settings{"injection.evidence_timeout": "500ms", "limits.pending_per_target": 10_000})
 	t.Logf("-crash.seed=%d -crash.rounds=%d", *crashSeed, *crashRounds)
@@ -80,12 +98,16 @@ func TestCrashesAtRandomPointsLoseRepeatAndReorderNothing(t *testing.T) {
 		}
 		time.Sleep(time.Duration(random.IntN(250_000)) * time.Microsecond)
 		victim := []*lab.Window{web, web, web, api}[random.IntN(4)]
-		victim.Kill()
+		if reboots {
+			victim.Reboot()
+		} else {
+			victim.Kill()
+		}
 		cancel()
 		traffic.Wait()
 
 		victim.Start()
-		if victim == web {
+		if victim == web && reboots {
 			leavesNoOrphan(web)
 			for _, a := range agents {
 				a.Restart()
@@ -111,10 +133,7 @@ func TestCrashesAtRandomPointsLoseRepeatAndReorderNothing(t *testing.T) {
 		s.judge(outcomes)
 	}
 	t.Logf("after %d crashes: %v", *crashRounds, outcomes)
-	// Only a message caught between its Enter and its record stays in doubt, and that is a short moment.
-	if unheard := outcomes[string(protocol.Unknown)] + outcomes[string(protocol.Idle)]; unheard > *crashRounds/2 {
-		t.Errorf("%d messages never reached a turn", unheard)
-	}
+	return outcomes
 }
 
 // judge holds what the sender was told against what the agent took in.
@@ -149,6 +168,48 @@ func (s *crashSender) judge(outcomes map[string]int) {
 		lab.Eventually(t, fmt.Sprintf("%s, heard %d times, to be one of %v", m.ID, len(prompted), truthful), func() bool {
 			return slices.Contains(truthful, lab.StateOf(s.from.Current(m)))
 		})
-		outcomes[lab.StateOf(s.from.Current(m))]++
+		if len(prompted) == 1 {
+			outcomes[string(protocol.ReceivedAndStarted)+" "+string(s.from.Ended(m).Turn.Outcome)]++
+		} else {
+			outcomes[lab.StateOf(s.from.Current(m))]++
+		}
 	}
+}
+
+// Each kill falls within a send: before its paste, between that and its Enter, or in its turn.
+func TestCrashesUnderRealAgents(t *testing.T) {
+	each(t, allSix, func(t *testing.T, profile string) {
+		w := open(t)
+		a := w.Spawn(profile, "a")
+		pid, random := a.Pane().PID, rand.New(rand.NewPCG(*crashSeed, uint64(len(profile))))
+		s := &crashSender{from: w, to: a.Name, agent: a, random: random}
+		lab.Equal(t, "a receipt", s.sendNext(t.Context()), true)
+		caught := map[string]int{}
+		for range *crashReal {
+			a.Finishes(s.receipts[len(s.receipts)-1])
+			sent := len(s.receipts)
+			var traffic sync.WaitGroup
+			traffic.Go(func() { s.sendNext(t.Context()) })
+			// The steps of typing are short, so short delays are the likelier.
+			time.Sleep(time.Duration(math.Pow(600, random.Float64()) * float64(time.Millisecond)))
+			w.Kill()
+			traffic.Wait()
+			events := slices.DeleteFunc(w.Journal.Events(), func(e lab.Event) bool { return e.Message == nil })
+			if last := events[len(events)-1].Message; last.ID == s.receipts[sent-1].ID {
+				caught["not accepted"]++
+			} else {
+				caught[cmp.Or(lab.StateOf(*last), "queued")]++
+			}
+			time.Sleep(time.Duration(random.IntN(3)*random.IntN(200)) * time.Millisecond)
+			w.Start()
+			lab.Equal(t, "a receipt", len(s.receipts) > sent || s.sendNext(t.Context()), true)
+		}
+		for _, m := range s.receipts {
+			turn := a.Finishes(m).Turn
+			lab.Equal(t, "the outcome of "+m.ID, turn.Outcome, protocol.OutcomeEnded)
+			lab.Contains(t, "the reply to "+m.ID, turn.Reply, answerTo(a.RequestWith(lab.Header(m)).N))
+		}
+		lab.Equal(t, "the agent", a.Pane().PID, pid)
+		t.Logf("%d messages ended well after kills at: %v", len(s.receipts), caught)
+	})
 }

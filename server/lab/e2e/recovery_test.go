@@ -15,7 +15,7 @@ import (
 	"wilco/server/lab"
 )
 
-func TestACrashKeepsMessagesTasksPauseAndNotices(t *testing.T) {
+func TestARebootKeepsMessagesTasksPauseAndNotices(t *testing.T) {
 	w := open(t, lab.Settings{"guards.still_held": "300ms"})
 	lead := w.Spawn("demo", "lead", "--turn", "10ms")
 	slow := w.Prepare("demo", "slow").Launch("--load", "1h")
@@ -28,7 +28,7 @@ func TestACrashKeepsMessagesTasksPauseAndNotices(t *testing.T) {
 	lab.Ask[any](w, "pause")
 	first, second := lead.Send("First.", "--key", "once"), lead.Send("Second.")
 
-	w.Kill()
+	w.Reboot()
 	w.Start()
 	lab.Equal(t, "paused", lab.Call(w, protocol.WindowGet, protocol.Empty{}).Paused, true)
 	lab.Equal(t, "the panes are lost", lead.Pane().Lost && slow.Pane().Lost, true)
@@ -56,7 +56,7 @@ func TestALostPaneResumesItsConversationAndDrainsItsQueue(t *testing.T) {
 		a.Drafts("half a thought")
 		first, second := a.Send("Queued first."), a.Send("Queued second.")
 
-		w.Kill()
+		w.Reboot()
 		w.Start()
 		leavesNoOrphan(w)
 		lab.Equal(t, "lost", a.Pane().Lost, true)
@@ -77,7 +77,7 @@ func TestAnAgentThatIgnoresTheHangUpIsEndedByTheNextServer(t *testing.T) {
 	shell := w.Prepare("shell", "stubborn").Launch()
 	shell.Press("trap '' HUP; echo dug $((1+1)); sleep 1000\r")
 	shell.Shows("dug 2")
-	w.Kill()
+	w.Reboot()
 	lab.Throughout(t, lab.AWhile/4, "the orphan lives", func() bool {
 		return len(processesWith(t, "environ", protocol.EnvSocket+"="+w.Socket)) > 0
 	})
@@ -119,7 +119,7 @@ func TestAMessageCaughtDeliveringGoesInAgainOnlyOnProof(t *testing.T) {
 	crashOver := func(caught, next string) (protocol.Message, protocol.Message) {
 		first, _ := pasteUnseen(a, caught)
 		second := a.Send(next)
-		w.Kill()
+		w.Reboot()
 		w.Start()
 		return first, second
 	}
@@ -166,7 +166,7 @@ func TestAMessageCaughtDeliveringIsSettledFromTheTranscript(t *testing.T) {
 		lab.Eventually(t, "the transcript", func() bool { return conversationsWith(a, caught) > 0 })
 		lab.Equal(t, "it was seen to start before the crash", lab.EverWas(w, caught, protocol.ReceivedAndStarted), false)
 
-		w.Kill()
+		w.Reboot()
 		w.Start()
 		a.Restart()
 		lab.Equal(t, "the start rests on the transcript", lab.RestsOn(a.Starts(caught), protocol.SourceTranscript), true)

@@ -153,8 +153,8 @@ func TestMessagesInAnAgentsOwnQueueGoInOnceAfterItsEnd(t *testing.T) {
 			lab.Must(a.T, syscall.Kill(-a.Pane().PID, syscall.SIGKILL))
 			a.Is(protocol.ActivityExited)
 		},
-		"stop":  func(a *lab.Agent) { a.Window.Stop(); a.Window.Start() },
-		"crash": func(a *lab.Agent) { a.Window.Kill(); a.Window.Start() },
+		"stop":   func(a *lab.Agent) { a.Window.Stop(); a.Window.Start() },
+		"reboot": func(a *lab.Agent) { a.Window.Reboot(); a.Window.Start() },
 	}
 	for name, end := range endings {
 		t.Run(name, func(t *testing.T) {

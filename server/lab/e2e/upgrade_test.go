@@ -29,7 +29,7 @@ func olderRelease(r *lab.Machine) (path, version string) {
 	return path, version
 }
 
-func TestAnUpdateLeavesTheOldServerWorkingUntilItIsRestarted(t *testing.T) {
+func TestAnUpdateLeavesTheOldServerWorkingAndItsRestartCutsNoTurn(t *testing.T) {
 	w := open(t)
 	a := w.Prepare("claude", "builder")
 	w.Stop()
@@ -48,9 +48,18 @@ func TestAnUpdateLeavesTheOldServerWorkingUntilItIsRestarted(t *testing.T) {
 	lab.Contains(t, "the status", w.Run("server", "status").Stdout, oldVersion, wire.Version, "wilco server restart")
 	lab.Equal(t, "the server", w.Conn.Server().Version, oldVersion)
 
-	lab.Ask[any](w.With(a.Env...), "server", "restart")
+	// The new server takes the old release's holder up as it is, in the middle of a turn and of a wait for that.
+	u, pid := a.Work().Streams(), a.Pane().PID
+	waiting := w.OnTerminal("status", u.Message.ID, "--wait", "ended", "--timeout", "0")
+	waiting.Prints("Waiting until ended")
+	w.Output("server", "restart")
 	w.Start()
 	lab.Equal(t, "the server", w.Conn.Server().Version, wire.Version)
+	lab.Equal(t, "the agent", a.Pane().PID, pid)
+	u.Undisturbed()
+	lab.Contains(t, "the list of panes", u.Tool("panes", arguments{}), "builder")
+	u.End()
+	lab.Contains(t, "the end of the wait", waiting.Exits(0), answerTo(u.Request.N))
 	lab.Equal(t, "conversations with both messages", conversationsWith(a, before, a.Finishes(a.Send("After the update."))), 1)
 }
 
@@ -79,6 +88,11 @@ func speakNewer(w *lab.Window) {
 			_, _ = io.Copy(server, client)
 		}()
 		_, _ = io.Copy(client, server)
+		if still, err := net.Dial("unix", behind); err != nil {
+			listener.Close() // It goes with the server that it stands for.
+		} else {
+			still.Close()
+		}
 	}
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
@@ -99,5 +113,6 @@ func TestAClientOfAnotherProtocolNamesBothAndCanRestartTheServer(t *testing.T) {
 
 	lab.Ask[any](w.With(a.Env...), "server", "restart")
 	w.Start()
+	lab.Equal(t, "the agent", a.Pane().PID, pid)
 	lab.Equal(t, "conversations with both messages", conversationsWith(a, before, a.Finishes(a.Send("After the update."))), 1)
 }
