@@ -45,6 +45,8 @@ const (
 	CodeKeyUsed Code = 1012
 	// CodeRestarting: nothing was changed, and the same request can be made of the next server.
 	CodeRestarting Code = 1013
+	// CodeNoAnswer: the server hangs. It is a client that says so.
+	CodeNoAnswer Code = 1014
 )
 
 // Error is a refusal. Its message is one line that says what to do.

@@ -7,7 +7,7 @@ import { agentCommands, terminalProfiles } from "./commands/agents";
 import { draftCommands } from "./commands/drafts";
 import { messageCommands } from "./commands/messages";
 import { register } from "./commands/register";
-import { serverCommands } from "./commands/server";
+import { keepServerCurrent, serverCommands } from "./commands/server";
 import { shareCommands } from "./commands/share";
 import { taskCommands } from "./commands/tasks";
 import type { Context } from "./context";
@@ -55,6 +55,7 @@ function run(extension: vscode.ExtensionContext, workspace: string): vscode.Disp
     showStatus(context),
     showToasts(context),
     showProblems(context),
+    keepServerCurrent(context),
     serveLastScreens(context),
     terminalProfiles(context),
     register({

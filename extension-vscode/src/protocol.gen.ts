@@ -50,6 +50,8 @@ export const Code = {
   KeyUsed: 1012,
   /** CodeRestarting: nothing was changed, and the same request can be made of the next server. */
   Restarting: 1013,
+  /** CodeNoAnswer: the server hangs. It is a client that says so. */
+  NoAnswer: 1014,
 } as const;
 
 /**

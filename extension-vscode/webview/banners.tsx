@@ -16,6 +16,7 @@ const troubles: Record<Exclude<ServerStatus["kind"], "connected">, Omit<BannerPr
   connecting: { tone: "quiet", icon: "plug" },
   stopped: { tone: "quiet", icon: "debug-disconnect", remedy: ["Start", run("startServer")] },
   down: { tone: "error", icon: "debug-disconnect", remedy: ["Show Log", run("showLog")] },
+  hung: { tone: "error", icon: "debug-disconnect", remedy: ["Restart", run("restartServer")] },
   incompatible: { tone: "error", icon: "versions", remedy: ["Restart", run("restartServer")] },
 };
 

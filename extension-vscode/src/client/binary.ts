@@ -25,17 +25,26 @@ export class Binary {
 
   /** Starts the server unless it is running, and returns the path of its socket. */
   async startServer(): Promise<string> {
-    const server = JSON.parse(await this.server("start", this.env)) as { socket: string };
+    const server = JSON.parse(await this.run(["server", "start"], this.env)) as { socket: string };
     return server.socket;
   }
 
-  /** Replaces the server with this program's, which resumes the agents in the given environment. */
+  /** Replaces the server with this program's, which resumes any lost agents in the given environment. */
   async restartServer(env: Environment): Promise<void> {
-    await this.server("restart", asPerson(env));
+    await this.run(["server", "restart"], asPerson(env));
+  }
+
+  /** Replaces the server, and starts no agent. */
+  async upgradeServer(): Promise<void> {
+    await this.run(["server", "restart", "--no-resume"], this.env);
+  }
+
+  async version(): Promise<string> {
+    return (JSON.parse(await this.run(["--version"], this.env)) as { version: string }).version;
   }
 
   async stopServer(): Promise<void> {
-    await this.server("stop", this.env);
+    await this.run(["server", "stop"], this.env);
   }
 
   attachArgs(pane: string): string[] {
@@ -51,11 +60,11 @@ export class Binary {
 
   /** An agent may outlive its folder, and nothing can be started in one that is gone. */
   existingFolder(cwd: string): string {
-    return existsSync(cwd) ? cwd : this.workspace;
+    return [cwd, this.workspace].find(existsSync) ?? "/";
   }
 
-  private async server(verb: string, env: Environment): Promise<string> {
-    const args = ["server", verb, "--workspace", this.workspace, "--json"];
+  private async run(verb: string[], env: Environment): Promise<string> {
+    const args = [...verb, "--workspace", this.workspace, "--json"];
     // Whatever stays in the terminal session of a pane is that pane, and this editor may have been started in one.
     const child = spawn(this.path, args, { env, detached: true });
     await once(child, "spawn").catch((error: unknown) => {
@@ -64,7 +73,7 @@ export class Binary {
     });
     const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
     if (child.exitCode === 0) return stdout;
-    const ending = `wilco server ${verb} ended with ${child.signalCode ?? child.exitCode}.`;
+    const ending = `wilco ${verb.join(" ")} ended with ${child.signalCode ?? child.exitCode}.`;
     throw refusalIn(stdout) ?? new Error(stderr.trim() || ending);
   }
 }

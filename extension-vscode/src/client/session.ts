@@ -1,10 +1,12 @@
 import { existsSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Store } from "../model/store";
+import { describeStatus } from "../model/status";
 import { describeError } from "../model/text";
 import { Code, type InitializeResult, Version } from "../protocol.gen";
 import { Connection, isRefusal, type Method, type Params, Refusal, type Result } from "./connection";
 import { Feed, HISTORY } from "./feed";
+import { watchPulse } from "./pulse";
 
 export interface SessionOptions {
   /** This extension's release. */
@@ -14,6 +16,8 @@ export interface SessionOptions {
   log(line: string): void;
   /** The pause before the first new attempt. It doubles with each one that fails. */
   retryMs?: number;
+  /** How long the server has to answer a ping, and the pause before the next. */
+  pulseMs?: number;
 }
 
 interface Link {
@@ -26,7 +30,7 @@ const LONGEST_RETRY_MS = 30_000;
 
 /**
  * The extension's tie to its workspace's server. A server that crashed is started again; one that
- * was stopped is waited for; one of another version is never replaced from here.
+ * was stopped is waited for; one that hangs or is of another version is never replaced from here.
  */
 export class Session {
   private link: Link | undefined;
@@ -43,6 +47,11 @@ export class Session {
     private readonly options: SessionOptions,
   ) {}
 
+  /** The server, as it described itself, while there is a connection to it. */
+  get server(): InitializeResult | undefined {
+    return this.link?.server;
+  }
+
   /** Connects now, starting the server if need be. */
   async connect(): Promise<void> {
     await this.linked();
@@ -55,6 +64,7 @@ export class Session {
 
   async call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
     const { connection, server } = await this.linked();
+    if (this.store.status.kind === "hung") throw new Refusal(Code.NoAnswer, describeStatus(this.store.status));
     if (!server.capabilities.includes(method)) {
       const versions = `The running Wilco server is ${server.version} and this extension is ${this.options.version}`;
       throw new Refusal(Code.VersionMismatch, `${versions}. Restart the server to use ${method}.`);
@@ -97,15 +107,25 @@ export class Session {
       this.link = link;
       this.failures = 0;
       if (this.watchers.size > 0) this.tellOfWatchers();
-      void link.connection.closed.then(() => this.onClosed());
+      const connected = { kind: "connected", version: link.server.version } as const;
+      const endPulse = watchPulse(
+        () => link.connection.call("ping", {}),
+        this.options.pulseMs ?? 2500,
+        (hangs) => this.store.setStatus(hangs ? { kind: "hung" } : connected),
+      );
+      void link.connection.closed.then(() => {
+        endPulse();
+        this.onClosed();
+      });
       if (this.disposed) link.connection.close();
       this.options.log(`Connected to server ${link.server.version}, process ${link.server.pid}, at ${this.socket}`);
-      this.store.setStatus({ kind: "connected", version: link.server.version });
+      this.store.setStatus(connected);
       return link;
     } catch (error) {
       const reason = describeError(error);
       this.options.log(`Cannot connect: ${reason}`);
-      this.store.setStatus({ kind: isRefusal(error, Code.VersionMismatch) ? "incompatible" : "down", reason });
+      const kind = isRefusal(error, Code.VersionMismatch) ? "incompatible" : "down";
+      this.store.setStatus(isRefusal(error, Code.NoAnswer) ? { kind: "hung" } : { kind, reason });
       this.after(() => this.start());
       throw error;
     }
@@ -133,7 +153,7 @@ export class Session {
     if (this.disposed) return;
     this.options.log("The connection to the server ended");
     this.store.setStatus({ kind: "down", reason: "The connection to the server ended." });
-    // A server that is stopped removes its socket, and one that crashes cannot.
+    // A server that is stopped removes its socket. One that crashes or is replaced leaves it.
     this.after(() => (this.socket && !existsSync(this.socket) ? this.awaitSocket(this.socket) : this.start()));
   }
 

@@ -20,7 +20,7 @@ export async function attempt(run: () => unknown): Promise<void> {
     await run();
   } catch (error) {
     if (error instanceof vscode.CancellationError) return;
-    if (isRefusal(error, Code.VersionMismatch)) void offerRestart(error.message);
+    if (isRefusal(error, Code.VersionMismatch) || isRefusal(error, Code.NoAnswer)) void offerRestart(error.message);
     else void vscode.window.showErrorMessage(inert(describeError(error)));
   }
 }

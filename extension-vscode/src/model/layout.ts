@@ -12,7 +12,7 @@ export function firstLayout(panes: Iterable<Pane>): { pane: string; active: bool
   return shown.map((pane, index) => ({ pane: pane.id, active: index === 0 }));
 }
 
-/** What a tab was opened for. A tab can change neither its name nor its process, so a new key needs a new tab. */
+/** What a tab shows. Each run of an agent gets a tab once, and a tab cannot change its name. */
 export function tabKey(pane: Pane): string {
   return `${pane.pid ?? 0} ${pane.name}`;
 }

@@ -21,7 +21,8 @@ export function overviewOf(store: Store): Overview | undefined {
   const { status, window } = store;
   if (status.kind === "connecting") return undefined;
   if (status.kind !== "connected") {
-    const text = { down: "server down", stopped: "stopped", incompatible: "restart needed" }[status.kind];
+    const texts = { down: "server down", hung: "server hangs", stopped: "stopped", incompatible: "restart needed" };
+    const text = texts[status.kind];
     const level = status.kind === "stopped" ? "plain" : "error";
     return { icon: "debug-disconnect", text: `Wilco: ${text}`, detail: describeStatus(status), level, needed: false };
   }

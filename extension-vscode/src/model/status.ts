@@ -5,7 +5,7 @@ import { joined } from "./text";
 export type ServerStatus =
   | { kind: "connecting" }
   | { kind: "connected"; version: string }
-  | { kind: "stopped" }
+  | { kind: "stopped" | "hung" }
   | { kind: "down" | "incompatible"; reason: string };
 
 export function describeStatus(status: ServerStatus): string {
@@ -16,6 +16,8 @@ export function describeStatus(status: ServerStatus): string {
       return `Connected to Wilco server ${status.version}.`;
     case "stopped":
       return "The Wilco server is stopped.";
+    case "hung":
+      return "The Wilco server does not answer. Its agents go on, but no message reaches them.";
     case "down":
       return `The Wilco server is down; reconnecting. ${status.reason}`;
     case "incompatible":

@@ -121,7 +121,7 @@ export class Tabs {
     });
   }
 
-  /** Gives every running pane of the layout a tab: after a reload, a restart of its agent or a rename. */
+  /** Gives every running pane of the layout a tab: after a reload, a return of its agent or a rename. */
   private reconcile(): void {
     if (!this.store.connected) return;
     const before = this.places;
@@ -154,6 +154,11 @@ export class Tabs {
     // Tabs outlive a restart of the extension host.
     if (tab && !this.opened.has(pane.id)) this.opened.set(pane.id, tabKey(pane));
     if (this.opened.get(pane.id) === tabKey(pane)) return false;
+    if (tab?.creationOptions.name === pane.name) {
+      // A tab follows a restart by itself. Until the agent is up, it may still be one that is ending with the last.
+      if (pane.activity !== "starting") this.opened.set(pane.id, tabKey(pane));
+      return false;
+    }
     if (tab) {
       this.replaced.add(tab);
       tab.dispose();
@@ -165,6 +170,7 @@ export class Tabs {
     const pane = this.paneOf(terminal);
     const reason = terminal.exitStatus?.reason;
     if (reason === vscode.TerminalExitReason.Shutdown) this.dispose();
+    if (pane && reason === vscode.TerminalExitReason.Process) this.reconcile();
     if (!pane || reason !== vscode.TerminalExitReason.User || this.replaced.has(terminal)) return;
 
     this.places = this.places?.filter((place) => place.pane !== pane);

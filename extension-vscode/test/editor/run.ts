@@ -29,6 +29,13 @@ function buildLab(scratch: string): string {
   return lab;
 }
 
+function buildOlder(scratch: string): string {
+  const program = join(scratch, "older", "wilco");
+  const args = ["build", "-ldflags", "-s -w -X wilco/server/internal/wire.Version=0.0.9", "-o", program];
+  execFileSync("go", [...args, "./server/cmd/wilco"], { cwd: root, env: { ...process.env, CGO_ENABLED: "0" } });
+  return program;
+}
+
 function run(scratch: string): number {
   const setup: Setup = {
     chromium: findChromium(),
@@ -36,6 +43,7 @@ function run(scratch: string): number {
     codeServer: codeServer(),
     extensions: join(scratch, "extensions"),
     programs: join(scratch, "programs"),
+    older: buildOlder(scratch),
     shots: process.env.WILCO_SHOTS && resolve(process.env.WILCO_SHOTS),
   };
   installFromClone(root, setup, scratch);

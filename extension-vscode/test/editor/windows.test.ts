@@ -1,10 +1,11 @@
 // Two windows, with real Claude Code in the receiving one, through a freeze, a crash and an upgrade.
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { createMessageConnection, ResponseError } from "vscode-jsonrpc/node";
-import { Code } from "../../src/protocol.gen";
+import { Code, type InitializeResult, type Pane } from "../../src/protocol.gen";
 import { editor, Story } from "./harness/story";
-import type { Window } from "./harness/window";
+import { eventually, type Window } from "./harness/window";
 
 /** An entry in the stub model's log. */
 interface Request {
@@ -12,6 +13,8 @@ interface Request {
   prompts: string[] | null;
   resumes: boolean;
 }
+
+type Server = Pick<InitializeResult, "pid" | "socket" | "version">;
 
 let shop: Window;
 let blog: Window;
@@ -22,7 +25,20 @@ const story = new Story("two windows", async () => {
   blog = await story.open(story.folder("blog"));
   await blog.showSidebar();
 });
-const server = () => story.wilco<{ pid: number; socket: string }>("server", "status");
+const server = () => story.wilco<Server>("server", "status");
+const agent = async () => (await story.wilco<Pane[]>("panes"))[0]?.pid;
+
+/** The processes in the sandbox whose command lines match. */
+function processes(command: RegExp): number[] {
+  const commandOf = (pid: string) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, "utf8");
+    } catch {
+      return "";
+    }
+  };
+  return readdirSync("/proc").flatMap((pid) => (/^\d+$/.test(pid) && command.test(commandOf(pid)) ? Number(pid) : []));
+}
 
 story.step("another window's agent is listed, and a message to it shows its true state", async () => {
   await blog.agent("shop", "other window").waitFor();
@@ -61,10 +77,61 @@ story.step("with the receiver frozen, a withdrawal waits, and ends in what reall
   await shop.message("heron", "withdrawn").waitFor();
 });
 
-story.step("after a crash the views reconnect, and Resume reopens the conversation and drains its queue", async () => {
+story.step("a server that hangs is said to, and a restart keeps the turn, the tab and the draft", async () => {
+  await story.wilco("resume");
+  await editor.model("PUT", "/gates/badger");
+  await shop.send("builder", "think of a badger");
+  await shop.message("badger", /^started/).waitFor();
+  const before = await agent();
+  await shop.type("half a");
+  process.kill((await server()).pid, "SIGSTOP");
+  await shop.status("server hangs").waitFor();
+  await shop.panel.locator(".banner", { hasText: "does not answer" }).waitFor();
+  await story.photograph("hung");
+  await shop.view("Agents").getByRole("button", { name: "Restart Server" }).click();
+  await shop.agent("builder", "typing").waitFor();
+
+  // After a crash there is nothing to click.
+  const crashed = (await server()).pid;
+  process.kill(crashed, "SIGKILL");
+  await shop.type(" thought");
+  await shop.terminal("half a thought").waitFor();
+  await eventually(async () => assert.notEqual((await server()).pid, crashed));
+  await editor.model("DELETE", "/gates/badger");
+  await shop.message("badger", "turn ended").waitFor();
+  assert.equal(await agent(), before);
+  await shop.page.keyboard.press("Control+u");
+});
+
+story.step("a server of an older release is replaced unasked, in the middle of a turn", async () => {
+  await editor.model("PUT", "/gates/stoat");
+  await shop.send("builder", "think of a stoat");
+  await shop.message("stoat", /^started/).waitFor();
+  const [before, { version }] = [await agent(), await server()];
+  const older = await editor.wilco<Server>(story.project, ["server", "restart"], editor.setup.older);
+  assert.notEqual(older.version, version);
+  await eventually(async () => assert.equal((await server()).version, version));
+  await editor.model("DELETE", "/gates/stoat");
+  await shop.message("stoat", "turn ended").waitFor();
+  assert.equal(await agent(), before);
+});
+
+story.step("a restart of the agent keeps its tab", async () => {
+  const viewers = () => processes(/\0attach\0/);
+  const before = viewers();
+  await story.wilco("restart", "builder");
+  await shop.agent("builder", "idle").waitFor();
+  await shop.type("x");
+  await shop.agent("builder", "typing").waitFor();
+  await shop.page.keyboard.press("Backspace");
+  assert.deepEqual([before.length, viewers()], [1, before]);
+});
+
+story.step("a killed holder's pane is lost, and Resume reopens the conversation and drains its queue", async () => {
+  await story.wilco("pause");
   await blog.send("shop/builder", "think of a marten");
   await shop.message("marten", "held: paused").waitFor();
-  process.kill((await server()).pid, "SIGKILL");
+  for (const holder of processes(new RegExp(`\0hold\0${(await server()).socket}\0`))) process.kill(holder, "SIGKILL");
   await shop.agent("builder", "lost").waitFor();
 
   await shop.panel.locator(".banner", { hasText: "paused" }).getByRole("button", { name: "Resume" }).click();

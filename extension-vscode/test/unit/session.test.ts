@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { tmpdir } from "node:os";
@@ -69,10 +69,11 @@ class ScriptedServer {
   }
 }
 
-function setUp(t: TestContext, handlers: Handlers = {}) {
+function setUp(t: TestContext, handlers: Handlers = {}, pulseMs?: number) {
   const server = new ScriptedServer(handlers);
   const store = new Store();
-  const session = new Session(store, { version: "1.0.0", startServer: () => server.start(), log: () => 0, retryMs: 1 });
+  const options = { version: "1.0.0", startServer: () => server.start(), log: () => 0, retryMs: 1, pulseMs };
+  const session = new Session(store, options);
   t.after(() => {
     session.dispose();
     server.stop();
@@ -153,6 +154,25 @@ test("a crash fails the call in flight, is not repeated, and heals by itself", a
   await down;
   await status("connected");
   assert.deepEqual([server.starts, sends], [2, 1]);
+});
+
+test("a server that hangs is said to, refuses calls at once, and is believed again when it answers", async (t) => {
+  const signals = new EventEmitter();
+  const thawed = once(signals, "thaw").then(() => ({}));
+  const { server, session, status } = setUp(t, { ping: () => thawed, "window/get": () => WINDOW }, 20);
+  await session.connect();
+  await status("hung");
+  await assert.rejects(session.call("window/get", {}), { code: Code.NoAnswer });
+  signals.emit("thaw");
+  await status("connected");
+  assert.equal(server.starts, 1);
+});
+
+test("so is one that hangs before the first call", async (t) => {
+  const { server, session, store } = setUp(t);
+  server.refuseStart = new Refusal(Code.NoAnswer, "the server is suspended");
+  await assert.rejects(session.connect());
+  assert.equal(store.status.kind, "hung");
 });
 
 test("a stopped server stays stopped until somebody starts it", async (t) => {

@@ -19,11 +19,16 @@ import (
 func (a *app) server() *cobra.Command {
 	run := bare("server run", "Be the server, in the foreground", a.serve)
 	run.Hidden = true
+	var noResume bool
+	restart := bare("server restart", "Replace the server with this release; its agents go on working", func(cmd *cobra.Command, args []string) error {
+		return a.restartServer(cmd, args, !noResume)
+	})
+	restart.Flags().BoolVar(&noResume, "no-resume", false, "leave lost panes as they are")
 	return family("server", "Look at, start or stop this workspace's server",
 		bare("server status", "Describe the running server; this never starts one", a.describeServer(client.Options{})),
 		bare("server start", "Start the server unless it is running", a.describeServer(client.Options{Start: true})),
 		bare("server stop", "Stop the server and its agents; messages and tasks are kept", a.stopServer),
-		bare("server restart", "Replace the server with this release; its agents go on working", a.restartServer),
+		restart,
 		run,
 	)
 }
@@ -132,7 +137,7 @@ type restartResult struct {
 	Resumed []string `json:"resumed"`
 }
 
-func (a *app) restartServer(cmd *cobra.Command, args []string) error {
+func (a *app) restartServer(cmd *cobra.Command, args []string, resume bool) error {
 	options, err := a.asCaller(client.Options{})
 	if err == nil {
 		err = client.Restart(cmd.Context(), options)
@@ -141,9 +146,11 @@ func (a *app) restartServer(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return a.connected(func(ctx context.Context, conn *client.Client, _ []string) error {
-		resumed, err := resumeLost(ctx, conn)
-		if err != nil {
-			return err
+		resumed := []string{}
+		if resume {
+			if resumed, err = resumeLost(ctx, conn); err != nil {
+				return err
+			}
 		}
 		status, err := statusOf(ctx, conn)
 		if err != nil {

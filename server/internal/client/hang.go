@@ -38,6 +38,11 @@ func (h *Hang) Error() string {
 	return text
 }
 
+// Unwrap gives it a code, for programs.
+func (h *Hang) Unwrap() error {
+	return &protocol.Error{Code: protocol.CodeNoAnswer, Message: h.Error()}
+}
+
 // watch tells hung if the server hangs before ctx ends. It counts seconds one by one, so that a pause of this process is not the server's.
 func (l *link) watch(ctx context.Context, hung chan<- *Hang) {
 	for pause := time.Duration(0); sleep(ctx, pause); pause = askAfter {

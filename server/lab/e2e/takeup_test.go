@@ -11,7 +11,7 @@ import (
 
 func TestAnAgentOutlivesItsServer(t *testing.T) {
 	each(t, allSix, func(t *testing.T, profile string) {
-		w := open(t, unhurried)
+		w := open(t, lab.Settings{"injection.echo_timeout": "5m"})
 		a := w.Prepare(profile, "a")
 		a.Env = append(a.Env, "ONLY_IN=the-pane")
 		a.Launch().Is(protocol.ActivityIdle).AttachAndWatch()

@@ -18,6 +18,8 @@ export interface Setup {
   extensions: string;
   /** A folder with the wilco command installed in it. */
   programs: string;
+  /** The program, built as an older release. */
+  older: string;
   shots: string | undefined;
 }
 
@@ -116,8 +118,7 @@ export class Editor {
   }
 
   /** Runs the command line in a workspace, and returns its JSON. */
-  async wilco<T>(workspace: string, args: string[]): Promise<T> {
-    const program = join(this.setup.programs, "wilco");
+  async wilco<T>(workspace: string, args: string[], program = join(this.setup.programs, "wilco")): Promise<T> {
     const options = { env: this.stub.env, cwd: workspace };
     const { stdout } = await promisify(execFile)(program, ["--json", "--workspace", workspace, ...args], options);
     return JSON.parse(stdout) as T;

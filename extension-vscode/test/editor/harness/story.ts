@@ -80,7 +80,8 @@ export class Story {
     }
   }
 
-  private async photograph(step: string): Promise<void> {
+  /** Takes a screenshot of each window, if a folder was named for them. */
+  async photograph(step: string): Promise<void> {
     const { shots } = editor.setup;
     if (!shots) return;
     for (const [index, { page }] of [...this.windows.values()].entries()) {
