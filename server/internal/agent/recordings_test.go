@@ -3,6 +3,7 @@ package agent
 import (
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -101,6 +102,7 @@ func TestRecordings(t *testing.T) {
 			t.Parallel()
 			p := profile(t, agent)
 			var lines []string
+			reads := 0
 			for _, path := range recordings(t, agent) {
 				var last *screen.Screen
 				var view evidence.View
@@ -110,6 +112,9 @@ func TestRecordings(t *testing.T) {
 						return
 					}
 					view = p.Read(s)
+					if reads++; reads%7 == 0 && !reflect.DeepEqual(p.Read(redrawn(s)), view) {
+						t.Fatalf("%s: the server's copy of the holder's screen reads differently\n%s", nameOf(path), s)
+					}
 					spin = spinning{working: view.Activity == protocol.ActivityWorking, cursor: s.Cursor(), status: s.Status().State}
 					if fault := unsafeReading(view, s); fault != "" {
 						t.Fatalf("%s: %s: %s, by the rule %q\n%s", nameOf(path), fault, describe(view), view.Rule, s)
@@ -176,6 +181,14 @@ func unsafeReading(v evidence.View, s *screen.Screen) string {
 		return "a hint taken for a draft"
 	}
 	return ""
+}
+
+// redrawn is a screen as a server gets it from a holder.
+func redrawn(s *screen.Screen) *screen.Screen {
+	cols, rows := s.Size()
+	copied := screen.New(cols, rows, 0)
+	copied.Write(s.Snapshot(s.Mark()))
+	return copied
 }
 
 func TestOneAgentsScreenIsNeverIdleToAnother(t *testing.T) {

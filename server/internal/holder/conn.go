@@ -154,6 +154,14 @@ func (r *Report) stamp(now time.Time) {
 	}
 }
 
+// with returns two reports as one.
+func (r Report) with(next Report) Report {
+	return Report{
+		Run: cmp.Or(next.Run, r.Run), Answered: max(next.Answered, r.Answered), Refusal: cmp.Or(next.Refusal, r.Refusal),
+		Screen: cmp.Or(next.Screen, r.Screen), HalfDrawn: next.HalfDrawn, Hooks: append(r.Hooks, next.Hooks...), Exit: cmp.Or(next.Exit, r.Exit),
+	}
+}
+
 func (c *Conn) merge(report Report) {
 	report.stamp(time.Now())
 	c.mu.Lock()
@@ -164,11 +172,7 @@ func (c *Conn) merge(report Report) {
 	if n := len(report.Hooks); n > 0 {
 		c.lastHook = report.Hooks[n-1].At
 	}
-	old := c.news
-	c.news = Report{
-		Run: cmp.Or(report.Run, old.Run), Answered: max(report.Answered, old.Answered), Refusal: cmp.Or(report.Refusal, old.Refusal),
-		Screen: cmp.Or(report.Screen, old.Screen), HalfDrawn: report.HalfDrawn, Hooks: append(old.Hooks, report.Hooks...), Exit: report.Exit,
-	}
+	c.news = c.news.with(report)
 	c.exited, c.silent = report.Exit != nil, false
 	if c.overdue != nil {
 		c.overdue.Stop()

@@ -171,6 +171,25 @@ func TestAHoldDoesNotRunOutOnTheHeelsOfOurEnter(t *testing.T) {
 }
 
 // A person types without pause while holds of every length come and run out.
+func TestKeysThatADeadServerHeldDoNotFollowOnTheHeelsOfItsEnter(t *testing.T) {
+	p := recorder(t, "")
+	person := p.person()
+	p.DeferKeys(time.Hour)
+	person("a")
+	if p.ReleaseKeys(); p.typed().Keys != 1 {
+		t.Error("with no key of ours, they did not go in at once")
+	}
+	p.DeferKeys(time.Hour)
+	person("b")
+	before := time.Now()
+	must(t, p.Press("enter"))
+	p.ReleaseKeys()
+	p.received("a\rb")
+	if early := before.Add(afterPress).Sub(p.typed().LastKey); early > 0 {
+		t.Errorf("they went in %v too soon", early)
+	}
+}
+
 func TestNoKeyComesBetweenAPasteAndItsEnter(t *testing.T) {
 	p := recorder(t, pasteOn)
 	const key = "\x1b[97u"

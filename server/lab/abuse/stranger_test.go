@@ -41,6 +41,8 @@ func TestAnotherUserCanNeitherConnectNorRead(t *testing.T) {
 	}
 	const owner, stranger = 0, 65534
 	s := serve(t)
+	s.Spawn("demo", "a")
+	holders, _ := filepath.Glob(filepath.Join(filepath.Dir(s.Socket), "*.hold"))
 	lab.Must(t, errors.Join(os.Chmod(s.Scratch, 0o755), os.Chmod(s.Home.Config, 0o755))) // as a home folder often is
 	self, err := os.ReadFile(s.Program())
 	lab.Must(t, err)
@@ -58,7 +60,7 @@ func TestAnotherUserCanNeitherConnectNorRead(t *testing.T) {
 			}
 		}
 	}
-	files, sockets := []string{s.Database(), s.Database() + "-wal", s.Log()}, []string{s.Socket, paths.TerminalSocket(s.Socket)}
+	files, sockets := []string{s.Database(), s.Database() + "-wal", s.Log()}, []string{s.Socket, paths.TerminalSocket(s.Socket), holders[0]}
 	expect(owner, "read", files...)
 	expect(owner, "answered", sockets...)
 	expect(stranger, "denied", append(files, sockets...)...)

@@ -28,9 +28,9 @@ func measureHook(t lab.T) []row {
 			return timed(func() { check(cmd.Run()) })
 		}
 	}
-	taken := inTurns(300, process(empty, ""), process(lab.Binary, w.Socket), process(lab.Binary, w.Socket+".gone"))
+	taken := inTurns(300, process(empty, ""), process(lab.Binary, w.Socket), process(lab.Binary, "/gone"+w.Socket))
 	return []row{
 		atMost(4, "`wilco hook`, whole process, median", taken[1].median(), "an empty Go program", taken[0].median()),
-		atMost(4, "`wilco hook` with the server down", taken[2].median(), "an empty Go program", taken[0].median()),
+		atMost(4, "`wilco hook` with no holder to reach", taken[2].median(), "an empty Go program", taken[0].median()),
 	}
 }

@@ -28,7 +28,7 @@ func measureSend(t lab.T) (taken []row) {
 func sendInSandbox(ctx context.Context, results string) error {
 	var all []row
 	for _, agent := range sandbox.Agents {
-		taken, err := attempt(ctx, func(t lab.T) []row { return []row{sendTo(t, agent)} })
+		taken, err := attempt(ctx, func(t lab.T) []row { return sendTo(t, agent) })
 		if err != nil {
 			return err
 		}
@@ -39,7 +39,7 @@ func sendInSandbox(ctx context.Context, results string) error {
 }
 
 // sendTo runs the agent twice: under Wilco with all its wiring, and as it comes on a PTY of its own.
-func sendTo(t lab.T, agent sandbox.Agent) row {
+func sendTo(t lab.T, agent sandbox.Agent) []row {
 	const warmUp, rounds, quiet = 2, 21, 500 * time.Millisecond
 
 	// The pause after a turn is shortened only so that the agent counts as idle sooner.
@@ -74,6 +74,10 @@ func sendTo(t lab.T, agent sandbox.Agent) row {
 			bare.Press(lab.Paste(body))
 			bare.Press(lab.Enter)
 		}))
-	return atMost(2, fmt.Sprintf("`wilco send` to the model's request, `%s` %s, median", agent.Name, agent.Version),
-		taken[0][warmUp:].median(), "paste and Enter on its PTY", taken[1][warmUp:].median())
+	rest(t, settle)
+	return []row{
+		atMost(2, fmt.Sprintf("`wilco send` to the model's request, `%s` %s, median", agent.Name, agent.Version),
+			taken[0][warmUp:].median(), "paste and Enter on its PTY", taken[1][warmUp:].median()),
+		holderRow("Its holder once it is idle again, private memory", w),
+	}
 }

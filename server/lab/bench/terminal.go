@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os/exec"
 	"strings"
 	"time"
@@ -47,11 +48,15 @@ func buildLog(size int) string {
 	return log.String()
 }
 
-func measureEcho(t lab.T) []row { return echo(t, "Key echo through `attach`", false) }
+func measureEcho(t lab.T) []row { return echo(t, "Key echo through `attach`", false, false) }
 
-func measureFlood(t lab.T) []row { return echo(t, "Key echo while another pane floods", true) }
+func measureFlood(t lab.T) []row { return echo(t, "Key echo while another pane floods", true, false) }
 
-func echo(t lab.T, name string, flooded bool) []row {
+func measureWatchedFlood(t lab.T) []row {
+	return echo(t, "Key echo while another pane floods its viewer", true, true)
+}
+
+func echo(t lab.T, name string, flooded, watched bool) []row {
 	const rounds, keysInARound, betweenKeys = 10, 100, 4 * time.Millisecond
 	flood := "while cat " + file(t, buildLog(5e6)) + "; do :; done"
 	hosts := []host{newWindow(t), newTmux(t)}
@@ -67,6 +72,11 @@ func echo(t lab.T, name string, flooded bool) []row {
 			if flooded {
 				h.start("flood", flood)
 				awaitText(t, h, "flood", "compiling")
+			}
+			if watched {
+				viewer := lab.StartTerminal(t, h.viewer("flood"), cols, rows)
+				must(viewer.TTY.Read(make([]byte, 1)))
+				go func() { _, _ = io.Copy(io.Discard, viewer.TTY) }()
 			}
 			for n := range keysInARound {
 				rest(t, betweenKeys)
