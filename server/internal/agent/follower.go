@@ -63,7 +63,7 @@ type Follower struct {
 	// heard keeps out the copies of old records that a fork begins with. Each change of conversation is a pass.
 	heard  emitted
 	passes int
-	// whole reports that the last reading of the transcript reached its end.
+	// whole reports that the last reading of the transcript reached its end, and that none of it can have gone unread.
 	whole bool
 	// resumed reports that the agent ran for a while with nobody following it.
 	resumed bool
@@ -328,7 +328,7 @@ func (f *Follower) drain() {
 		}
 		f.emit(fact)
 	})
-	f.whole = err == nil && f.current.path != ""
+	f.whole = err == nil && f.current.path != "" && f.current.tail.rewrites == 0
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		f.watcher.log.Warn("cannot read a transcript", zap.Error(err))
 	}

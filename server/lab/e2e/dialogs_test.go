@@ -133,6 +133,7 @@ func TestDialogPicker(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)
 		a := w.Spawn(profile, "a")
+		a.Finishes(a.Send("Codex has no picker until it is quite up."))
 		before := settingsFiles(a)
 		a.Enters("/model")
 		a.Is(protocol.ActivityBlocked)

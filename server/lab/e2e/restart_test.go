@@ -203,3 +203,21 @@ func TestASenderIsToldOfAMessageThatEndedWithItsAgentUnproven(t *testing.T) {
 	lab.Await(w, m, protocol.Unknown)
 	lab.Contains(t, "the notice", lead.PromptWith("may not have been heard"), m.ID)
 }
+
+// An agent asks its model before it writes the prompt down.
+func TestAnEndOnTheHeelsOfEnterRepeatsNothing(t *testing.T) {
+	eachReal(t, func(t *testing.T, profile string) {
+		w := open(t)
+		a := w.Spawn(profile, "a")
+		a.Finishes(a.Send("So that there is a transcript."))
+		for _, signal := range []syscall.Signal{syscall.SIGHUP, syscall.SIGKILL} {
+			body, pid := fmt.Sprint("Cut short by ", signal), a.Pane().PID
+			u := a.Expect(body)
+			m := a.BeginSending(protocol.SendParams{Body: body})
+			u.Begun()
+			lab.Must(t, syscall.Kill(-pid, signal))
+			a.Is(protocol.ActivityExited).Restart().Finishes(a.Send(fmt.Sprint("After ", signal)))
+			lab.Equal(t, "it was typed again", strings.Count(fmt.Sprint(w.Current(m).Timeline), " delivering "), 1)
+		}
+	})
+}

@@ -133,9 +133,13 @@ func TestClaudeIsStillItsPaneAfterItsAgentsView(t *testing.T) {
 	for _, body := range []string{"By the tool.", "By the shell."} {
 		lab.Equal(t, "the sender", w.First(body, func(m protocol.Message) bool { return m.Body == body }).From, "second")
 	}
-	continues(second.Restart(), answers[second])
 
-	turn = first.Work().Streams()
+	// The daemon descends from the first pane, and has to outlast it.
+	turn, others := first.Work().Streams(), second.Work().Streams()
 	lab.Ask[any](w, "close", "first")
 	lab.Eventually(t, "the work to end", func() bool { return first.Model.Requests()[turn.Request.N-1].Ending == stub.Abandoned })
+	others.Undisturbed()
+	others.End()
+	answers[second] = second.Finishes(others.Message).Turn.Reply
+	continues(second.Restart(), answers[second])
 }

@@ -121,7 +121,6 @@ func TestAMessageCrossesWhateverBefallsEitherWindow(t *testing.T) {
 		lab.Eventually(t, "the dead window to leave the list", func() bool { return len(api.Addresses()) == 0 })
 		web.Start()
 		lab.Ask[any](web, "resume")
-		reviewer.Restart()
 		crosses(reviewer, api, unread)
 		crosses(reviewer, api, stored)
 		if heard := strings.Join(reviewer.Prompts(), "\n"); strings.Index(heard, stored.Body) > strings.Index(heard, unread.Body) {

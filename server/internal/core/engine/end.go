@@ -66,7 +66,8 @@ func (e *Engine) advanceEnding(p *pane) {
 				e.keep(p)
 			}
 		case awaitTranscript:
-			if p.evidence.Writing(&p.clock, e.settings.Injection.EvidenceTimeout.Duration) && p.clock.Before(end.since.Add(2*rescueTime)) {
+			unwritten := p.running() && p.typist.JustSubmitted() || p.evidence.Writing(&p.clock, e.settings.Injection.EvidenceTimeout.Duration)
+			if unwritten && p.clock.Before(end.since.Add(2*rescueTime)) {
 				return
 			}
 			restart := slices.ContainsFunc(end.next, func(next Event) bool { _, is := next.(restarting); return is })

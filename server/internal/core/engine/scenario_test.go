@@ -247,6 +247,7 @@ func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
 		"loads-draft":      func() { a.typed("from the editor") },
 		"compacts":         func() { a.dialog = "compaction" },
 		"ready":            func() { a.starting, a.menu, a.completing, a.dialog = false, false, false, "" },
+		"takes-unrecorded": func() { a.turn, a.backlog = a.backlog[0], a.backlog[1:] },
 		"empties":          func() { a.composer = nil },
 		"keeps-a-line":     a.keepFirstLine,
 		"swallows":         func() { a.swallow++ },

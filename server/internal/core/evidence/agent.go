@@ -74,10 +74,12 @@ func (a *Agent) Traits() Traits { return a.traits }
 
 // Exited notes that the agent is no more, which cuts short any turn.
 func (a *Agent) Exited(now time.Time) {
-	// A record can follow the request that it is about, so the lack of one says nothing of a turn's first moments.
-	asking := a.view.Activity == protocol.ActivityWorking && !a.view.Preparing && !a.inTurn
+	// A record can follow the request that it is about, and so can a redraw. So the lack
+	// of one says nothing of a prompt that was on its way to the model, and not in the queue.
 	for _, m := range a.messages {
-		m.asked = m.asked || asking && m.moved && !m.InComposer() && !m.listed && !slices.Contains(a.backlog, m.id)
+		queued := m.listed || slices.Contains(a.backlog, m.id) && !m.inHistory
+		m.submitted = m.submitted || now.Sub(m.enteredAt) < drawingLag && m.InComposer()
+		m.asked = m.asked || !queued && (m.moved && !m.InComposer() || now.Sub(m.enteredAt) < drawingLag)
 	}
 	a.See(now, View{Activity: protocol.ActivityExited, Source: protocol.SourceWilco, Rule: "the process has ended"}, a.input)
 	a.backlog, a.awaiting = nil, false

@@ -78,7 +78,9 @@ func (a *Agent) resume(now time.Time, e Earlier) {
 		a.latest = m
 	}
 	switch was := e.Checkpoint; {
-	case was == nil && entered, was != nil && was.State == protocol.NeedsEnter:
+	case was == nil && entered:
+		m.echoed, m.presence, m.enteredAt = true, alone, now
+	case was != nil && was.State == protocol.NeedsEnter:
 		m.echoed, m.presence = true, alone
 	case was != nil && !lastTrace(was).IsZero():
 		m.echoed, m.moved, m.tracedAt = true, true, lastTrace(was)

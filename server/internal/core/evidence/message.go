@@ -41,6 +41,8 @@ type Message struct {
 	unwatched bool
 
 	// After the composer.
+	enteredAt time.Time // when Wilco last pressed Enter on it
+	inHistory bool      // it was last seen among the submitted prompts
 	tracedAt  time.Time // when it was last seen anywhere
 	erased    bool      // it left by the person's keys, and not by Enter
 	submitted bool      // the agent wrote down that it has it
@@ -84,7 +86,7 @@ func (m *Message) Moved() bool { return m.moved }
 func (m *Message) OpenedTurn() bool { return m.opener && m.started() && m.turn == nil }
 
 // Entering notes that Enter is about to be pressed on the message.
-func (m *Message) Entering() { m.touched, m.moved = false, false }
+func (m *Message) Entering(now time.Time) { m.touched, m.moved, m.enteredAt = false, false, now }
 
 func (m *Message) started() bool { return m.startedBy != "" }
 

@@ -124,7 +124,7 @@ func (a *Agent) readMention(now time.Time, m *Message) {
 	if m.mention == nil || m.started() || m.InComposer() && m.mention.Position != InBacklog {
 		return
 	}
-	m.moved, m.erased, m.listed = true, false, m.mention.Position == InBacklog
+	m.moved, m.erased, m.listed, m.inHistory = true, false, m.mention.Position == InBacklog, m.mention.Position != InBacklog
 	switch {
 	case m.listed:
 		m.note(now, protocol.SourceScreen, "listed in the agent's queue")

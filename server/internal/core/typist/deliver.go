@@ -113,7 +113,7 @@ func (j *job) enter() {
 	case keys == nil || !j.composer().Focused || !j.intact() || !j.sure():
 	default:
 		if j.msg != nil {
-			j.evidence().Entering()
+			j.evidence().Entering(j.clock.Now)
 			j.withheld, j.out.Step = "", Step{Entered, j.msg.ID}
 		}
 		if j.composer().Stashed {

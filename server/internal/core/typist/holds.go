@@ -16,7 +16,7 @@ import (
 func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 	view, stuck, answering := t.sight.View, t.box.In(protocol.NeedsEnter), t.answers(m)
 	switch {
-	case t.justSubmitted():
+	case t.JustSubmitted():
 		return hold(protocol.HoldBehind, "", "the message before it has only just gone in")
 	case view.Activity == protocol.ActivityStarting:
 		return hold(protocol.HoldStarting, "", t.Name+" is still starting")
@@ -67,9 +67,9 @@ func (t *Typist) notReady(how string) mailbox.Wait {
 	return hold(protocol.HoldNotReady, protocol.ActionShow, t.Name+how)
 }
 
-// justSubmitted reports an Enter whose result is not in yet. The text may come
+// JustSubmitted reports an Enter whose result is not in yet. The text may come
 // back to the composer, and the screen may not show the turn that it began.
-func (t *Typist) justSubmitted() bool {
+func (t *Typist) JustSubmitted() bool {
 	return t.job != nil && t.job.entered ||
 		t.box.In(protocol.ReceivedNotStarted) != nil && t.clock.Before(t.restedAt.Add(t.settings.Injection.EvidenceTimeout.Duration))
 }
