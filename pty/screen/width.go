@@ -1,22 +1,17 @@
 package screen
 
 import (
+	"slices"
 	"unicode"
-
-	"github.com/mattn/go-runewidth"
 )
-
-// widths ignores the server's locale, as the terminals that view it do.
-var widths = runewidth.Condition{StrictEmojiNeutral: true}
 
 // runeWidth follows current Unicode, as programs do when they lay out text.
 func runeWidth(r rune) int {
-	// Terminals join these to the character before: the vowels and finals of a
-	// decomposed Hangul syllable, and the tags that spell a region's flag.
-	if r >= 0x1160 && r <= 0x11ff || r >= 0xe0020 && r <= 0xe007f {
-		return 0
+	at, starts := slices.BinarySearch(widthStarts[:], r)
+	if !starts {
+		at--
 	}
-	return widths.RuneWidth(r)
+	return int(widths[at] - '0')
 }
 
 // mayLookNarrow reports whether a viewer might give a wide cell one column.

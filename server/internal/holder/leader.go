@@ -14,8 +14,8 @@ import (
 
 const (
 	// Each report of a change is followed by a rest, so that a flood of output costs the server little.
-	// A terminal that has been quiet may put off so much rest, so the steps of typing wait for none.
-	reportRest, restCredit = 15 * time.Millisecond, 100 * time.Millisecond
+	// It is shorter while anyone types: the server's steps each wait for one, and a person's next key should meet none.
+	reportRest, typingRest = 20 * time.Millisecond, time.Millisecond
 	// maxWritten is more writes than it takes to deliver one message.
 	maxWritten = 16
 )
@@ -30,6 +30,7 @@ type leader struct {
 
 	// The holder's lock guards these.
 	greeted    bool
+	typing     bool
 	answered   uint64
 	refusal    *Refusal
 	generation uint64
@@ -77,8 +78,10 @@ func (h *holder) obey(l *leader, in *bufio.Reader) {
 func (h *holder) carryOut(l *leader, r request) {
 	switch {
 	case r.DeferKeys != nil:
+		l.typing = true
 		h.term.DeferKeys(*r.DeferKeys)
 	case r.PassKeys:
+		l.typing = false
 		h.term.PassKeys()
 	case r.Write != nil:
 		if err := h.write(*r.Write); err != nil {
@@ -121,10 +124,14 @@ func (h *holder) write(w Write) (err error) {
 // keepTold sends a leader its reports. While it reads none, changes merge.
 func (h *holder) keepTold(l *leader) {
 	defer close(l.reported)
-	for rested := (time.Time{}); ; {
+	for {
 		h.mu.Lock()
-		report := h.report(l)
+		report, rest := h.report(l), reportRest
+		if l.typing || report.Screen != nil && report.Screen.SinceKey < reportRest {
+			rest = typingRest
+		}
 		h.mu.Unlock()
+		rested := time.Now().Add(rest)
 		if wire.WriteFrame(l.conn, report) != nil || report.Exit != nil {
 			return
 		}
@@ -132,14 +139,10 @@ func (h *holder) keepTold(l *leader) {
 		case <-l.left:
 			return
 		case <-l.urgent:
-			continue
 		case <-l.changed:
-		}
-		rest := max(time.Until(rested), -restCredit)
-		if rested = time.Now().Add(rest + reportRest); rest > 0 {
 			select {
 			case <-l.urgent:
-			case <-time.After(rest):
+			case <-time.After(time.Until(rested)):
 			}
 		}
 	}

@@ -253,6 +253,8 @@ func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
 		"swallows":         func() { a.swallow++ },
 		"thaws":            a.thaw,
 		"unseen":           func() { s.lagging = true },
+		"seen":             func() { s.lagging = false },
+		"heard-only":       func() { s.observed, a.facts = append(s.observed, engine.Heard{Run: a.run, Facts: a.facts}), nil },
 		"loses-transcript": func() { a.transcript = nil },
 		"uses-tool":        func() { a.facts = append(a.facts, evidence.Fact{Kind: evidence.Replied, UsedTool: true}) },
 		"animates":         func() {},

@@ -29,6 +29,9 @@ func (a *Agent) See(now time.Time, view View, input Input) {
 	box.Clipped = box.Clipped && !unstashed
 	for _, m := range a.messages {
 		if m.turn != nil {
+			if m.InComposer() && view.Composer.Visible && a.find(m, box) == absent { // A quick turn can be over on record first.
+				m.presence = absent
+			}
 			continue
 		}
 		m.touched = m.touched || touched
