@@ -60,7 +60,7 @@ type holder struct {
 func Main(server, run string) error {
 	// There is one for each pane, so each stays small.
 	runtime.GOMAXPROCS(2)
-	debug.SetGCPercent(25)
+	debug.SetGCPercent(50)
 	signals := make(chan os.Signal, 16)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGCHLD, relisten)
 
