@@ -240,11 +240,11 @@ func (c *Conn) call(r request) uint64 {
 	return r.Number
 }
 
-// Ping asks only for an answer.
+// Ping asks only for an answer, which has the screen as all earlier requests have left it.
 func (c *Conn) Ping() uint64 { return c.call(request{}) }
 
-// DeferKeys makes the person's keys wait for limit at most. The screen that comes with its answer has all that went in.
-func (c *Conn) DeferKeys(limit time.Duration) uint64 { return c.call(request{DeferKeys: &limit}) }
+// DeferKeys makes the person's keys wait, for limit at most.
+func (c *Conn) DeferKeys(limit time.Duration) { c.requests.Put(request{DeferKeys: &limit}) }
 
 // Write is answered with a [Refusal], or else it was written.
 func (c *Conn) Write(w Write) uint64 { return c.call(request{Write: &w}) }

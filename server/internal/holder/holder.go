@@ -71,7 +71,7 @@ func Main(server, run string) error {
 	h := &holder{server: server, run: run, ends: make(chan End, 1), over: make(chan struct{})}
 	in := bufio.NewReader(conn)
 	if err := wire.ReadFrame(in, maxRequest, &h.spec); err != nil {
-		return nil //nolint:nilerr // The server has gone, and nothing was started.
+		return nil // The server has gone, and nothing was started.
 	}
 	defer os.Remove(paths.HolderSocket(server, run))
 	if err := h.start(); err != nil {

@@ -40,16 +40,16 @@ func (s *Session) follow(profile *agent.Profile, subject agent.Subject) {
 }
 
 // agentInFront looks for one behind whatever has the keys.
-func (s *Session) agentInFront() (*agent.Profile, agent.Subject, bool) {
+func (s *Session) agentInFront() (agent.Subject, bool) {
 	leader, _ := pty.Foreground(s.program.PID)
-	profile, subject, ok := s.set.Profiles.Find(pty.Job(leader.PID))
-	return profile, subject, ok && len(subject.Env) > 0
+	_, subject, ok := s.set.Profiles.Find(pty.Job(leader.PID))
+	return subject, ok && len(subject.Env) > 0
 }
 
 // findAgent is for an agent that has drawn its composer. By then any wrapper has started it, in the folder that it will work in.
 func (s *Session) findAgent(now time.Time) {
 	s.found = true
-	if _, subject, ok := s.agentInFront(); ok {
+	if subject, ok := s.agentInFront(); ok {
 		s.subject = subject
 		s.follower.Load().Found(subject)
 	}

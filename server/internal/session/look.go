@@ -77,12 +77,18 @@ func (s *Session) nudge() {
 	wake.Signal(s.nudged)
 }
 
-// askFresh has the person's keys deferred. The look follows the holder's answer.
+// askFresh has the person's keys deferred, and looks. The first look of a job follows the holder's answer, so that nothing is
+// written to one that hangs. Later ones need not wait, since the holder refuses keys that rest on an old screen.
 func (s *Session) askFresh(now time.Time) {
-	if s.deferredUntil.IsZero() {
-		s.deferredUntil = now.Add(s.set.settings.Injection.KeyHold.Duration)
+	s.wantsFresh = true
+	if !s.deferredUntil.IsZero() {
+		s.holder.DeferKeys(s.deferredUntil.Sub(now))
+		s.look(now)
+		return
 	}
-	s.wantsFresh, s.asked = true, s.holder.DeferKeys(s.deferredUntil.Sub(now))
+	limit := s.set.settings.Injection.KeyHold.Duration
+	s.holder.DeferKeys(limit)
+	s.deferredUntil, s.asked = now.Add(limit), s.holder.Ping()
 	s.checkProbe(now)
 }
 

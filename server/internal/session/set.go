@@ -119,10 +119,12 @@ func (set *Set) nextChanged() *Session {
 }
 
 // Look carries out [engine.Look].
-func (set *Set) Look(run engine.RunID) {
-	if s := set.sessions[run]; s != nil && !s.exited {
+func (set *Set) Look(run engine.RunID) (events []engine.Event) {
+	if s := set.sessions[run]; s != nil && s.lives() {
 		s.askFresh(time.Now())
+		events = s.takeEvents()
 	}
+	return events
 }
 
 // PassKeys carries out [engine.PassKeys].

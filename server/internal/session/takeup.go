@@ -85,7 +85,7 @@ func (s *Session) resume(run *holder.Run, hooks []holder.Hook) {
 		if err := s.restoreFiles(); err != nil {
 			s.log.Warn("cannot make an agent's files again", zap.Error(err))
 		}
-		if _, own, ok := s.agentInFront(); ok && own.PID == s.note.Of {
+		if own, ok := s.agentInFront(); ok && own.PID == s.note.Of {
 			subject, found = own, true
 		}
 	}
