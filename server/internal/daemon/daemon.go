@@ -43,6 +43,8 @@ type daemon struct {
 	server  *rpc.Server
 	windows *link.Link
 	sockets *sockets
+	// cutOff reports that it could not get on the registry in the first place.
+	cutOff bool
 }
 
 // Run serves a workspace until ctx ends, a client asks it to stop, or it has
@@ -91,6 +93,7 @@ func (d *daemon) serve(ctx context.Context, ready func()) (err error) {
 	problems := &problems{log: d.log, hub: d.hub, watcher: watcher, changed: make(chan struct{}, 1)}
 	// A window that is cut off from the others still has its own agents to run.
 	if err := d.windows.Announce(); err != nil {
+		d.cutOff = true
 		problems.standing = fmt.Sprintf("this window may be cut off from the others (%v); fix that, then run `wilco server restart`", err)
 	}
 	problems.configure(files.Configuration)

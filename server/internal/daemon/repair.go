@@ -39,7 +39,7 @@ func (d *daemon) keepFiles(ctx context.Context, watcher *watch.Watcher, trouble 
 	var due <-chan time.Time
 	for failing := false; ; {
 		// The database's own folder would tell of every write. The store checks that file as it writes.
-		folders.Set(filepath.Dir(w.Socket), filepath.Dir(w.Program()), filepath.Dir(w.State()), w.Home.State)
+		folders.Set(filepath.Dir(w.Socket), filepath.Dir(w.Program()), filepath.Dir(w.State()), w.Home.State, w.Home.Registry())
 		if due == nil && !d.intact() {
 			due = time.After(deleteTime)
 		}
@@ -71,7 +71,7 @@ func (d *daemon) keepFiles(ctx context.Context, watcher *watch.Watcher, trouble 
 
 func (d *daemon) intact() bool {
 	_, err := os.Stat(d.workspace.Program())
-	return err == nil && d.lock.intact() && d.sockets.intact() && d.hub.Reachable()
+	return err == nil && d.lock.intact() && d.sockets.intact() && (d.cutOff || d.windows.Announced()) && d.hub.Reachable()
 }
 
 func (d *daemon) repair(ctx context.Context) error {

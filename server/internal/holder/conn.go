@@ -16,12 +16,8 @@ import (
 	"wilco/server/internal/wire"
 )
 
-const (
-	// endTimeout is longer than it takes a holder to end a program that resists, and to see its viewers off.
-	endTimeout = 12 * time.Second
-	// The pause between two tries to reach a holder doubles from the first to the last.
-	firstPause, lastPause = 5 * time.Millisecond, time.Second
-)
+// The pause between two tries to reach a holder doubles from the first to the last.
+const firstPause, lastPause = 5 * time.Millisecond, time.Second
 
 // Conn is a server's lead over one holder. None of its methods waits for the holder, but End.
 type Conn struct {
@@ -258,39 +254,5 @@ func (c *Conn) Erase(e Erase) { c.requests.Put(request{Erase: &e}) }
 // Note replaces what the next server gets as [Run.Note].
 func (c *Conn) Note(note json.RawMessage) { c.requests.Put(request{Note: note}) }
 
-// End returns when the holder has ended. One that does not see to that itself is killed, along with its program.
-func (c *Conn) End(end End) {
-	c.call(request{End: &end})
-	check := time.NewTicker(Patience / 10)
-	defer check.Stop()
-	for deadline := time.Now().Add(endTimeout); ; {
-		select {
-		case <-c.done:
-			pty.Await(c.process)
-			return
-		case <-check.C:
-		}
-		if c.Silent() && pty.Stopped(c.process.PID) || time.Now().After(deadline) {
-			c.kill(end.Spare)
-		}
-	}
-}
-
-func (c *Conn) kill(spare []int) {
-	c.mu.Lock()
-	session := cmp.Or(c.program.PID, c.process.PID)
-	c.mu.Unlock()
-	if c.process.Running() {
-		pty.Kill(family(c.process.PID, session, spare))
-	}
-}
-
 // Leave lets go of the holder, which goes on without a server.
 func (c *Conn) Leave() { c.leave() }
-
-// EndOrphan ends a program whose holder was killed, with all in its terminal's session. It has had a hang-up.
-func EndOrphan(program pty.Process) {
-	if program.Running() {
-		pty.End(pty.Family(program.PID, program.PID, func(p pty.Process) bool { return p.Session != program.PID }))
-	}
-}

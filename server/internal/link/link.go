@@ -7,6 +7,7 @@ package link
 import (
 	"context"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -80,6 +81,12 @@ func (l *Link) Start(hub Hub, watcher *watch.Watcher) {
 
 // Announce lets the other servers find this one, whose socket must be listening.
 func (l *Link) Announce() error { return l.registry.add(l.self) }
+
+// Announced reports that this server is still on the registry.
+func (l *Link) Announced() bool {
+	_, err := os.Stat(l.registry.own())
+	return err == nil
+}
 
 // Close takes this server off the registry and hangs up on the others.
 func (l *Link) Close() {

@@ -172,7 +172,7 @@ func (s *Session) receive(news holder.Report) {
 	}
 	if silent := s.holder.Silent(); silent != s.silent {
 		s.silent = silent
-		s.log.Warn("its holder", zap.Bool("silent", silent))
+		s.log.Warn("a holder has stopped answering, or answers again", zap.Bool("silent", silent))
 		s.report(engine.Silent{Run: s.run, Silent: silent})
 	}
 }
@@ -181,6 +181,7 @@ func (s *Session) receive(news holder.Report) {
 func (s *Session) listen() {
 	if facts := s.takeFacts(); len(facts) > 0 {
 		s.report(engine.Heard{Run: s.run, Facts: facts})
+		s.holder.Ping() // Of a holder that hangs, the screen would go on saying what it said before.
 	}
 }
 

@@ -176,40 +176,35 @@ func (s *crashSender) judge(outcomes map[string]int) {
 	}
 }
 
-// Each kill falls within a send: before its paste, between that and its Enter, or in its turn.
-func TestCrashesUnderRealAgents(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
-		w := open(t)
-		a := w.Spawn(profile, "a")
-		pid, random := a.Pane().PID, rand.New(rand.NewPCG(*crashSeed, uint64(len(profile))))
-		s := &crashSender{from: w, to: a.Name, agent: a, random: random}
-		lab.Equal(t, "a receipt", s.sendNext(t.Context()), true)
-		caught := map[string]int{}
-		for range *crashReal {
-			a.Finishes(s.receipts[len(s.receipts)-1])
-			sent := len(s.receipts)
-			var traffic sync.WaitGroup
-			traffic.Go(func() { s.sendNext(t.Context()) })
-			// The steps of typing are short, so short delays are the likelier.
-			time.Sleep(time.Duration(math.Pow(600, random.Float64()) * float64(time.Millisecond)))
-			w.Kill()
-			traffic.Wait()
-			events := slices.DeleteFunc(w.Journal.Events(), func(e lab.Event) bool { return e.Message == nil })
-			if last := events[len(events)-1].Message; last.ID == s.receipts[sent-1].ID {
-				caught["not accepted"]++
-			} else {
-				caught[cmp.Or(lab.StateOf(*last), "queued")]++
-			}
-			time.Sleep(time.Duration(random.IntN(3)*random.IntN(200)) * time.Millisecond)
-			w.Start()
-			lab.Equal(t, "a receipt", len(s.receipts) > sent || s.sendNext(t.Context()), true)
+// crashesWithinSends has each kill fall before a message's paste, between that and its Enter, or in its turn.
+func crashesWithinSends(a *lab.Agent) {
+	t, w, random := a.T, a.Window, rand.New(rand.NewPCG(*crashSeed, uint64(len(a.Profile))))
+	s := &crashSender{from: w, to: a.Name, agent: a, random: random}
+	lab.Equal(t, "a receipt", s.sendNext(t.Context()), true)
+	caught := map[string]int{}
+	for range *crashReal {
+		a.Finishes(s.receipts[len(s.receipts)-1])
+		sent := len(s.receipts)
+		var traffic sync.WaitGroup
+		traffic.Go(func() { s.sendNext(t.Context()) })
+		// The steps of typing are short, so short delays are the likelier.
+		time.Sleep(time.Duration(math.Pow(600, random.Float64()) * float64(time.Millisecond)))
+		w.Kill()
+		traffic.Wait()
+		events := slices.DeleteFunc(w.Journal.Events(), func(e lab.Event) bool { return e.Message == nil })
+		if last := events[len(events)-1].Message; last.ID == s.receipts[sent-1].ID {
+			caught["not accepted"]++
+		} else {
+			caught[cmp.Or(lab.StateOf(*last), "queued")]++
 		}
-		for _, m := range s.receipts {
-			turn := a.Finishes(m).Turn
-			lab.Equal(t, "the outcome of "+m.ID, turn.Outcome, protocol.OutcomeEnded)
-			lab.Contains(t, "the reply to "+m.ID, turn.Reply, answerTo(a.RequestWith(lab.Header(m)).N))
-		}
-		lab.Equal(t, "the agent", a.Pane().PID, pid)
-		t.Logf("%d messages ended well after kills at: %v", len(s.receipts), caught)
-	})
+		time.Sleep(time.Duration(random.IntN(3)*random.IntN(200)) * time.Millisecond)
+		w.Start()
+		lab.Equal(t, "a receipt", len(s.receipts) > sent || s.sendNext(t.Context()), true)
+	}
+	for _, m := range s.receipts {
+		turn := a.Finishes(m).Turn
+		lab.Equal(t, "the outcome of "+m.ID, turn.Outcome, protocol.OutcomeEnded)
+		lab.Contains(t, "the reply to "+m.ID, turn.Reply, answerTo(a.RequestWith(lab.Header(m)).N))
+	}
+	t.Logf("%d messages ended well after kills at: %v", len(s.receipts), caught)
 }

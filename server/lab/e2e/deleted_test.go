@@ -19,6 +19,7 @@ func TestWhatIsDeletedUnderAServerComesBack(t *testing.T) {
 		"its folder":    func(w *lab.Window) error { return os.RemoveAll(w.State()) },
 		"all state":     func(w *lab.Window) error { return os.RemoveAll(w.Home.State) },
 		"state, moved":  func(w *lab.Window) error { return os.Rename(w.Home.State, w.Home.State+".trash") },
+		"the registry":  func(w *lab.Window) error { return os.RemoveAll(w.Home.Registry()) },
 		"the workspace": func(w *lab.Window) error { return os.RemoveAll(w.Root) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -32,8 +33,8 @@ func TestWhatIsDeletedUnderAServerComesBack(t *testing.T) {
 
 			after := a.Send("Accepted after.")
 			lab.Equal(t, "the server", lab.Ask[protocol.InitializeResult](w, "server", "status").PID, server)
-			lab.Eventually(t, "the holder's socket and the program", func() bool {
-				return w.Run("read", "a").Code == 0 && lab.Exists(w.Program())
+			lab.Eventually(t, "the holder's socket, the program and the entry for other windows", func() bool {
+				return w.Run("read", "a").Code == 0 && lab.Exists(w.Program()) && lab.Exists(filepath.Join(w.Home.Registry(), w.Key+".json"))
 			})
 			w.Kill()
 			w.Start()

@@ -16,7 +16,7 @@ func TestAnAgentOutlivesItsServer(t *testing.T) {
 		a.Env = append(a.Env, "ONLY_IN=the-pane")
 		a.Launch().Is(protocol.ActivityIdle).AttachAndWatch()
 		pid := a.Pane().PID
-		for _, scene := range []func(*lab.Agent){turnEndsUnseen, promptOpensUnseen, pasteIsPartedFromItsEnter, toolsWorkInTheGap} {
+		for _, scene := range []func(*lab.Agent){turnEndsUnseen, promptOpensUnseen, pasteIsPartedFromItsEnter, toolsWorkInTheGap, crashesWithinSends} {
 			scene(a)
 			lab.Equal(t, "the agent", a.Pane().PID, pid)
 		}
