@@ -30,7 +30,7 @@ func (s *Screen) printASCII(text []byte) {
 }
 
 func (s *Screen) print(r rune) {
-	width := runeWidth(r)
+	width := s.lastRun.of(r)
 	switch {
 	case width > 0:
 		s.put(uint32(r), width)

@@ -23,6 +23,7 @@ type Screen struct {
 	// joinable is the width of the character just printed, which a combining
 	// mark would join. It is 0 once anything else has happened.
 	joinable int
+	lastRun  widthRun
 
 	marks, links table
 	title        []byte

@@ -27,8 +27,9 @@ func TestWidthsAreTheLibrarys(t *testing.T) {
 		writeWidths(t)
 		return
 	}
+	var last widthRun
 	for r := range rune(unicode.MaxRune + 1) {
-		if got, want := runeWidth(r), libraryWidth(r); got != want {
+		if got, want := runeWidth(r), libraryWidth(r); got != want || last.of(r) != want {
 			t.Fatalf("%U has the width %d, and not %d; run this test with -update", r, got, want)
 		}
 	}
