@@ -62,7 +62,7 @@ func Kill(processes []Process) {
 // Await gives processes the usual time to end. They need not be our children, so it has to poll.
 func Await(processes ...Process) {
 	deadline := time.Now().Add(grace)
-	for pause := time.Millisecond; slices.ContainsFunc(processes, Process.Running) && time.Now().Before(deadline); pause += pause / 4 {
+	for pause := time.Millisecond; slices.ContainsFunc(processes, Process.Running) && time.Now().Before(deadline); pause = min(pause+pause/4, 25*time.Millisecond) {
 		time.Sleep(pause)
 	}
 }

@@ -178,7 +178,7 @@ func (t *Terminal) Wait() int {
 }
 
 // Hangup asks the program and its foreground job to end, kills what is left of
-// them when the program has ended or its time is up, and waits for that.
+// them when their time is up, and waits for that.
 func (t *Terminal) Hangup() {
 	select {
 	case <-t.exited:
@@ -186,12 +186,11 @@ func (t *Terminal) Hangup() {
 	default:
 	}
 	groups := slices.Compact([]int{t.process.PID, t.foregroundGroup()})
+	// A wrapper goes at once, and the program behind it needs its time all the same.
+	jobs := slices.DeleteFunc(Descendants(t.process.PID), func(p Process) bool { return !slices.Contains(groups, p.Group) })
 	signalGroups(unix.SIGHUP, groups...)
 	signalGroups(unix.SIGCONT, groups...)
-	select {
-	case <-t.exited:
-	case <-time.After(grace):
-	}
+	Await(jobs...)
 	signalGroups(unix.SIGKILL, groups...)
 	<-t.exited
 }

@@ -219,6 +219,18 @@ func TestHangup(t *testing.T) {
 	}
 }
 
+func TestHangupLetsAProgramBehindAWrapperFinish(t *testing.T) {
+	t.Parallel()
+	c := shell(`sh -c 'trap "sleep 0.2; : >finished; exit" HUP; echo $$; while :; do sleep 0.05; done'; exit $?`)
+	c.Dir = t.TempDir()
+	term, out := start(t, c)
+	number(t, out)
+	term.Hangup()
+	if _, err := os.Stat(filepath.Join(c.Dir, "finished")); err != nil {
+		t.Error("it was killed as soon as its wrapper had gone")
+	}
+}
+
 func TestAFamilyEndsButForThoseThatAreSpared(t *testing.T) {
 	t.Parallel()
 	// With job control each child is in a group of its own. The subshell's is left with no parent.

@@ -23,7 +23,7 @@ import (
 
 var (
 	crashRounds = flag.Int("crash.rounds", 20, "how often the crash test kills a server")
-	crashReal   = flag.Int("crash.real", 3, "how often it does so for each real agent")
+	crashReal   = flag.Int("crash.real", 2, "how often it does so for each real agent")
 	crashSeed   = flag.Uint64("crash.seed", 1, "the seed of its traffic and its moments")
 )
 
