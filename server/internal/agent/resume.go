@@ -49,8 +49,9 @@ func (p Place) Subject(env []string, dir string) Subject {
 // takenUnseen reports that an expected message may have been taken in a conversation that nobody saw the agent enter.
 func (f *Follower) takenUnseen() bool {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.resumed && len(f.expected) > 0 && f.profile.spec.Transcript.takenElsewhere(f.scope, f.current.path, f.since, f.expected)
+	expected := slices.Clone(f.expected)
+	f.mu.Unlock() // The other methods must not wait for these files.
+	return f.resumed && len(expected) > 0 && f.profile.spec.Transcript.takenElsewhere(f.scope, f.current.path, f.since, expected)
 }
 
 // Memory is what only the start of a run can tell, kept for a later server.

@@ -92,7 +92,7 @@ func (j *job) overdue() bool { return !j.clock.Before(j.deadline) }
 func (j *job) sure() bool {
 	j.out.Look = j.out.Look || !j.sight.Fresh && !j.looking
 	if j.looking = !j.sight.Fresh; j.sight.Fresh {
-		j.undo = nil
+		j.undo = nil // The copy must not keep the one before it.
 		j.undo = &undo{*j, j.withheld, j.stashed, j.restedAt, j.restoredAt}
 	}
 	return j.sight.Fresh
