@@ -68,6 +68,3 @@ var HabitsOf = map[string]Habits{
 		NewConversation: "/clear", AccountVariable: "COPILOT_HOME", AccountFolder: ".copilot",
 	},
 }
-
-// Question is what the model asks the person, in the scenes that have it ask.
-const Question = "Which colour?"

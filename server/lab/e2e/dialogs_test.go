@@ -196,8 +196,8 @@ func TestDialogUpdate(t *testing.T) {
 
 func asks(u *lab.Turn) {
 	u.Agent.T.Helper()
-	u.Calls(stub.Call{Question: lab.Question})
-	u.Agent.Shows(lab.Question)
+	u.Calls(*stub.Asks(stub.Colour))
+	u.Agent.Shows(stub.Colour.Text)
 	u.Agent.Is(protocol.ActivityBlocked)
 }
 

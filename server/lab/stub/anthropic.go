@@ -74,10 +74,12 @@ func (*anthropic) tool(call Call) (name string, input object) {
 	switch {
 	case call.Command != "":
 		return "Bash", object{"command": call.Command, "description": "Run it"}
-	case call.Question != "":
-		q := question(call.Question)
-		q["multiSelect"] = false
-		return "AskUserQuestion", object{"questions": []object{q}}
+	case call.Questions != nil:
+		return "AskUserQuestion", questions(call, multiSelect)
+	case call.Plan != "":
+		return "ExitPlanMode", object{"plan": call.Plan}
+	case call.File != "":
+		return fileTools{"Read", "Write", "Edit", "file_path", "content", "old_string", "new_string"}.use(call)
 	case call.Server == "":
 		return call.Tool, call.Arguments
 	default:

@@ -1,6 +1,7 @@
 package stub
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -64,12 +65,28 @@ func (c *chat) end(reply Reply) {
 }
 
 func (c *chat) tool(call Call) (name string, arguments object) {
-	name, arguments = c.tools.use(call)
-	if name == "ask_user" { // Copilot CLI's question is a form.
-		colour := object{"type": "string", "title": "Colour", "enum": []string{"Red", "Blue"}}
-		arguments = object{"message": call.Question, "requestedSchema": object{"properties": object{"colour": colour}}}
+	switch name, arguments = c.tools.use(call); {
+	case c.tools.asker() != "ask_user": // The rest is Copilot CLI's.
+	case call.Questions != nil:
+		arguments = form(call.Questions)
+	case call.Plan != "":
+		arguments = object{"summary": call.Plan}
 	}
 	return name, arguments
+}
+
+// form spells its fields itself, since a map would lose their order.
+func form(questions []Question) object {
+	var fields []string
+	for _, q := range questions {
+		field := object{"type": "string", "enum": q.Options}
+		if q.Several {
+			field = object{"type": "array", "items": field}
+		}
+		field["title"], field["description"] = q.Topic, q.Text
+		fields = append(fields, encode(strings.ToLower(q.Topic))+":"+encode(field))
+	}
+	return object{"message": questions[0].Text, "requestedSchema": object{"properties": json.RawMessage("{" + strings.Join(fields, ",") + "}")}}
 }
 
 func (c *chat) completion(field string, message object, finish any) object {

@@ -23,12 +23,34 @@ type Call struct {
 	// Command is a shell command. With Escalate, one that needs permission even where there is a sandbox.
 	Command  string
 	Escalate bool
-	// Question is put to the person, with the options Red and Blue.
-	Question string
-	// Server, Tool and Arguments call an MCP tool. With no Server, Tool is one of Claude Code's own.
+	// Questions are put to the person, in one dialog.
+	Questions []Question
+	// File is the full path of one in which New replaces Old. With no Old it is written whole, and with no New it is read.
+	File, Old, New string
+	// Plan is put up for approval, by an agent in its plan mode. Gemini takes the name of a file that has it.
+	Plan string
+	// Server, Tool and Arguments call an MCP tool. With no Server, Tool is one of the agent's own.
 	Server, Tool string
 	Arguments    map[string]any
 }
+
+// Question is one part of a dialog.
+type Question struct {
+	Topic, Text string
+	Options     []string
+	// Several lets the person pick more than one. Codex has no such question.
+	Several bool
+}
+
+// The questions that tests ask.
+var (
+	Colour   = Question{Topic: "Colour", Text: "Which colour?", Options: []string{"Red", "Blue"}}
+	Toppings = Question{Topic: "Toppings", Text: "Which toppings?", Options: []string{"Olives", "Basil", "Capers"}, Several: true}
+	Size     = Question{Topic: "Size", Text: "Which size?", Options: []string{"Small", "Medium", "Large"}}
+)
+
+// Asks is the call that puts questions.
+func Asks(questions ...Question) *Call { return &Call{Questions: questions} }
 
 // Gate holds one request open until the test answers it.
 type Gate struct {

@@ -63,12 +63,15 @@ func (g *gemini) end(reply Reply) {
 }
 
 func (g *gemini) tool(call Call) (name string, arguments object) {
-	if call.Question == "" {
-		return g.tools.use(call)
+	switch name, arguments = g.tools.use(call); {
+	case call.Questions != nil:
+		arguments = questions(call, func(q Question) object { return object{"type": "choice", "multiSelect": q.Several} })
+	case call.Plan != "":
+		arguments = object{"plan_filename": call.Plan}
+	case call.Old != "":
+		arguments["instruction"] = "Change it"
 	}
-	q := question(call.Question)
-	q["type"] = "choice"
-	return g.tools.asker(), object{"questions": []object{q}}
+	return name, arguments
 }
 
 func candidate(part object) object {

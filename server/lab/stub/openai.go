@@ -47,6 +47,10 @@ func (o *openAI) say(text string) {
 }
 
 func (o *openAI) end(reply Reply) {
+	if reply.Call != nil && reply.Call.Plan != "" { // Here a plan is no call.
+		o.say("\n<proposed_plan>\n" + reply.Call.Plan + "\n</proposed_plan>\n")
+		reply.Call = nil
+	}
 	o.event("response.output_item.done", object{"output_index": 0, "item": o.message(object{"type": "output_text", "text": o.said.String()})})
 	if reply.Call != nil {
 		call := o.tool(*reply.Call)
@@ -60,7 +64,7 @@ func (o *openAI) end(reply Reply) {
 	}})
 }
 
-func (*openAI) tool(call Call) object {
+func (o *openAI) tool(call Call) object {
 	switch {
 	case call.Command != "":
 		arguments := object{"cmd": call.Command, "yield_time_ms": 30000}
@@ -68,11 +72,26 @@ func (*openAI) tool(call Call) object {
 			arguments["sandbox_permissions"], arguments["justification"] = "require_escalated", "May I run it?"
 		}
 		return object{"name": "exec_command", "arguments": encode(arguments)}
-	case call.Question != "":
-		q := question(call.Question)
-		q["id"] = "colour"
-		return object{"name": "request_user_input", "arguments": encode(object{"questions": []object{q}})}
+	case call.Questions != nil:
+		arguments := questions(call, func(q Question) object { return object{"id": strings.ToLower(q.Topic)} })
+		return object{"name": "request_user_input", "arguments": encode(arguments)}
+	case call.File != "": // With this model it has no tools for files, and takes a patch from its shell.
+		return o.tool(Call{Command: patch(call)})
 	default:
 		return object{"namespace": "mcp__" + call.Server, "name": call.Tool, "arguments": encode(call.Arguments)}
 	}
+}
+
+func patch(call Call) string {
+	marked := func(mark, text string) string {
+		return mark + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+mark) + "\n"
+	}
+	change := "*** Add File: " + call.File + "\n"
+	switch {
+	case call.New == "":
+		return "cat " + call.File
+	case call.Old != "":
+		change = "*** Update File: " + call.File + "\n@@\n" + marked("-", call.Old)
+	}
+	return "apply_patch <<'END'\n*** Begin Patch\n" + change + marked("+", call.New) + "*** End Patch\nEND"
 }

@@ -60,7 +60,7 @@ func (s *stream) data(text string) {
 	_ = http.NewResponseController(s.w).Flush()
 }
 
-func encode(v object) string {
+func encode(v any) string {
 	if v == nil {
 		return "{}"
 	}
@@ -82,11 +82,21 @@ func texts(role role, content gjson.Result) (items []item) {
 	return items
 }
 
-func question(text string) object {
-	return object{"question": text, "header": "Colour", "options": []object{
-		{"label": "Red", "description": "warm"},
-		{"label": "Blue", "description": "cold"},
-	}}
+// questions spells a call's, each with what one agent's tool wants besides.
+func questions(call Call, own func(Question) object) object {
+	var all []object
+	for _, q := range call.Questions {
+		var options []object
+		for _, label := range q.Options {
+			options = append(options, object{"label": label, "description": "one way to go"})
+		}
+		spelt := own(q)
+		spelt["question"], spelt["header"], spelt["options"] = q.Text, q.Topic, options
+		all = append(all, spelt)
+	}
+	return object{"questions": all}
 }
+
+func multiSelect(q Question) object { return object{"multiSelect": q.Several} }
 
 const stubTitle = `{"title":"Stub title"}`

@@ -38,8 +38,14 @@ func (t toolbox) use(call Call) (name string, arguments object) {
 	switch {
 	case call.Command != "":
 		return t.first("run_shell_command", "bash"), object{"command": call.Command, "description": "Run it"}
-	case call.Question != "":
-		return t.asker(), object{"questions": []object{question(call.Question)}}
+	case call.Questions != nil && t.asker() == "question":
+		return t.asker(), questions(call, func(q Question) object { return object{"multiple": q.Several} })
+	case call.Questions != nil:
+		return t.asker(), questions(call, multiSelect)
+	case call.Plan != "":
+		return "exit_plan_mode", object{"plan": call.Plan}
+	case call.File != "":
+		return t.files().use(call)
 	}
 	for _, name := range t {
 		if strings.Contains(name, call.Server) && strings.HasSuffix(name, call.Tool) {
@@ -55,4 +61,27 @@ func orEmpty(arguments object) object {
 		return object{}
 	}
 	return arguments
+}
+
+// fileTools are one agent's names for its tools on files, and for their arguments.
+type fileTools struct{ read, write, edit, path, content, old, new string }
+
+func (t toolbox) files() fileTools {
+	switch t.first("create", "write") {
+	case "create":
+		return fileTools{"view", "create", "edit", "path", "file_text", "old_str", "new_str"}
+	case "write":
+		return fileTools{"read", "write", "edit", "filePath", "content", "oldString", "newString"}
+	}
+	return fileTools{"read_file", "write_file", t.first("replace", "edit"), "file_path", "content", "old_string", "new_string"}
+}
+
+func (f fileTools) use(call Call) (name string, arguments object) {
+	switch {
+	case call.New == "":
+		return f.read, object{f.path: call.File}
+	case call.Old == "":
+		return f.write, object{f.path: call.File, f.content: call.New}
+	}
+	return f.edit, object{f.path: call.File, f.old: call.Old, f.new: call.New}
 }

@@ -36,7 +36,7 @@ func steer(ctx context.Context, request Request) *Gate {
 	case word[0] == "SHELL":
 		gate.Open(Reply{Call: &Call{Command: "touch approved.txt", Escalate: true}})
 	case word[0] == "ASK":
-		gate.Open(Reply{Call: &Call{Question: "Which colour?"}})
+		gate.Open(Reply{Call: Asks(Colour)})
 	case word[1] != "":
 		seconds, _ := strconv.Atoi(word[1])
 		go drip(ctx, gate, seconds)

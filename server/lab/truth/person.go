@@ -138,7 +138,7 @@ func (s *stage) answers(t turn) {
 		return
 	}
 	closed := func() bool { return s.wentOn(t) }
-	s.await("the question", func() bool { return closed() || s.terminal.Shows(lab.Question) })
+	s.await("the question", func() bool { return closed() || s.terminal.Shows(stub.Colour.Text) })
 	dialog := judge.Dialog{Request: t.request, Options: []string{"Red", "Blue"}}
 	if !s.within(reading, closed) {
 		dialog.Answered = time.Now()

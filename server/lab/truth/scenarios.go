@@ -103,7 +103,7 @@ func permission(s *stage) {
 
 func question(s *stage) {
 	t := s.work(false)
-	s.sendAround(inTurn(s, false, true), func() { t.Open(stub.Reply{Call: &stub.Call{Question: lab.Question}}) })
+	s.sendAround(inTurn(s, false, true), func() { t.Open(stub.Reply{Call: stub.Asks(stub.Colour)}) })
 	s.answers(t)
 }
 
