@@ -27,6 +27,7 @@ type Offer struct {
 	Body     string `json:"body"`
 	NoSubmit bool   `json:"noSubmit,omitempty"`
 	Now      bool   `json:"now,omitempty"`
+	NoAnswer bool   `json:"noAnswer,omitempty"`
 	ReplyTo  string `json:"replyTo,omitempty"`
 	Thread   string `json:"thread,omitempty"`
 	// Hops counts the quick agent-to-agent messages in a row that led to this one.

@@ -19,28 +19,32 @@ type Hold string
 
 // The holds, in order of precedence.
 const (
-	HoldPaused     Hold = "paused"
-	HoldLoop       Hold = "loop"
-	HoldRate       Hold = "rate"
-	HoldBehind     Hold = "behind"
-	HoldGone       Hold = "gone"
-	HoldStarting   Hold = "starting"
-	HoldNotReady   Hold = "not-ready"
-	HoldBusy       Hold = "busy"
-	HoldTyping     Hold = "typing"
-	HoldComposer   Hold = "composer"
-	HoldMidTurn    Hold = "mid-turn"
-	HoldSettling   Hold = "settling"
-	HoldRemoteAck  Hold = "remote-ack"
-	HoldCancelling Hold = "cancelling"
+	HoldPaused      Hold = "paused"
+	HoldLoop        Hold = "loop"
+	HoldRate        Hold = "rate"
+	HoldBehind      Hold = "behind"
+	HoldInterrupted Hold = "interrupted"
+	HoldGone        Hold = "gone"
+	HoldStarting    Hold = "starting"
+	HoldNotReady    Hold = "not-ready"
+	HoldBusy        Hold = "busy"
+	HoldTyping      Hold = "typing"
+	HoldComposer    Hold = "composer"
+	HoldMidTurn     Hold = "mid-turn"
+	HoldSettling    Hold = "settling"
+	HoldRemoteAck   Hold = "remote-ack"
+	HoldCancelling  Hold = "cancelling"
 )
 
 // Route is the way by which a message goes to the model.
 type Route string
 
-// The routes.
+// The routes. By hook and by file only the header is typed, and the agent fetches the rest.
 const (
-	RouteTyped Route = "typed"
+	RouteNative Route = "native"
+	RouteTyped  Route = "typed"
+	RouteHook   Route = "hook"
+	RouteFile   Route = "file"
 )
 
 // Reason is why a message failed.
@@ -98,8 +102,10 @@ type Message struct {
 	Body      string    `json:"body"`
 	CreatedAt time.Time `json:"createdAt"`
 	// Erased reports that the body and the reply are no longer stored.
-	Erased  bool   `json:"erased,omitempty"`
-	Notice  Notice `json:"notice,omitempty"`
+	Erased bool   `json:"erased,omitempty"`
+	Notice Notice `json:"notice,omitempty"`
+	// Command marks one of the agent's slash commands, which is typed with no header.
+	Command bool   `json:"command,omitempty"`
 	ReplyTo string `json:"replyTo,omitempty"`
 	// Thread is the id of the first message in a chain of replies. The first has none.
 	Thread string `json:"thread,omitempty"`
@@ -148,11 +154,19 @@ type SendParams struct {
 	NoSubmit bool `json:"noSubmit,omitempty"`
 	// Now skips the mid-turn and settling holds, where the agent has a safe way in.
 	Now bool `json:"now,omitempty"`
+	// NoAnswer keeps the message from becoming the answer to a question that the agent has open.
+	NoAnswer bool `json:"noAnswer,omitempty"`
 	// Force sends even though the same message is still on its way.
 	Force bool `json:"force,omitempty"`
 	// Key makes a retry return the first message, for good. Any other send with that key is refused.
 	Key     string `json:"key,omitempty"`
 	ReplyTo string `json:"replyTo,omitempty"`
+}
+
+// CommandParams is one of an agent's slash commands, with its arguments.
+type CommandParams struct {
+	Pane    string `json:"pane"`
+	Command string `json:"command"`
 }
 
 // MessagePage is part of the list of messages, newest first.

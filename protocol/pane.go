@@ -33,6 +33,8 @@ type Pane struct {
 	Activity   Activity  `json:"activity"`
 	// Detail says what blocks the agent, or how it ended.
 	Detail string `json:"detail,omitempty"`
+	// Prompt is present exactly while the agent is blocked.
+	Prompt *Prompt `json:"prompt,omitempty"`
 	// ExitCode is that of an agent that has exited; absent for 0.
 	ExitCode int `json:"exitCode,omitempty"`
 	// Draft reports text in the composer.

@@ -131,4 +131,13 @@ type Explanation struct {
 	Evidence []Evidence `json:"evidence"`
 	// Live lists the sources that a pane's running agent has been heard by.
 	Live []Source `json:"live,omitempty"`
+	// Routes are those of a pane's running agent, in the order in which they are tried.
+	Routes []RouteState `json:"routes,omitempty"`
+}
+
+// RouteState says whether a route is open.
+type RouteState struct {
+	Route Route `json:"route"`
+	// Off is why it is not, in a sentence.
+	Off string `json:"off,omitempty"`
 }

@@ -26,7 +26,7 @@ var layers = []string{
 	"server/internal/core/engine",
 	"server/internal/core/remote server/internal/core/tasks server/internal/core/typist",
 	"server/internal/core/mailbox",
-	"server/internal/core/evidence",
+	"server/internal/core/evidence server/internal/core/prompt",
 	"server/internal/core",
 	"server/internal/config server/internal/paths server/internal/stdio server/internal/watch server/internal/wire",
 	"server/internal/wake",

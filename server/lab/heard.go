@@ -63,7 +63,11 @@ func (a *Agent) PromptWith(text string) string {
 func (a *Agent) Starts(m protocol.Message) protocol.Message {
 	a.T.Helper()
 	m = Await(a.Window, m, protocol.ReceivedAndStarted)
-	Contains(a.T, "the prompt", a.PromptWith(Header(m)), m.Body)
+	heard := a.PromptWith(Header(m))
+	if m.Route == protocol.RouteFile {
+		heard = a.RequestWith(Header(m)).Attached()
+	}
+	Contains(a.T, "the prompt", heard, m.Body)
 	Equal(a.T, "copies of "+m.ID, a.Heard(Header(m)), 1)
 	return m
 }

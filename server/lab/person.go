@@ -51,13 +51,19 @@ func (a *Agent) Viewer() *exec.Cmd {
 // Resize changes the width of the person's terminal, and waits until a real agent's has followed.
 func (a *Agent) Resize(cols int) {
 	a.T.Helper()
+	a.ResizeTo(cols, 30)
+}
+
+// ResizeTo changes its height too.
+func (a *Agent) ResizeTo(cols, rows int) {
+	a.T.Helper()
 	a.Press("")
-	a.Terminal.Resize(cols)
+	a.Terminal.ResizeTo(cols, rows)
 	theirs := a.ownTerminal()
 	defer theirs.Close()
 	Eventually(a.T, "the agent's terminal to be resized", func() bool {
 		size, err := pty.GetsizeFull(theirs)
-		return err == nil && int(size.Cols) == cols
+		return err == nil && int(size.Cols) == cols && int(size.Rows) == rows
 	})
 }
 

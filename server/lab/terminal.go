@@ -122,8 +122,16 @@ func (term *Terminal) Type(text string, pace time.Duration) {
 func (term *Terminal) Resize(cols int) {
 	term.t.Helper()
 	term.mu.Lock()
-	defer term.mu.Unlock()
 	_, rows := term.screen.Size()
+	term.mu.Unlock()
+	term.ResizeTo(cols, rows)
+}
+
+// ResizeTo changes the height too.
+func (term *Terminal) ResizeTo(cols, rows int) {
+	term.t.Helper()
+	term.mu.Lock()
+	defer term.mu.Unlock()
 	term.screen.Resize(cols, rows)
 	Must(term.t, pty.Setsize(term.TTY, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)}))
 }

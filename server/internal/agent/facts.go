@@ -95,7 +95,7 @@ func (r factRule) check() error {
 	if err := checkOutcome(r.Outcome); err != nil {
 		return err
 	}
-	return oneOf("kind", r.Kind, evidence.Submitted, evidence.Enqueued, evidence.Dequeued, evidence.Recalled,
+	return oneOf("kind", r.Kind, evidence.Submitted, evidence.Enqueued, evidence.Dequeued, evidence.Recalled, evidence.Dropped, evidence.Declined, evidence.Blocked,
 		evidence.Taken, evidence.AnswerTaken, evidence.Replied, evidence.Failed, evidence.TurnEnded)
 }
 
@@ -133,7 +133,9 @@ type hookSpec struct {
 	Transcript   string `toml:"transcript"`
 	// Enters picks the payloads with which the agent may move to another conversation. Any other from one is ignored.
 	Enters conditions `toml:"enters"`
-	Facts  factRules  `toml:"fact"`
+	// Lingers says that a hook goes on waiting once its prompt has been answered in the terminal.
+	Lingers bool      `toml:"lingers"`
+	Facts   factRules `toml:"fact"`
 }
 
 // fact returns what a record of the transcript means, unless it was written before since.

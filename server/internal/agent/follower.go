@@ -48,7 +48,9 @@ type Follower struct {
 	// place has what has been learnt of the present conversation.
 	place Place
 	// stopped is a job that is no longer running, whatever the agent's pointer says.
-	stopped string
+	stopped      string
+	calls        Calls
+	callsChanged func()
 
 	wake chan struct{}
 	stop func()
@@ -289,6 +291,7 @@ func (f *Follower) enter(id string, from protocol.Source, detail string) {
 	}
 	f.scope.conversation, f.current, f.passes = id, f.sources[id], f.passes+1
 	f.note(func(place *Place) { place.Transcript = "" })
+	f.setCalls(Calls{})
 	f.emit(evidence.Fact{Kind: evidence.Conversation, Source: from, Text: id, Detail: detail})
 }
 
@@ -315,7 +318,7 @@ func (f *Follower) search() {
 
 func (f *Follower) drain() {
 	spec := &f.profile.spec.Transcript
-	err := f.current.read(spec, f.since, func(fact evidence.Fact, r record) {
+	err := f.current.read(spec, f.since, f.readCalls, func(fact evidence.Fact, r record) {
 		f.note(func(place *Place) {
 			place.Transcript, place.Folder = f.current.path, cmp.Or(r.get(spec.Folder), place.Folder)
 		})
@@ -325,6 +328,7 @@ func (f *Follower) drain() {
 		}
 		if fact.Kind == evidence.Taken {
 			f.claimAny(fact, at)
+			f.setCalls(Calls{delegated: f.Calls().delegated})
 		}
 		f.emit(fact)
 	})

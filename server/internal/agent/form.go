@@ -2,6 +2,8 @@ package agent
 
 import (
 	"errors"
+	"strings"
+	"unicode"
 
 	"wilco/pty/screen"
 )
@@ -138,7 +140,8 @@ func (form form) around(f *frame) box {
 		return box{}
 	}
 	continues := func(y int) bool {
-		return y >= 0 && y < len(f.rows) && f.RowText(y, 0, form.Indent) == "" &&
+		// A character of no width at the start of a line joins the last cell of the indent.
+		return y >= 0 && y < len(f.rows) && strings.TrimFunc(f.RowText(y, 0, form.Indent), isUnseen) == "" &&
 			(!form.Shaded || f.cell(0, y).Style().Bg == shade)
 	}
 	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: form.Indent, right: f.cols - form.Margin}
@@ -203,3 +206,5 @@ func aboveFooter(f *frame, b box) box {
 	}
 	return b
 }
+
+func isUnseen(r rune) bool { return unicode.IsSpace(r) || unicode.In(r, unicode.Cf, unicode.M) }

@@ -39,6 +39,8 @@ type Launch struct {
 	Place        Place
 	// Reader reads the screen of this run.
 	Reader Reader
+	// Files are the files and folders that it has written outside the run's own folder.
+	Files []string
 }
 
 type launchSpec struct {
@@ -117,7 +119,8 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 		return Launch{}, fmt.Errorf("name the program to run, as in: wilco spawn %s -- PROGRAM", p.Name)
 	}
 	in := scope{wilco: r.Wilco, files: filepath.Join(r.Files, p.Name), private: r.Private, dir: realDir(r.Dir), env: r.Place.restore(r.Env)}
-	if err := writeFiles(in.render(spec.Files, in.files)); err != nil {
+	files := in.render(spec.Files, in.files)
+	if err := writeFiles(files); err != nil {
 		return Launch{}, err
 	}
 	grammar := p.spec.Arguments
@@ -128,7 +131,7 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 		}
 	}
 
-	launch := Launch{Dir: r.Dir}
+	launch := Launch{Dir: r.Dir, Files: append(slices.Sorted(maps.Keys(files)), filepath.Join(in.files, scriptFolder))}
 	var opening []template
 	resuming := r.Resume != "" && len(spec.Resume) > 0 && p.resumable(r.Place, r.Place.scope(r.Resume, r.Env, r.Dir))
 	switch {

@@ -14,9 +14,8 @@ import (
 
 // mention is a way of naming a file in a prompt that has the agent attach it.
 type mention struct {
-	// Pattern has the name as its first group. It counts only in a text that When admits.
+	// Pattern has the name as its first group.
 	Pattern pattern `toml:"pattern"`
-	When    pattern `toml:"when"`
 	// Trim matches what the agent leaves out of a name, one after another, until a file has that name.
 	Trim []pattern `toml:"trim"`
 	// Folders are the flags that name further folders to look in.
@@ -38,9 +37,6 @@ func (m mention) check() error {
 func (p *Profile) Attaches(subject Subject, prompt string) string {
 	in := subject.scope()
 	for _, m := range p.spec.Mentions {
-		if !m.When.admits(prompt) {
-			continue
-		}
 		folders := []string{in.dir}
 		for _, list := range p.spec.Arguments.split(subject.Argv).values(m.Folders) {
 			for folder := range strings.SplitSeq(list, ",") {

@@ -73,17 +73,17 @@ func TestWhatAnAgentWouldAttach(t *testing.T) {
 		write(t, filepath.Join(dir, file), "")
 	}
 	for text, want := range map[string]string{
-		"see @notes.txt.":                    "claude gemini qwen copilot",
-		"@src":                               "claude gemini qwen copilot",
+		"see @notes.txt.":                    "claude gemini copilot",
+		"@src":                               "claude gemini copilot",
 		"mail a@notes.txt":                   "gemini",
 		"see (@notes.txt)":                   "gemini",
 		"见。@notes.txt":                       "claude gemini copilot",
 		"see @notes.txt#L3":                  "claude gemini",
 		"see @notes.txt:3":                   "gemini copilot",
 		`see @"my file.txt"`:                 "claude",
-		`see @my\ file.txt`:                  "gemini qwen",
+		`see @my\ file.txt`:                  "gemini",
 		"an @override here":                  "gemini",
-		"see @extra.md":                      "gemini qwen",
+		"see @extra.md":                      "gemini",
 		"above\n" + dir + "/shot.png\nbelow": "claude",
 		"see " + dir + "/shot.png":           "",
 		"@@ -1 +1 @@ a@b.c @types/node":      "",

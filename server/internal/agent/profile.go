@@ -40,10 +40,16 @@ type spec struct {
 	Composer  inputSpec   `toml:"composer"`
 	History   historySpec `toml:"history"`
 
-	Bindings bindingsSpec `toml:"bindings"`
-	Editor   editorSpec   `toml:"editor"`
-	Mentions []mention    `toml:"mention"`
-	Job      jobSpec      `toml:"job"`
+	Bindings    bindingsSpec `toml:"bindings"`
+	Editor      editorSpec   `toml:"editor"`
+	Mentions    []mention    `toml:"mention"`
+	Alterations []alteration `toml:"alters"`
+	Routes      []Route      `toml:"route"`
+	Job         jobSpec      `toml:"job"`
+
+	Prompts []promptRule `toml:"prompt"`
+	Dialogs []dialogRule `toml:"dialog"`
+	Replies []replyRule  `toml:"reply"`
 
 	Transcript transcriptSpec `toml:"transcript"`
 	Hook       hookSpec       `toml:"hook"`
@@ -61,6 +67,7 @@ type traitsSpec struct {
 	RecordsTools     bool     `toml:"records_tools"`
 	AnswersQuestions bool     `toml:"answers_questions"`
 	AnswerPause      duration `toml:"answer_pause"`
+	CommandEnd       string   `toml:"command_end"`
 	StashKey         string   `toml:"stash_key"`
 	ClearKeys        []string `toml:"clear_keys"`
 }
@@ -83,7 +90,7 @@ func checkKeys(names []string) error {
 
 // Traits returns the agent's measured habits.
 func (p *Profile) Traits() evidence.Traits {
-	t := p.spec.Traits
+	t, file := p.spec.Traits, p.route(protocol.RouteFile)
 	return evidence.Traits{
 		Title:            p.Title,
 		Shell:            t.Shell,
@@ -97,6 +104,9 @@ func (p *Profile) Traits() evidence.Traits {
 		EditorKey:        p.spec.Editor.Key,
 		AnswersQuestions: t.AnswersQuestions,
 		AnswerPause:      t.AnswerPause.Duration,
+		PartMention:      file.Mention,
+		PartBytes:        file.PartBytes,
+		CommandEnd:       t.CommandEnd,
 		StashKey:         t.StashKey,
 		ClearKeys:        slices.Clone(t.ClearKeys),
 	}
@@ -126,9 +136,6 @@ func (p *Profile) Sources(env []string) []protocol.Source {
 	}
 	return sources
 }
-
-// MaxPaste returns the most bytes of a paste that reach the model as text; zero if there is no such limit.
-func (p *Profile) MaxPaste() int { return p.spec.Traits.MaxPaste }
 
 // AnyProgram reports a profile whose arguments are the whole command.
 func (p *Profile) AnyProgram() bool { return p.spec.Launch.AnyProgram }

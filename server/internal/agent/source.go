@@ -17,8 +17,8 @@ type source struct {
 	emitted emitted
 }
 
-// read emits the facts that are new, and not from before since.
-func (s *source) read(spec *transcriptSpec, since time.Time, emit func(evidence.Fact, record)) error {
+// read emits the facts that are new, and not from before since. Each gets every record.
+func (s *source) read(spec *transcriptSpec, since time.Time, each func(record), emit func(evidence.Fact, record)) error {
 	if s.path == "" {
 		return nil
 	}
@@ -33,6 +33,7 @@ func (s *source) read(spec *transcriptSpec, since time.Time, emit func(evidence.
 		if fact, ok := spec.fact(r, since); ok && s.emitted.add(line, spec.written(r), s.tail.rewrites) {
 			emit(fact, r)
 		}
+		each(r)
 		return true
 	})
 }

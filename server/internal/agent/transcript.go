@@ -33,8 +33,9 @@ type transcriptSpec struct {
 	// Folder is the path of the folder that the agent was in when it wrote a record.
 	Folder string `toml:"folder"`
 	// Wrapper matches what the agent puts around a prompt's text, in hooks too.
-	Wrapper pattern   `toml:"wrapper"`
-	Facts   factRules `toml:"fact"`
+	Wrapper pattern    `toml:"wrapper"`
+	Facts   factRules  `toml:"fact"`
+	Calls   []callRule `toml:"call"`
 }
 
 // pointerSpec is a file in which a process names its conversation: as JSON, or in the last line of a log to match Line.

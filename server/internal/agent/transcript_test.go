@@ -130,7 +130,7 @@ func FuzzTranscript(f *testing.F) {
 				s := source{path: path}
 				for _, stage := range stages {
 					write(t, path, stage)
-					must(t, s.read(&profile(t, agent).spec.Transcript, time.Time{}, func(f evidence.Fact, _ record) { facts = append(facts, f) }))
+					must(t, s.read(&profile(t, agent).spec.Transcript, time.Time{}, func(record) {}, func(f evidence.Fact, _ record) { facts = append(facts, f) }))
 				}
 				return facts
 			}

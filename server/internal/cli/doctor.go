@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -34,10 +35,11 @@ type checkup struct {
 
 // paneCheck sorts the sources of a running agent's profile by whether they have been heard from.
 type paneCheck struct {
-	Name   string            `json:"name"`
-	Agent  string            `json:"agent"`
-	Live   []protocol.Source `json:"live"`
-	Silent []protocol.Source `json:"silent"`
+	Name   string                `json:"name"`
+	Agent  string                `json:"agent"`
+	Live   []protocol.Source     `json:"live"`
+	Silent []protocol.Source     `json:"silent"`
+	Routes []protocol.RouteState `json:"routes"`
 }
 
 func (a *app) doctor() *cobra.Command {
@@ -109,7 +111,7 @@ func (a *app) examineServer(ctx context.Context, profiles *agent.Set, found *che
 		if err != nil {
 			return err
 		}
-		check := paneCheck{pane.Name, profile.Name, []protocol.Source{}, []protocol.Source{}}
+		check := paneCheck{pane.Name, profile.Name, []protocol.Source{}, []protocol.Source{}, explanation.Routes}
 		for _, source := range profile.Sources(os.Environ()) {
 			if slices.Contains(explanation.Live, source) {
 				check.Live = append(check.Live, source)
@@ -155,6 +157,13 @@ func (p *printer) paneChecks(panes []paneCheck) {
 	p.table([]string{"PANE", "AGENT", "LIVE", "SILENT"}, rows)
 	if slices.ContainsFunc(panes, func(pane paneCheck) bool { return len(pane.Silent) > 0 }) {
 		p.line(faint.of("A transcript or a hook may be silent until the agent's first prompt."))
+	}
+	for _, pane := range panes {
+		for _, r := range pane.Routes {
+			if r.Off != "" {
+				p.line(yellow.of("Note:"), plain.of(fmt.Sprintf("%s's %s route is off. %s", pane.Name, r.Route, r.Off)))
+			}
+		}
 	}
 }
 

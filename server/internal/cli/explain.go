@@ -67,6 +67,7 @@ func (a *app) explainLive(ctx context.Context, conn *client.Client, args []strin
 		p.line(bold.of(e.Subject), plain.of(e.State))
 		p.line(plain.of(e.Rule))
 		p.evidence(e.Evidence)
+		p.routes(e.Routes)
 	})
 }
 
@@ -78,6 +79,20 @@ func (p *printer) evidence(evidence []protocol.Evidence) {
 	if len(rows) > 0 {
 		p.line()
 		p.table([]string{"TIME", "SOURCE", "EVIDENCE"}, rows)
+	}
+}
+
+func (p *printer) routes(routes []protocol.RouteState) {
+	if len(routes) < 2 { // Typing is always open.
+		return
+	}
+	p.line()
+	for _, r := range routes {
+		if r.Off == "" {
+			p.linef("The %s route is open.", r.Route)
+		} else {
+			p.line(yellow.of(fmt.Sprintf("The %s route is off.", r.Route)), plain.of(r.Off))
+		}
 	}
 }
 

@@ -70,12 +70,30 @@ bounds the reading too. A held message goes in by itself: do not resend it.`,
 	flags.StringVar(&text.file, "file", "", "read the text from this `file`")
 	flags.BoolVar(&params.NoSubmit, "no-submit", false, "leave the text in the composer, as needs_enter")
 	flags.BoolVar(&params.Now, "now", false, "do not wait for the turn to end, where the agent has a safe way in")
+	flags.BoolVar(&params.NoAnswer, "no-answer", false, "never let it become the answer to a question that the agent has open")
 	flags.BoolVar(&params.Force, "force", false, "send even though the same message is still on its way")
 	flags.StringVar(&params.Key, "key", "", "a retry with this `key` returns the first receipt; any other send with it is refused")
 	flags.StringVar(&params.ReplyTo, "reply-to", "", "the `id` of the message that this answers")
 	must(cmd.RegisterFlagCompletionFunc("reply-to", a.fromServer(messageIDs)))
 	wait.addTo(cmd)
 	return cmd
+}
+
+func (a *app) command() *cobra.Command {
+	return &cobra.Command{
+		Use:   "command PANE /COMMAND [ARG...]",
+		Short: "Run one of an agent's slash commands",
+		Long:  "Run one of an agent's slash commands. It waits in the pane's queue like a message, and gets a receipt.",
+		Example: `  wilco command reviewer /compact
+  wilco command reviewer /compact keep the list of open faults`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			return operands("PANE", "/COMMAND")(cmd, args[:min(len(args), 2)])
+		},
+		ValidArgsFunction: completeFirst(a.fromServer(paneNames)),
+		RunE: request(a, protocol.PaneCommand, func(args []string) protocol.CommandParams {
+			return protocol.CommandParams{Pane: args[0], Command: strings.Join(args[1:], " ")}
+		}, (*printer).receipt),
+	}
 }
 
 func (a *app) sendToAll(ctx context.Context, conn *client.Client, params protocol.SendParams, wait waitFlags) error {

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"iter"
 	"os"
 	"time"
 
@@ -19,6 +20,25 @@ func Hook(socket, token string, payload []byte) {
 	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
 	_ = holder.PassHook(ctx, socket, protocol.HookParams{Token: token, Payload: payload, Ancestors: ancestors()})
+}
+
+// Listen stays with the holder as a listener, until ctx ends or the holder hangs up. It yields each line that it is written.
+func Listen(ctx context.Context, socket, token string, payload []byte) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		lines, err := holder.Listen(ctx, socket, protocol.HookParams{Token: token, Payload: payload, Ancestors: ancestors()})
+		for err == nil {
+			var line string
+			if line, err = lines.ReadString('\n'); err == nil && !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+// Enclosure returns the text that the last header typed into a token's pane points to.
+func Enclosure(socket, token string) (mark string, parts []string, _ error) {
+	enclosure, err := holder.Fetch(socket, token)
+	return enclosure.Mark, enclosure.Parts, err
 }
 
 func ancestors() (line []protocol.Process) {

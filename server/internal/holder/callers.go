@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"wilco/protocol"
 	"wilco/pty"
 	"wilco/server/internal/attach"
 	"wilco/server/internal/terminal"
@@ -23,8 +24,8 @@ const (
 	revivePause = time.Second
 )
 
-func (h *holder) accept(listener *net.UnixListener) {
-	wire.Accept(listener, func(conn *net.UnixConn, pid int) {
+func (h *holder) accept(socket *net.UnixListener) {
+	wire.Accept(socket, func(conn *net.UnixConn, pid int) {
 		greeted := make(chan struct{}, 1)
 		go h.serve(conn, pid, greeted)
 		select {
@@ -41,7 +42,7 @@ func (h *holder) serve(conn *net.UnixConn, pid int, greeted chan<- struct{}) {
 	_ = conn.SetDeadline(time.Now().Add(helloTimeout))
 	err := wire.ReadFrame(in, maxRequest, &said)
 	if err == nil && said.Hook != nil && RunOf(said.Hook.Token) == h.run {
-		h.noteHook(Hook{At: time.Now(), Payload: said.Hook.Payload, Ancestors: said.Hook.Ancestors})
+		h.noteHook(hookOf(said.Hook))
 	}
 	if wake.Signal(greeted); err != nil || said.Hook != nil {
 		return
@@ -50,15 +51,24 @@ func (h *holder) serve(conn *net.UnixConn, pid int, greeted chan<- struct{}) {
 	var reply answer
 	switch {
 	case said == hello{}:
+	case said.Listen != nil && RunOf(said.Listen.Token) == h.run:
+		h.keepListener(conn, in, hookOf(said.Listen))
+		return
+	case said.Listen != nil:
+		return
 	case RunOf(said.Revive) == h.run:
 		h.revive()
+	case RunOf(said.Fetch) == h.run:
+		h.mu.Lock()
+		reply.Enclosure = h.enclosure
+		h.mu.Unlock()
 	case !h.isServer(pid):
 		reply.Error = "a holder takes orders only from its workspace's server"
 	case said.Read != nil:
 		h.term.Inspect(func(state terminal.State) { reply.Text = Text(state.Screen, said.Read.Scrollback) })
 	}
 	switch err := wire.WriteFrame(conn, reply); {
-	case err != nil || reply.Error != "" || said.Revive != "":
+	case err != nil || reply.Error != "" || said.Revive != "" || said.Fetch != "":
 	case said.Show != nil:
 		h.show(conn, *said.Show)
 	case said.Lead:
@@ -77,6 +87,10 @@ func (h *holder) isServer(pid int) bool {
 	}
 	conn.Close()
 	return pid != 0 && pid == listening
+}
+
+func hookOf(params *protocol.HookParams) Hook {
+	return Hook{At: time.Now(), Payload: params.Payload, Ancestors: params.Ancestors}
 }
 
 func (h *holder) noteHook(hook Hook) {

@@ -154,7 +154,8 @@ func (r *Report) stamp(now time.Time) {
 func (r Report) with(next Report) Report {
 	return Report{
 		Run: cmp.Or(next.Run, r.Run), Answered: max(next.Answered, r.Answered), Refusal: cmp.Or(next.Refusal, r.Refusal),
-		Screen: cmp.Or(next.Screen, r.Screen), HalfDrawn: next.HalfDrawn, Hooks: append(r.Hooks, next.Hooks...), Exit: cmp.Or(next.Exit, r.Exit),
+		Screen: cmp.Or(next.Screen, r.Screen), HalfDrawn: next.HalfDrawn, Hooks: append(r.Hooks, next.Hooks...),
+		Listeners: cmp.Or(next.Listeners, r.Listeners), Exit: cmp.Or(next.Exit, r.Exit),
 	}
 }
 
@@ -247,6 +248,9 @@ func (c *Conn) Write(w Write) uint64 { return c.call(request{Write: &w}) }
 
 // PassKeys lets the person's keys through again.
 func (c *Conn) PassKeys() { c.requests.Put(request{PassKeys: true}) }
+
+// Dismiss hangs up on a listener.
+func (c *Conn) Dismiss(listener uint64) { c.requests.Put(request{Dismiss: listener}) }
 
 // Erase blanks part of the holder's screen.
 func (c *Conn) Erase(e Erase) { c.requests.Put(request{Erase: &e}) }

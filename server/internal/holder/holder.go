@@ -38,7 +38,7 @@ type holder struct {
 	spec        Spec
 	term        *terminal.Terminal
 	began       time.Time
-	listener    *net.UnixListener
+	socket      *net.UnixListener
 	ends        chan End
 
 	// over is closed once the program has ended, and ending is then what viewers are told.
@@ -51,6 +51,10 @@ type holder struct {
 	leader  *leader
 	written []Written
 	hooks   hookLog
+	// listeners are oldest first.
+	listeners    []*listener
+	lastListener uint64
+	enclosure    *Enclosure
 	// exit is set once the program's end may be reported.
 	exit      *int
 	revivedAt time.Time
@@ -79,7 +83,7 @@ func Main(server, run string) error {
 	}
 	_ = wire.WriteFrame(conn, answer{}) // If the server has gone, the next one finds us.
 	go h.obey(h.lead(conn), in)
-	go h.accept(h.listener)
+	go h.accept(h.socket)
 	h.hold(signals)
 	return nil
 }
@@ -91,7 +95,7 @@ func inherit(file *os.File) (net.Conn, error) {
 }
 
 func (h *holder) start() (err error) {
-	if h.listener, err = h.listen(); err != nil {
+	if h.socket, err = h.listen(); err != nil {
 		return err
 	}
 	spec := &h.spec
@@ -142,10 +146,10 @@ func (h *holder) signalled(got os.Signal) bool {
 	case syscall.SIGCHLD:
 		pty.ReapOrphans(h.term.Process().PID)
 	case relisten:
-		if listener, err := h.listen(); err == nil {
-			h.listener.Close()
-			h.listener = listener
-			go h.accept(listener)
+		if socket, err := h.listen(); err == nil {
+			h.socket.Close()
+			h.socket = socket
+			go h.accept(socket)
 		}
 	default:
 		return false

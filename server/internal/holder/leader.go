@@ -2,6 +2,7 @@ package holder
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"net"
 	"slices"
@@ -29,12 +30,13 @@ type leader struct {
 	left, reported chan struct{}
 
 	// The holder's lock guards these.
-	greeted    bool
-	typing     bool
-	answered   uint64
-	refusal    *Refusal
-	generation uint64
-	nextHook   int
+	greeted        bool
+	typing         bool
+	answered       uint64
+	refusal        *Refusal
+	generation     uint64
+	nextHook       int
+	knowsListeners bool
 }
 
 // lead makes a server the leader, in place of any other.
@@ -95,6 +97,10 @@ func (h *holder) carryOut(l *leader, r request) {
 		})
 	case r.Note != nil:
 		h.spec.Note = r.Note
+	case r.Dismiss != 0:
+		if dismissed := h.numbered(r.Dismiss); dismissed != nil {
+			dismissed.conn.Close()
+		}
 	case r.End != nil:
 		select {
 		case h.ends <- *r.End:
@@ -110,15 +116,24 @@ func (h *holder) carryOut(l *leader, r request) {
 func (h *holder) write(w Write) (err error) {
 	done := Written{ID: w.ID, At: time.Now()}
 	h.term.Inspect(func(state terminal.State) { done.Keys = state.Input.Keys })
-	if w.Paste != "" {
+	switch {
+	case w.To != 0:
+		err = h.writeLine(w)
+	case w.Paste != "":
 		err = h.term.Paste(w.Generation, w.Paste)
-	} else {
+	default:
 		err = h.term.Press(w.Generation, w.Press...)
 	}
-	if err == nil && w.ID != "" {
+	if err != nil {
+		return err
+	}
+	if h.enclosure = cmp.Or(w.Enclosure, h.enclosure); w.DropKeys {
+		h.term.DropKeys()
+	}
+	if w.ID != "" {
 		h.written = append(h.written[max(0, len(h.written)+1-maxWritten):], done)
 	}
-	return err
+	return nil
 }
 
 // keepTold sends a leader its reports. While it reads none, changes merge.
@@ -158,7 +173,10 @@ func (h *holder) report(l *leader) Report {
 			Argv: h.spec.Argv, Env: h.spec.Env, Dir: h.spec.Dir, Note: h.spec.Note,
 		}
 	}
-	l.greeted, l.refusal = true, nil
+	if !l.knowsListeners {
+		report.Listeners = h.listed()
+	}
+	l.greeted, l.knowsListeners, l.refusal = true, true, nil
 	report.Hooks, l.nextHook = h.hooks.since(l.nextHook)
 	h.term.Inspect(func(state terminal.State) {
 		switch report.HalfDrawn = state.HalfDrawn; {

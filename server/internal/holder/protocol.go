@@ -35,8 +35,12 @@ type hello struct {
 	Show *attach.Terms `json:"show,omitempty"`
 	Read *reading      `json:"read,omitempty"`
 	// These are for whoever has the run's token.
-	Hook   *protocol.HookParams `json:"hook,omitempty"`
+	Hook *protocol.HookParams `json:"hook,omitempty"`
+	// Listen is a hook that stays, as a [Listener].
+	Listen *protocol.HookParams `json:"listen,omitempty"`
 	Revive string               `json:"revive,omitempty"`
+	// Fetch asks for the last [Write.Enclosure].
+	Fetch string `json:"fetch,omitempty"`
 }
 
 type reading struct {
@@ -47,8 +51,9 @@ type reading struct {
 type answer struct {
 	Error string `json:"error,omitempty"`
 	// NotFound reports that the error is the lack of such a program.
-	NotFound bool   `json:"notFound,omitempty"`
-	Text     string `json:"text,omitempty"`
+	NotFound  bool       `json:"notFound,omitempty"`
+	Text      string     `json:"text,omitempty"`
+	Enclosure *Enclosure `json:"enclosure,omitempty"`
 }
 
 // Spec is what a new holder is to run.
@@ -79,15 +84,31 @@ type request struct {
 	Erase     *Erase          `json:"erase,omitempty"`
 	Note      json.RawMessage `json:"note,omitempty"`
 	End       *End            `json:"end,omitempty"`
+	// Dismiss hangs up on a listener.
+	Dismiss uint64 `json:"dismiss,omitempty"`
 }
 
-// Write is one paste, or key presses. It applies only if the terminal is still at Generation.
+// Write is one paste, key presses, or a line for a listener. It applies only if the terminal is still at Generation.
 type Write struct {
 	// ID, if there is one, is remembered for the next server.
 	ID         string   `json:"id,omitempty"`
 	Generation uint64   `json:"generation"`
 	Paste      string   `json:"paste,omitempty"`
 	Press      []string `json:"press,omitempty"`
+	// To is the number of the listener that gets Line.
+	To   uint64 `json:"to,omitempty"`
+	Line string `json:"line,omitempty"`
+	// Enclosure goes with a paste, and is kept for the program to fetch until another replaces it.
+	Enclosure *Enclosure `json:"enclosure,omitempty"`
+	// DropKeys throws away the person's keys that are deferred, from now until they would pass.
+	DropKeys bool `json:"dropKeys,omitempty"`
+}
+
+// Enclosure is a text that a paste only points to.
+type Enclosure struct {
+	// Mark is the part of the paste that stands for it.
+	Mark  string   `json:"mark"`
+	Parts []string `json:"parts"`
 }
 
 // Erase blanks part of a row of the holder's own screen, on the same condition.
@@ -117,6 +138,8 @@ type Report struct {
 	Screen    *Screen `json:"screen,omitempty"`
 	HalfDrawn bool    `json:"halfDrawn,omitempty"`
 	Hooks     []Hook  `json:"hooks,omitempty"`
+	// Listeners are all that there are, oldest first. They are absent while they are as they were.
+	Listeners *[]Listener `json:"listeners,omitempty"`
 	// Exit is in the last, whose Screen has the scrollback too.
 	Exit *int `json:"exit,omitempty"`
 }
@@ -178,4 +201,10 @@ type Hook struct {
 	At        time.Time          `json:"at"`
 	Payload   json.RawMessage    `json:"payload"`
 	Ancestors []protocol.Process `json:"ancestors,omitempty"`
+}
+
+// Listener is a hook that has stayed to be written to.
+type Listener struct {
+	Number uint64 `json:"number"`
+	Hook
 }

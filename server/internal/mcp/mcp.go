@@ -42,6 +42,8 @@ type Caller struct {
 	// empty and so passes on its own, since agents strip an MCP server's environment.
 	Env []string
 	Dir string
+	// Pane is set for an agent that takes messages by file.
+	Pane *Pane
 }
 
 // Serve answers one agent on standard input and output, until it hangs up.
@@ -52,6 +54,9 @@ func Serve(ctx context.Context, caller Caller) error {
 	addMessageTools(tools)
 	addPaneTools(tools)
 	addTaskTools(tools)
+	if caller.Pane != nil {
+		addBodies(ctx, server, *caller.Pane)
+	}
 	stdio.SurviveBrokenOutput()
 	defer tools.outlet.following.Wait()
 	return server.Run(ctx, &sdk.IOTransport{Reader: os.Stdin, Writer: tools.outlet})

@@ -37,12 +37,13 @@ func addMessageTools(box toolbox) {
 }
 
 type sendArgs struct {
-	To      string `json:"to,omitempty" jsonschema:"A name from panes, or all for every other agent in this window. May be left out with reply_to."`
-	Body    string `json:"body" jsonschema:"The text. The other agent has none of your context."`
-	ReplyTo string `json:"reply_to,omitempty" jsonschema:"The id of the message that this answers."`
-	Now     bool   `json:"now,omitempty" jsonschema:"Do not wait for the agent's turn to end, where it has a safe way in."`
-	Force   bool   `json:"force,omitempty" jsonschema:"Send even though the same text is still on its way."`
-	Key     string `json:"key,omitempty" jsonschema:"Any unique string. A retry with the same key returns the first receipt; any other send with it is refused."`
+	To       string `json:"to,omitempty" jsonschema:"A name from panes, or all for every other agent in this window. May be left out with reply_to."`
+	Body     string `json:"body" jsonschema:"The text. The other agent has none of your context."`
+	ReplyTo  string `json:"reply_to,omitempty" jsonschema:"The id of the message that this answers."`
+	NoAnswer bool   `json:"no_answer,omitempty" jsonschema:"Never let this become the answer to a question that the agent has open."`
+	Now      bool   `json:"now,omitempty" jsonschema:"Do not wait for the agent's turn to end, where it has a safe way in."`
+	Force    bool   `json:"force,omitempty" jsonschema:"Send even though the same text is still on its way."`
+	Key      string `json:"key,omitempty" jsonschema:"Any unique string. A retry with the same key returns the first receipt; any other send with it is refused."`
 }
 
 type broadcastResult struct {
@@ -52,7 +53,7 @@ type broadcastResult struct {
 
 // send returns a receipt, or for a broadcast a broadcastResult.
 func send(ctx context.Context, conn *client.Client, args sendArgs) (any, error) {
-	params := protocol.SendParams{To: args.To, Body: args.Body, ReplyTo: args.ReplyTo, Now: args.Now, Force: args.Force, Key: args.Key}
+	params := protocol.SendParams{To: args.To, Body: args.Body, ReplyTo: args.ReplyTo, Now: args.Now, NoAnswer: args.NoAnswer, Force: args.Force, Key: args.Key}
 	if !strings.EqualFold(strings.TrimSpace(args.To), protocol.All) {
 		message, err := client.Call(ctx, conn, protocol.MessageSend, params)
 		return receiptFor(message), err

@@ -54,18 +54,22 @@ func (set *Set) Hook(params protocol.HookParams) {
 	}
 }
 
-// ownHooks leaves out those that another agent ran, which the pane's own has started.
 func (s *Session) ownHooks(hooks []holder.Hook) (own []agent.Hook) {
 	for _, hook := range hooks {
-		var line []pty.Process
-		for _, p := range hook.Ancestors {
-			if p.PID == s.program.PID || line != nil {
-				line = append(line, pty.Process{PID: p.PID, Group: p.Group, Argv: p.Argv})
-			}
-		}
-		if !s.set.Profiles.Nested(line) {
+		if !s.nested(hook) {
 			s.hooked, own = true, append(own, agent.Hook{At: hook.At, Payload: hook.Payload})
 		}
 	}
 	return own
+}
+
+// nested reports a hook that another agent ran, which the pane's own has started.
+func (s *Session) nested(hook holder.Hook) bool {
+	var line []pty.Process
+	for _, p := range hook.Ancestors {
+		if p.PID == s.program.PID || line != nil {
+			line = append(line, pty.Process{PID: p.PID, Group: p.Group, Argv: p.Argv})
+		}
+	}
+	return s.set.Profiles.Nested(line)
 }

@@ -28,9 +28,9 @@ type wiredFile struct {
 	Data []byte      `json:"data"`
 }
 
-func readWiring(folders ...string) (files []wiredFile) {
-	for _, folder := range folders {
-		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+func readWiring(roots []string) (files []wiredFile) {
+	for _, root := range roots {
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() {
 				info, gone := entry.Info()
 				if data, err := os.ReadFile(path); err == nil && gone == nil {

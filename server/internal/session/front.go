@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"wilco/protocol"
 	"wilco/pty"
 	"wilco/server/internal/agent"
 	"wilco/server/internal/core/engine"
@@ -17,7 +18,10 @@ type inFront struct {
 	subject agent.Subject
 	// found reports that subject is the agent's own process, and not whatever started it.
 	found bool
-	facts *facts
+	// foundAt is when it was, and ruledOut what its flags and settings did to its routes then.
+	foundAt  time.Time
+	ruledOut map[protocol.Route]string
+	facts    *facts
 	// recorded and hooked report that it has been heard by its transcript, and by a hook.
 	recorded, hooked bool
 
@@ -29,6 +33,7 @@ type inFront struct {
 func (s *Session) bringToFront(profile *agent.Profile, subject agent.Subject) (emit func(evidence.Fact)) {
 	heard := new(facts)
 	s.inFront = inFront{front: profile, subject: subject, facts: heard, probe: profile.NewProbe(subject)}
+	s.checkRoutes()
 	return func(fact evidence.Fact) {
 		heard.add(fact)
 		s.nudge()
@@ -36,7 +41,12 @@ func (s *Session) bringToFront(profile *agent.Profile, subject agent.Subject) (e
 }
 
 func (s *Session) follow(profile *agent.Profile, subject agent.Subject) {
-	s.follower.Store(s.set.watcher.Follow(profile, subject, s.bringToFront(profile, subject)))
+	s.use(s.set.watcher.Follow(profile, subject, s.bringToFront(profile, subject)))
+}
+
+func (s *Session) use(follower *agent.Follower) {
+	follower.OnCalls(s.nudge)
+	s.follower.Store(follower)
 }
 
 // agentInFront looks for one behind whatever has the keys.
@@ -48,13 +58,14 @@ func (s *Session) agentInFront() (agent.Subject, bool) {
 
 // findAgent is for an agent that has drawn its composer. By then any wrapper has started it, in the folder that it will work in.
 func (s *Session) findAgent(now time.Time) {
-	s.found = true
+	s.found, s.foundAt = true, now
 	if subject, ok := s.agentInFront(); ok {
 		s.subject = subject
 		s.follower.Load().Found(subject)
 	}
 	s.probe = s.front.NewProbe(s.subject)
 	s.checkProbe(now)
+	s.checkRoutes()
 	s.locate(s.conversation, s.front.Observe(s.place, s.subject))
 }
 
@@ -67,6 +78,7 @@ func (s *Session) useProfiles(profiles *agent.Set) {
 			*used = fresh
 		}
 	}
+	s.checkRoutes()
 	s.nudge()
 }
 

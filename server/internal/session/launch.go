@@ -39,7 +39,7 @@ func (set *Set) launch(pane engine.Pane, around protocol.Terminal) (none engine.
 	var first holder.Report
 	if err == nil {
 		s.note = newNote(pane, around, launch, s.run)
-		s.note.Files = readWiring(request.Private, filepath.Join(request.Files, profile.Name))
+		s.note.Files = readWiring(append(launch.Files, request.Private))
 		_ = os.MkdirAll(request.Private, 0o700) // Without it, only an exit while there is no server goes unrecorded.
 		s.holder, first, err = holder.Start(set.Wilco, set.addressOf(s.run), holder.Spec{
 			Argv: launch.Argv, Env: launch.Env, Dir: launch.Dir,

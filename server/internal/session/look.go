@@ -126,6 +126,10 @@ func (s *Session) look(now time.Time) {
 		return
 	}
 	s.remember()
+	sight.Prompt = s.readPrompt(now, sight.View, scr)
+	if sight.Channel, sight.Connecting = s.channel(now, sight.View, scr); sight.Connecting && s.found {
+		s.lookLater(now)
+	}
 	s.probeAgain(now, holds, sight.Input.LastKey)
 	if sight.View.Activity == protocol.ActivityUnknown && s.shellInFront() {
 		sight.Pastes = false // Not even a person may have us paste there.

@@ -39,6 +39,11 @@ type Session struct {
 	conversation string
 	place        agent.Place
 
+	listeners []listener
+	// asking is the prompt of the last look, if it had one.
+	asking   *agent.Asking
+	askingID string
+
 	sight
 	events []engine.Event
 
@@ -166,6 +171,9 @@ func (s *Session) receive(news holder.Report) {
 			s.follower.Load().Hook(hook)
 		}
 	}
+	if news.Listeners != nil {
+		s.noteListeners(*news.Listeners)
+	}
 	s.see(news)
 	if news.Exit != nil {
 		s.last.Store(&lastScreen{news.Screen, s.set.settings.Limits.Scrollback, *news.Exit})
@@ -202,6 +210,9 @@ func (s *Session) takeFacts() []evidence.Fact {
 
 func (s *Session) locate(conversation string, place agent.Place) {
 	if conversation != s.conversation || !reflect.DeepEqual(place, s.place) {
+		if place.Job != s.place.Job {
+			s.nudge() // Other listeners are its own now.
+		}
 		s.conversation, s.place = conversation, place
 		s.report(engine.Located{Run: s.run, Conversation: conversation, Place: core.Place(place)})
 	}

@@ -12,6 +12,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"wilco/protocol"
 	"wilco/server/internal/agent"
 	"wilco/server/internal/config"
 	"wilco/server/internal/core/engine"
@@ -147,14 +148,20 @@ func (set *Set) Answer(question engine.Question) (any, error) {
 		return nil, set.checkResume(q.Pane, q.Env)
 	case engine.Recover:
 		return set.recover(q), nil
-	case engine.Routes:
-		routes := make([][]engine.Route, len(q.Runs))
+	case engine.Carries:
 		for i, run := range q.Runs {
-			routes[i] = set.sessions[run].routes(q.Messages[i])
+			if err := set.sessions[run].carries(time.Now(), q.Messages[i]); err != nil {
+				return nil, err
+			}
 		}
-		return routes, nil
-	case engine.LiveSources:
-		return set.sessions[q.Run].liveSources(), nil
+		return nil, nil
+	case engine.ComposerRoute:
+		return set.sessions[q.Run].composerRoute(time.Now(), q.Message)
+	case engine.PlanAnswer:
+		return set.sessions[q.Run].planAnswer(q)
+	case engine.Wiring:
+		s := set.sessions[q.Run]
+		return protocol.Explanation{Live: s.liveSources(), Routes: s.routeStates(time.Now())}, nil
 	case engine.ReadDraft:
 		profile := set.sessions[q.Run].front
 		return engine.DraftFile{IsDraft: profile.IsDraft(q.File.File), Whole: profile.IsWhole(q.File.Text), Empty: profile.EmptyDraft()}, nil

@@ -92,9 +92,11 @@ func (s *Session) resume(run *holder.Run, hooks []holder.Hook) {
 	subject.Conversation, subject.Since = s.conversation, run.Began
 	emit := s.bringToFront(front, subject)
 	s.note.Memory.Restore(&s.reader, s.probe)
-	s.found = found
+	if s.found = found; found {
+		s.foundAt = run.Began
+	}
 	past := agent.Past{Place: s.place, Hooks: s.ownHooks(hooks), Expected: e.IDs}
-	s.follower.Store(s.set.watcher.Resume(front, subject, past, emit, func() {
+	s.use(s.set.watcher.Resume(front, subject, past, emit, func() {
 		e.read.Store(true)
 		s.nudge()
 	}))

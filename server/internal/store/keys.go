@@ -6,19 +6,20 @@ import "wilco/server/internal/core/engine"
 type requestRecord struct {
 	To       string `json:"to"`
 	ReplyTo  string `json:"replyTo,omitempty"`
+	NoAnswer bool   `json:"noAnswer,omitempty"`
 	NoSubmit bool   `json:"noSubmit,omitempty"`
 	Now      bool   `json:"now,omitempty"`
 }
 
 func (w *writer) key(k *engine.Key) {
 	w.exec(`INSERT INTO keys VALUES (?, ?, ?, ?, ?)`,
-		k.Key, k.Sender.Pane, k.Sender.Name, w.encode(k.Messages), w.encode(requestRecord{k.To, k.ReplyTo, k.NoSubmit, k.Now}))
+		k.Key, k.Sender.Pane, k.Sender.Name, w.encode(k.Messages), w.encode(requestRecord{k.To, k.ReplyTo, k.NoAnswer, k.NoSubmit, k.Now}))
 }
 
 func scanKey(scan scanner) (*engine.Key, error) {
 	k, r := new(engine.Key), new(requestRecord)
 	err := scan(&k.Key, &k.Sender.Pane, &k.Sender.Name, record{&k.Messages}, record{r})
-	k.To, k.ReplyTo, k.NoSubmit, k.Now = r.To, r.ReplyTo, r.NoSubmit, r.Now
+	k.To, k.ReplyTo, k.NoAnswer, k.NoSubmit, k.Now = r.To, r.ReplyTo, r.NoAnswer, r.NoSubmit, r.Now
 	return k, err
 }
 

@@ -20,6 +20,9 @@ type messageRecord struct {
 	Task      string             `json:"task,omitempty"`
 	NoSubmit  bool               `json:"noSubmit,omitempty"`
 	Now       bool               `json:"now,omitempty"`
+	NoAnswer  bool               `json:"noAnswer,omitempty"`
+	Command   bool               `json:"command,omitempty"`
+	DroppedAt time.Time          `json:"droppedAt,omitzero"`
 	Notice    protocol.Notice    `json:"notice,omitempty"`
 	About     string             `json:"about,omitempty"`
 	Remote    remoteRecord       `json:"remote,omitzero"`
@@ -61,7 +64,7 @@ func (w *writer) message(m *mailbox.Message) {
 		Rev: m.Rev, CreatedAt: m.CreatedAt, ReplyTo: m.ReplyTo, Thread: m.Thread, Task: m.Task, NoSubmit: m.NoSubmit, Now: m.Now,
 		Notice: m.Notice, About: m.About, Cause: m.Cause, Hops: m.Hops, NotBefore: m.NotBefore, Noticed: m.Noticed, Resent: m.Resent,
 		Recalled: m.Recalled, Status: m.Status, Wait: waitRecord(m.Wait), Reason: m.Reason, Detail: m.Detail, Route: m.Route,
-		Delivery: m.Delivery, Rule: m.Rule, Turn: m.Turn, Timeline: m.Timeline,
+		Delivery: m.Delivery, Rule: m.Rule, Turn: m.Turn, Timeline: m.Timeline, NoAnswer: m.NoAnswer, Command: m.Command, DroppedAt: m.DroppedAt,
 		Remote: remoteRecord{m.From.Window + m.To.Window, m.Inbound(), m.Link.Reported, m.Link.Cancelling, m.Link.Expires},
 	}
 	w.exec(`INSERT INTO messages (seq, id, sender, sender_pane, target, target_pane, open, finished, erased, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -86,6 +89,7 @@ func scanMessage(scan scanner) (*mailbox.Message, error) {
 	m.Notice, m.About, m.Cause, m.Hops, m.NotBefore, m.Noticed, m.Resent = r.Notice, r.About, r.Cause, r.Hops, r.NotBefore, r.Noticed, r.Resent
 	m.Recalled, m.Status, m.Wait, m.Reason, m.Detail, m.Route = r.Recalled, r.Status, mailbox.Wait(r.Wait), r.Reason, r.Detail, r.Route
 	m.Delivery, m.Rule, m.Turn, m.Timeline = r.Delivery, r.Rule, r.Turn, r.Timeline
+	m.NoAnswer, m.Command, m.DroppedAt = r.NoAnswer, r.Command, r.DroppedAt
 	m.Link = mailbox.Link{Reported: r.Remote.Rev, Cancelling: r.Remote.Cancelling, Expires: r.Remote.Expires}
 	if r.Remote.Inbound {
 		m.From.Window = r.Remote.Workspace

@@ -18,6 +18,7 @@ type deferral struct {
 	timer      *time.Timer // set while input is kept back
 	until      time.Time
 	pressed    time.Time // when we last pressed a key
+	dropping   bool      // what is kept back is never passed on
 	bytes      []byte
 	kinds      []keys.Kind
 }
@@ -59,6 +60,14 @@ func (t *Terminal) shieldPress() {
 	}
 }
 
+// DropKeys has the input that waits, and all that joins it, thrown away. It was meant for a dialog that we have answered.
+func (t *Terminal) DropKeys() {
+	t.locked(func() {
+		t.shieldPress()
+		t.deferral.dropping = t.deferral.timer != nil
+	})
+}
+
 // PassKeys passes on the input that has waited. After an Enter, call it only
 // when the program has been seen to act: one that reads the keys along with the
 // Enter may submit them too, as Claude Code does.
@@ -96,7 +105,9 @@ func (t *Terminal) passDeferred() {
 	if d.timer == nil {
 		return
 	}
-	d.timer.Stop()
+	if d.timer.Stop(); d.dropping {
+		d.dropping, d.bytes, d.kinds = false, nil, nil
+	}
 	now := time.Now()
 	for _, kind := range d.kinds {
 		t.track(kind, now)

@@ -54,9 +54,14 @@ func (t *Terminal) Press(generation uint64, names ...string) error {
 	return nil
 }
 
-// inject cannot cut into a person's sequence or paste, since those are only
-// ever written whole.
-func (t *Terminal) inject(generation uint64, input []byte) error {
+// Unchanged returns why a write that rests on a generation would be refused, if it would.
+func (t *Terminal) Unchanged(generation uint64) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.unchanged(generation)
+}
+
+func (t *Terminal) unchanged(generation uint64) error {
 	switch {
 	case t.exited():
 		return ErrExited
@@ -64,7 +69,17 @@ func (t *Terminal) inject(generation uint64, input []byte) error {
 		return ErrInterrupted
 	case generation != t.generation:
 		return ErrStale
-	case !t.hasRoom(len(input)):
+	}
+	return nil
+}
+
+// inject cannot cut into a person's sequence or paste, since those are only
+// ever written whole.
+func (t *Terminal) inject(generation uint64, input []byte) error {
+	if err := t.unchanged(generation); err != nil {
+		return err
+	}
+	if !t.hasRoom(len(input)) {
 		return ErrNotReading
 	}
 	t.noteKey(keys.Other, time.Now())

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
-
 	"wilco/server/lab/stub"
 )
 
@@ -144,6 +142,12 @@ func (r Record) Faults() (faults []Fault) {
 	return faults
 }
 
+// Carried reports whether the model first heard a message's mark along with its exact body.
+func (r Record) Carried(m Message) bool {
+	heard := r.hearings(m.Mark)
+	return len(heard) > 0 && heard[0].carries(m.Body)
+}
+
 // Heard reports whether the model has heard text in a turn.
 func (r Record) Heard(text string) bool { return len(r.hearings(text)) > 0 }
 
@@ -177,25 +181,15 @@ func (h hearing) before(other hearing) bool {
 	return cmp.Or(cmp.Compare(h.request.N, other.request.N), cmp.Compare(h.place, other.place)) < 0
 }
 
-// carries reports that the body arrived whole. In a prompt nothing may follow
-// on its last line; a tool's result quotes it in the agent's own sentence.
+// carries reports that the body arrived byte for byte. In a prompt, only a space may follow on its last line, and
+// an agent may have attached it in parts. A tool's result quotes it in the agent's own sentence.
 func (h hearing) carries(body string) bool {
-	if h.inPrompt {
-		return strings.Contains(plain(h.text)+"\n", plain(body)+"\n")
+	if !h.inPrompt {
+		return strings.Contains(h.text, body)
 	}
-	return strings.Contains(plain(h.text), plain(body))
-}
-
-// plain undoes what agents do to whitespace: it keeps the words and the lines that they are on.
-// Claude Code also composes accents, which to Unicode leaves the same text.
-func plain(text string) string {
-	var lines []string
-	for line := range strings.Lines(norm.NFC.String(text)) {
-		if words := strings.Fields(line); len(words) > 0 {
-			lines = append(lines, strings.Join(words, " "))
-		}
-	}
-	return strings.Join(lines, "\n")
+	return slices.ContainsFunc([]string{h.text, h.request.Attached()}, func(text string) bool {
+		return strings.Contains(text+"\n", body+"\n") || strings.Contains(text+"\n", body+" \n")
+	})
 }
 
 // waitBetween names something that the agent had to wait for after a start
@@ -227,7 +221,7 @@ func (r Record) damageTo(d Draft) string {
 		return fmt.Sprintf("reached the model %d times", len(heard))
 	case d.Submitted.IsZero() || heard[0].request.At.Before(d.Submitted):
 		return "was submitted before its author pressed Enter"
-	case !slices.Contains(strings.Split(plain(heard[0].text), "\n"), plain(d.Text)):
+	case !slices.ContainsFunc(strings.Split(heard[0].text, "\n"), func(line string) bool { return strings.TrimSpace(line) == d.Text }):
 		return fmt.Sprintf("was merged into %.300q", heard[0].text)
 	}
 	return ""

@@ -106,6 +106,23 @@ func (g *Gate) Reached(ctx context.Context) (Request, error) {
 	}
 }
 
+// Came reports whether it has.
+func (g *Gate) Came() bool {
+	select {
+	case <-g.reached:
+		return true
+	default:
+		return false
+	}
+}
+
+// Remove takes away a gate whose request has not come.
+func (m *Model) Remove(gate *Gate) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.gates = slices.DeleteFunc(m.gates, func(g *Gate) bool { return g == gate })
+}
+
 // Say streams text, and keeps the request open.
 func (g *Gate) Say(text string) { g.steps <- step{Reply: Reply{Text: text}} }
 

@@ -2,6 +2,7 @@ package stub
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,8 @@ import (
 type Request struct {
 	// N counts a model's requests from 1.
 	N int `json:"n"`
+	// Model is the one that was asked for, where the request's body says.
+	Model string `json:"model"`
 	// Turn is false for titles, suggestions and the like, which prove nothing.
 	Turn bool `json:"turn"`
 	// Prompts are the new texts of the user, with whatever the agent adds to them.
@@ -41,6 +44,19 @@ const (
 
 // Text is everything new in the request.
 func (r Request) Text() string { return strings.Join(slices.Concat(r.Prompts, r.Results), "\n") }
+
+// attachment matches the text that Gemini CLI or Qwen Code puts before a resource.
+var attachment = regexp.MustCompile(`^\n(Content from @\S+:|--- Content from MCP resource .* ---)\n$`)
+
+// Attached joins the resources that the agent has attached to the prompts.
+func (r Request) Attached() (text string) {
+	for i := 1; i < len(r.Prompts); i++ {
+		if attachment.MatchString(r.Prompts[i-1]) {
+			text += r.Prompts[i]
+		}
+	}
+	return text
+}
 
 // An item is one text of a conversation.
 type item struct {
@@ -111,11 +127,11 @@ func (m *Model) Await(ctx context.Context, match func(Request) bool) (Request, e
 }
 
 // hear logs a request, and returns the gate that was waiting for it, if any.
-func (m *Model) hear(conversation []item, turn bool) (Request, *Gate) {
+func (m *Model) hear(name string, conversation []item, turn bool) (Request, *Gate) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	heard, refusal := tail(conversation), m.refusal
-	request := Request{N: len(m.requests) + 1, Turn: turn, At: time.Now(), Resumes: len(heard) > 0 && heard[0].role == assistant}
+	request := Request{N: len(m.requests) + 1, Model: name, Turn: turn, At: time.Now(), Resumes: len(heard) > 0 && heard[0].role == assistant}
 	if request.Resumes {
 		request.After = heard[0].text
 	}

@@ -75,7 +75,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name, _, _ := strings.Cut(key, ".")
 	model := s.Model(name)
 
-	request, gate := model.hear(api.read(gjson.ParseBytes(raw)))
+	body := gjson.ParseBytes(raw)
+	conversation, turn := api.read(body)
+	request, gate := model.hear(body.Get("model").Str, conversation, turn)
 	out.n = request.N
 	if gate == nil {
 		gate = steer(r.Context(), request)

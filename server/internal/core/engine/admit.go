@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"wilco/protocol"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/mailbox"
 )
@@ -37,7 +38,7 @@ func (e *Engine) admit(force bool, messages ...*mailbox.Message) (receipts []rec
 	if err := e.number(fresh...); err != nil {
 		return nil, err
 	}
-	_, err := e.routes(runs, carried)
+	_, err := ask[any](e, Carries{Runs: runs, Messages: carried})
 	return receipts, err
 }
 
@@ -70,7 +71,10 @@ func (e *Engine) accept(write Write, receipts ...receipt) error {
 
 func (e *Engine) adopt(m *mailbox.Message) {
 	e.lastMessage = m.Seq
-	e.open(m).Count(m)
+	q := e.open(m)
+	if q.Count(m); m.From.OwnName() == protocol.Person { // That is their next prompt.
+		q.GoOn(e.now)
+	}
 	m.Mark(mailbox.News)
 }
 

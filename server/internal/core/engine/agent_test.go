@@ -17,11 +17,15 @@ import (
 type piece struct {
 	text, shown string
 	persons     bool
+	// handed marks a prompt that came by the agent's own channel.
+	handed bool
 }
 
 // fakeAgent is a model of an agent's TUI, with the habits measured on the real
 // ones. It keeps its own account of what happened, which is the tests' judge.
 type fakeAgent struct {
+	native
+	world  *world
 	traits evidence.Traits
 	run    engine.RunID
 	pane   string
@@ -132,7 +136,7 @@ func (a *fakeAgent) view() evidence.View {
 		view.Mentions = append(view.Mentions, evidence.Mention{ID: idIn(text), Position: evidence.InHistory})
 	}
 	for ahead, prompt := range a.backlog {
-		if text, _, _ := join(prompt); idIn(text) != "" {
+		if text, _, _ := join(prompt); idIn(text) != "" && !prompt[0].handed {
 			view.Mentions = append(view.Mentions, evidence.Mention{ID: idIn(text), Position: evidence.InBacklog, Ahead: ahead})
 		}
 	}
@@ -141,7 +145,7 @@ func (a *fakeAgent) view() evidence.View {
 
 func (a *fakeAgent) record(kind evidence.FactKind, text string, outcome protocol.Outcome) {
 	if !a.noTranscript {
-		fact := evidence.Fact{Kind: kind, Source: protocol.SourceTranscript, Text: text, Outcome: outcome, Detail: string(kind)}
+		fact := evidence.Fact{Kind: kind, Source: protocol.SourceTranscript, Text: text, Outcome: outcome, Detail: string(kind), At: a.stamp()}
 		a.facts, a.transcript = append(a.facts, fact), append(a.transcript, fact)
 	}
 }
@@ -195,7 +199,7 @@ func (a *fakeAgent) paste(text string) {
 		if len(*field) > 0 {
 			a.offence("pasted %s after other text", id)
 		}
-		p := piece{text: text, shown: text, persons: id == ""}
+		p := piece{text: text, shown: text, persons: id == "" && text[0] != '/'}
 		if strings.Count(text, "\n") >= 4 && !a.asking() {
 			a.pastes++
 			p.shown = fmt.Sprintf("[Pasted text #%d]", a.pastes)
@@ -261,7 +265,10 @@ func (a *fakeAgent) keyAtOnce(now time.Time, enter bool, act func()) {
 
 func (a *fakeAgent) passKeys() {
 	deferred := a.deferred
-	a.deferredUntil, a.deferred = time.Time{}, nil
+	if a.dropsKeys {
+		deferred = nil
+	}
+	a.deferredUntil, a.deferred, a.dropsKeys = time.Time{}, nil, false
 	for _, key := range deferred {
 		key()
 	}
@@ -270,7 +277,9 @@ func (a *fakeAgent) passKeys() {
 // typed is the effect of a person's text. In a dialog it picks an option.
 func (a *fakeAgent) typed(text string) {
 	if field := a.field(); field != nil {
-		*field = append(*field, piece{text, text, true})
+		*field = append(*field, piece{text: text, shown: text, persons: true})
+	} else if a.asks > 0 {
+		a.answerKey(text)
 	} else {
 		a.dialog, a.menu = "", false
 	}
@@ -284,7 +293,7 @@ func (a *fakeAgent) submit() {
 	}
 	prompt, asking := *field, a.asking()
 	text, _, _ := join(prompt)
-	*field = nil
+	*field, a.stopped = nil, false
 	switch {
 	case asking:
 		a.dialog, a.heard = "", append(a.heard, text)
@@ -333,16 +342,23 @@ func (a *fakeAgent) endTurn(outcome protocol.Outcome, reply string) {
 // takeBack is Esc before any output: the prompt returns to the composer, and nothing is recorded.
 // It follows the record of the turn's end in an agent that puts back.
 func (a *fakeAgent) takeBack() {
+	if a.channel() != 0 && a.working && !a.inHook {
+		a.stop()
+		return
+	}
 	if a.traits.PutsBack {
 		a.outcome, a.composer, a.turn = protocol.OutcomeInterrupted, a.turn, nil
 	}
-	if a.working && len(a.backlog) == 0 && a.dialog == "" {
+	if a.working && len(a.backlog) == 0 && a.dialog == "" && (a.turn == nil || !a.turn[0].handed) {
 		a.working, a.inHook, a.composer, a.turn = false, false, append(a.turn, a.composer...), nil
 	}
 }
 
 // recall is Up, which pulls the whole queue back into the composer.
 func (a *fakeAgent) recall() {
+	if slices.ContainsFunc(a.backlog, isHanded) {
+		return
+	}
 	for _, prompt := range a.backlog {
 		text, _, _ := join(prompt)
 		a.record(evidence.Recalled, text, "")

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"wilco/protocol"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/mailbox"
@@ -46,8 +48,9 @@ func (e *Engine) pasteAnyway(_ core.Party, params protocol.IDParams) (later[prot
 		return nil, m.Refuse("Paste Anyway is for a message held by an agent's screen that Wilco does not know.")
 	}
 	p := e.open(m).pane
-	if err = e.free(p); err == nil {
-		m.Deliver(e.now, protocol.RouteTyped)
+	route, err := ask[protocol.Route](e, ComposerRoute{Run: p.run, Message: m})
+	if err = cmp.Or(err, e.free(p)); err == nil {
+		m.Deliver(e.now, route)
 		p.typist.PasteAnyway(m)
 	}
 	return afterJob(p, err, e.firstState([]receipt{{Message: m}}))

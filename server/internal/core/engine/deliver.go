@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ func (e *Engine) reviewPane(p *pane) {
 		p.evidence.Review(&p.clock, e.settings.Injection.EvidenceTimeout.Duration)
 		e.stepTypist(p)
 		e.updateReceipts(p)
+		p.GoOn(p.evidence.PromptedAt())
 	}
 	e.advanceEnding(p)
 	if e.startJob(p) {
@@ -81,14 +81,13 @@ type delivery struct {
 func (d delivery) apply(e *Engine) {
 	p, m := d.pane, d.message
 	outdated := e.outdated(m)
-	// The agent in front, or its files, may be others than when the message was accepted.
-	routes, refusal := e.routes([]RunID{p.run}, []*mailbox.Message{m})
+	route, refusal := e.route(p, m)
 	switch {
 	case e.asking() || !m.Queued():
 	case outdated != "":
 		e.recall(m, outdated)
 	case refusal == nil:
-		m.Deliver(e.now, routes[0])
+		m.Deliver(e.now, route)
 		p.typist.Deliver(m)
 	case m.Notice != "" && strings.ContainsAny(m.Body, "@$"):
 		m.Body = strings.NewReplacer("@", "＠", "$", "＄").Replace(m.Body) // Nobody is there to reword a notice.
@@ -98,16 +97,13 @@ func (d delivery) apply(e *Engine) {
 	}
 }
 
-// routes returns, for each message, the first route of its run that carries it unchanged.
-func (e *Engine) routes(runs []RunID, messages []*mailbox.Message) (chosen []protocol.Route, _ error) {
-	offered, err := ask[[][]Route](e, Routes{Runs: runs, Messages: messages})
-	for _, routes := range offered {
-		for len(routes) > 1 && routes[0].Refusal != nil {
-			routes = routes[1:]
-		}
-		chosen, err = append(chosen, routes[0].Name), cmp.Or(err, routes[0].Refusal)
+// route returns the first that carries a message unchanged. The agent in front,
+// its wiring or its files may be others than when the message was accepted.
+func (e *Engine) route(p *pane, m *mailbox.Message) (protocol.Route, error) {
+	if p.typist.Hands(m) {
+		return protocol.RouteNative, nil
 	}
-	return chosen, err
+	return ask[protocol.Route](e, ComposerRoute{Run: p.run, Message: m})
 }
 
 // stepTypist lets the typist work, and passes on what it asks for.
@@ -119,10 +115,10 @@ func (e *Engine) stepTypist(p *pane) {
 		held = e.holdOnAnyRoute(p, line[slices.IndexFunc(line, func(w mailbox.Waiting) bool { return w.Message == m })])
 	}
 	out := p.typist.Step(held)
-	if out.Paste != "" || out.Press != nil {
-		e.out.Keys = append(e.out.Keys, Keys{p.run, out.Paste, out.Press, out.Step})
+	if !out.Empty() {
+		e.out.Keys = append(e.out.Keys, Keys{p.run, out.Write})
 	}
-	if out.Paste != "" && m != nil {
+	if out.HasText() && m != nil {
 		p.Reached(e.now, m)
 	}
 	if out.Look {

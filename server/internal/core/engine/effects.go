@@ -8,12 +8,10 @@ import (
 // An Effect is something to be done, now that what it rests on is stored.
 type Effect interface{ effect() }
 
-// Keys are one bracketed paste, or key presses. They go only onto the screen of the last fresh [Saw], or else are [Rejected].
+// Keys are one write. It goes in only on the screen of the last fresh [Saw], or else is [Rejected].
 type Keys struct {
-	Run   RunID
-	Paste string
-	Press []string
-	Step  typist.Step
+	Run RunID
+	typist.Write
 }
 
 // Look makes the person's keys wait, and then reads the screen anew for a fresh [Saw].

@@ -109,7 +109,7 @@ type Rejected struct {
 
 func (r Rejected) apply(e *Engine) {
 	if p := e.paneRunning(r.Keys.Run); p != nil {
-		p.typist.Rejected(r.Keys.Paste != "", r.Stale)
+		p.typist.Rejected(r.Keys.Write, r.Stale)
 	}
 }
 

@@ -22,7 +22,7 @@ var takings = map[string]mailbox.Result{
 }
 
 // inbox shows the calling pane what is queued for it, or lets it take that.
-// It leaves out a message that is to wait for a person's Enter.
+// It leaves out a command, and a message that is to wait for a person's Enter.
 func (e *Engine) inbox(from core.Party, params protocol.InboxParams) ([]protocol.Message, error) {
 	p := e.paneWithID(from.Pane)
 	if params.Take && e.fault != nil {
@@ -33,7 +33,7 @@ func (e *Engine) inbox(from core.Party, params protocol.InboxParams) ([]protocol
 	shown, page, bytes := []protocol.Message{}, e.page(protocol.PageParams{}), 0
 	for _, w := range e.line(p) {
 		m := w.Message
-		if !m.Queued() || m.NoSubmit || w.Passed || w.Hold == protocol.HoldPaused {
+		if !m.Queued() || m.NoSubmit || m.Command || w.Passed || w.Hold == protocol.HoldPaused {
 			continue
 		}
 		if bytes += len(m.Body); !page.Takes(m.Size()) || params.MaxBytes > 0 && bytes > params.MaxBytes {

@@ -17,15 +17,15 @@ type Key struct {
 	Key      string
 	Messages []string
 	// To is the target as it was written, folded.
-	To            string
-	ReplyTo       string
-	NoSubmit, Now bool
+	To                      string
+	ReplyTo                 string
+	NoSubmit, Now, NoAnswer bool
 }
 
 // retried returns the receipts that a send's key was first given, or else the key to store, if it has one.
 // It refuses a send that is not the first one again. Targets are where that would go now, if anywhere.
 func (e *Engine) retried(params protocol.SendParams, m *mailbox.Message, targets []core.Party) (_ *Key, receipts []receipt, _ error) {
-	key := &Key{Sender: m.From, Key: strings.TrimSpace(params.Key), To: core.Fold(params.To), ReplyTo: m.ReplyTo, NoSubmit: m.NoSubmit, Now: m.Now}
+	key := &Key{Sender: m.From, Key: strings.TrimSpace(params.Key), To: core.Fold(params.To), ReplyTo: m.ReplyTo, NoSubmit: m.NoSubmit, Now: m.Now, NoAnswer: m.NoAnswer}
 	switch {
 	case key.Key == "":
 		return nil, nil, nil
@@ -57,7 +57,7 @@ func (k *Key) difference(used *Key, first, m *mailbox.Message, targets []core.Pa
 		return "by an earlier pane of your name"
 	case !first.Erased && !first.SameText(m):
 		return "with another text"
-	case used.ReplyTo != k.ReplyTo || used.NoSubmit != k.NoSubmit || used.Now != k.Now:
+	case used.ReplyTo != k.ReplyTo || used.NoSubmit != k.NoSubmit || used.Now != k.Now || used.NoAnswer != k.NoAnswer:
 		return "with other options"
 	case used.To != "" && (used.To == protocol.All) != all:
 	case slices.ContainsFunc(targets, first.To.Is):

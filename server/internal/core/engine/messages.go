@@ -109,18 +109,22 @@ func (e *Engine) withdraw(from core.Party, params protocol.IDParams) (later[prot
 	}, nil
 }
 
-// release lets a message that is held as a loop go on, and the count start again.
+// release lets a message that is held as a loop go on, and the count start again. After an interrupt, all that were given back go on.
 func (e *Engine) release(_ core.Party, params protocol.IDParams) (later[protocol.Message], error) {
 	m, err := e.messageFor(params.ID)
 	if err != nil {
 		return nil, err
 	}
-	if !m.Queued() || m.Outbound() || m.Hops <= e.settings.Guards.LoopHops {
-		return nil, m.Refuse("Only a message that this window holds as a loop can be released.")
+	switch waits := m.Queued() && !m.Outbound(); {
+	case waits && m.Hops > e.settings.Guards.LoopHops:
+		m.Hops = 0
+		m.Mark(mailbox.Unsaved)
+		e.open(m)
+	case waits && !m.DroppedAt.IsZero():
+		e.open(m).GoOn(e.now)
+	default:
+		return nil, m.Refuse("Only a message that this window holds as a loop, or after an interrupt, can be released.")
 	}
-	m.Hops = 0
-	m.Mark(mailbox.Unsaved)
-	e.open(m)
 	return e.firstState([]receipt{{Message: m}}), nil
 }
 

@@ -130,7 +130,7 @@ func (e *Engine) describe(p *pane) {
 		shown.Delivery = protocol.Delivery{State: protocol.Unknown, Summary: "Its terminal is held up: " + silentHolder + ".", Advice: "Run `wilco doctor`.", Evidence: shown.Delivery.Evidence}
 		verdict.Rule = "The process that has the pane's terminal is overdue with an answer."
 	case p.running():
-		shown.PID, shown.Foreground, shown.Typing = p.PID, p.Front, p.typist.Typing()
+		shown.PID, shown.Foreground, shown.Typing, shown.Prompt = p.PID, p.Front, p.typist.Typing(), p.typist.Prompts.Describe()
 	case p.lost():
 		shown.Detail = "lost with its terminal"
 	default:

@@ -111,9 +111,11 @@ func (e *Engine) explainPane(_ core.Party, params protocol.PaneParams) (protocol
 	if err != nil {
 		return protocol.Explanation{}, err
 	}
-	explanation := protocol.Explanation{Subject: p.Name, State: string(p.shown.Delivery.State), Rule: p.rule, Evidence: p.shown.Delivery.Evidence}
+	var explanation protocol.Explanation
 	if p.running() {
-		explanation.Live, err = ask[[]protocol.Source](e, LiveSources{Run: p.run})
+		explanation, err = ask[protocol.Explanation](e, Wiring{Run: p.run})
 	}
+	explanation.Subject, explanation.State = p.Name, string(p.shown.Delivery.State)
+	explanation.Rule, explanation.Evidence = p.rule, p.shown.Delivery.Evidence
 	return explanation, err
 }

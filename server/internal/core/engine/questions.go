@@ -5,6 +5,7 @@ import (
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/core/mailbox"
+	"wilco/server/internal/core/prompt"
 	"wilco/server/internal/core/tasks"
 )
 
@@ -128,22 +129,30 @@ type Recover struct {
 	IDs  []string
 }
 
-// Routes is answered with the routes that each run offers for its message, best first, as [][]Route.
-type Routes struct {
+// Carries is answered with a refusal if a run has no route that would carry its message unchanged.
+type Carries struct {
 	forSessions
 	Runs     []RunID
 	Messages []*mailbox.Message
 }
 
-// Route is a way to the model.
-type Route struct {
-	Name protocol.Route
-	// Refusal is why this message would not arrive by it as it was written.
-	Refusal error
+// ComposerRoute is answered with the first such protocol.Route that goes through the composer, or a refusal.
+type ComposerRoute struct {
+	forSessions
+	Run     RunID
+	Message *mailbox.Message
 }
 
-// LiveSources is answered with the sources that a run's agent has been heard by.
-type LiveSources struct {
+// PlanAnswer is answered with the prompt.Plan that gives a run's agent the answers to a prompt, or a refusal.
+type PlanAnswer struct {
+	forSessions
+	Run     RunID
+	Prompt  string
+	Answers []prompt.Answer
+}
+
+// Wiring is answered with a protocol.Explanation that has a run's live sources and its routes.
+type Wiring struct {
 	forSessions
 	Run RunID
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"wilco/protocol"
+	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/core/mailbox"
 )
 
@@ -19,7 +20,7 @@ func (e *Engine) updateReceipts(p *pane) {
 			continue
 		}
 		if e.judge(p, m); m.Finished() {
-			if unresolved++; m.Turn != nil || unresolved > maxUnresolved {
+			if unresolved++; m.Turn != nil || m.Entered() || unresolved > maxUnresolved {
 				p.evidence.Forget(m.ID)
 			}
 		}
@@ -28,6 +29,10 @@ func (e *Engine) updateReceipts(p *pane) {
 
 // judge makes a message's state say what the evidence does.
 func (e *Engine) judge(p *pane, m *mailbox.Message) {
+	if back := p.evidence.Message(m.ID).GivenBack(); back != nil && !m.Resent {
+		e.takeBack(p, m, back)
+		return
+	}
 	verdict := p.evidence.Judge(&p.clock, e.settings.Injection.EvidenceTimeout.Duration, p.evidence.Message(m.ID))
 	delivery, withheld := e.advised(verdict.Delivery), p.typist.Withheld(m)
 	// One that was given up on before may have been resent since.
@@ -50,6 +55,20 @@ func (e *Engine) judge(p *pane, m *mailbox.Message) {
 		delivery.Advice = "Answer any prompt in the terminal."
 	}
 	m.Sent(e.now, delivery, verdict.Rule, verdict.Turn)
+}
+
+// takeBack is for a message of which the agent has said that it is gone, so it may go in again.
+func (e *Engine) takeBack(p *pane, m *mailbox.Message, back *evidence.GivenBack) {
+	p.evidence.Forget(m.ID)
+	p.stale = true
+	switch back.Kind {
+	case evidence.Blocked:
+		m.Fail(e.now, protocol.ReasonRefused, fmt.Sprintf("%s would not take it: %s", p.Name, back.Reason))
+		return
+	case evidence.Dropped:
+		m.DroppedAt = back.At
+	}
+	m.Requeue(e.now)
 }
 
 // advised points out a deep queue.

@@ -33,7 +33,7 @@ func New(now time.Time, workspace string, configured Configured, stored Stored) 
 	}
 	for _, m := range stored.Messages {
 		if p := e.open(m).pane; p != nil && m.Status == protocol.StatusSent && m.Turn == nil {
-			p.evidence.Restore(now, m.ID, "", m.Delivery)
+			p.evidence.Restore(now, m.ID, evidence.Text{}, m.Delivery)
 		}
 	}
 	for _, p := range e.panes {
@@ -77,7 +77,7 @@ func (r recovery) apply(e *Engine) {
 		if m.Pending() { // It may or may not have arrived, so it counts as sent.
 			m.Status = protocol.StatusSent
 		}
-		p.evidence.Restore(e.now, m.ID, m.Envelope(), m.Delivery)
+		p.evidence.Restore(e.now, m.ID, m.Text(m.Route, traits), m.Delivery)
 	}
 	e.hear(p, facts)
 	e.exited(p)

@@ -40,6 +40,8 @@ var handlers = map[string]handler{
 	protocol.PaneSavedDraft.Name:    atOnce(protocol.PaneSavedDraft, (*Engine).savedDraft),
 	protocol.PaneRestoreDraft.Name:  waits(protocol.PaneRestoreDraft, (*Engine).restoreDraft),
 	protocol.PaneDropDraft.Name:     waits(protocol.PaneDropDraft, (*Engine).dropDraft),
+	protocol.PaneAnswer.Name:        waits(protocol.PaneAnswer, (*Engine).answerPrompt),
+	protocol.PaneCommand.Name:       waits(protocol.PaneCommand, (*Engine).command),
 	protocol.PaneEditDraft.Name:     atOnce(protocol.PaneEditDraft, (*Engine).editDraft),
 
 	protocol.MessageSend.Name:        waits(protocol.MessageSend, (*Engine).send),

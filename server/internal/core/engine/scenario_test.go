@@ -129,6 +129,9 @@ func (s *scenario) do(verb string, args []string) (err error) {
 	case "send":
 		return s.sendNamed(args)
 	case "answer":
+		if result, ok := s.job.Result.(protocol.AnswerResult); ok && s.job.Err == nil && !result.Taken {
+			return errors.New(result.Summary)
+		}
 		return s.job.Err
 	case "as":
 		return s.request(args[0], args[1], args[2:])
@@ -172,6 +175,13 @@ func (s *scenario) request(caller, verb string, args []string) (err error) {
 		s.job = begin(w, caller, protocol.TaskCreate, protocol.TaskCreateParams{Title: "Work", Assign: args[0]})
 	case "update":
 		s.job = begin(w, caller, protocol.TaskUpdate, protocol.TaskUpdateParams{ID: args[0], State: protocol.TaskState(args[1]), Note: args[2]})
+	case "allow", "deny":
+		s.job = begin(w, caller, protocol.PaneAnswer, protocol.AnswerParams{ID: args[0], Options: []string{verb}})
+	case "command":
+		s.job = begin(w, caller, protocol.PaneCommand, protocol.CommandParams{Pane: args[1], Command: args[2]})
+		if all := s.disk.all(); len(all) > 0 {
+			s.names[args[0]] = all[len(all)-1].ID
+		}
 	case "erase":
 		s.job = begin(w, caller, protocol.MessageErase, protocol.EraseParams{IDs: []string{s.named(args[0]).ID}})
 	default:
@@ -211,6 +221,7 @@ func (s *scenario) sendNamed(args []string) error {
 	params := protocol.SendParams{
 		To: to, Body: "text of " + args[0],
 		Now: slices.Contains(args, "--now"), NoSubmit: slices.Contains(args, "--no-submit"), Force: slices.Contains(args, "--force"),
+		NoAnswer: slices.Contains(args, "--no-answer"),
 	}
 	if len(args) > 2 && !strings.HasPrefix(args[2], "--") {
 		params.Body = args[2]
@@ -234,7 +245,7 @@ func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
 	switches := map[string]*bool{
 		"starting": &a.starting, "working": &a.working, "menu": &a.menu, "frozen": &a.frozen, "slow-hook": &a.slowHook, "drops": &a.drops,
 		"no-transcript": &a.noTranscript, "truncates": &a.truncates, "scrolls-away": &a.forgets, "ignores-stash": &a.deafToStash,
-		"completes": &a.completing,
+		"completes": &a.completing, "deaf": &a.deaf,
 	}
 	events := map[string]func(){
 		"ends-turn":        func() { a.endTurn(protocol.OutcomeEnded, "the reply") },
@@ -242,6 +253,7 @@ func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
 		"goes-idle":        func() { a.working = false },
 		"ends-hook":        a.finishHook,
 		"permission":       func() { a.dialog = evidence.Permission },
+		"asks":             func() { a.working, a.dialog, a.asks = true, evidence.Permission, a.asks+1 },
 		"question":         func() { a.dialog = evidence.Question },
 		"editor":           func() { a.dialog = evidence.Editor },
 		"loads-draft":      func() { a.typed("from the editor") },
@@ -351,6 +363,10 @@ func (s *scenario) messageProperty(msg protocol.Message, property string) any {
 		return *msg.Ahead
 	case "depth":
 		return *msg.Delivery.QueueDepth
+	case "route":
+		return msg.Route
+	case "finished":
+		return msg.Finished
 	case "reason":
 		return msg.Reason
 	case "turn":
@@ -385,6 +401,10 @@ func (s *scenario) paneProperty(name, property string) any {
 		return s.pane(name).Delivery.State
 	case "typing":
 		return s.pane(name).Typing
+	case "answers":
+		return a.answers
+	case "options":
+		return len(s.pane(name).Prompt.Options)
 	case "enters":
 		return a.enters
 	case "saved":

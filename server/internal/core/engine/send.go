@@ -2,6 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"regexp"
+	"strings"
 	"time"
 
 	"wilco/protocol"
@@ -52,9 +54,26 @@ func (e *Engine) broadcast(from core.Party, params protocol.SendParams) (later[[
 	return e.firstStates(receipts), err
 }
 
+// command queues a slash command like a message. With no header before it, anything else would be the person's own prompt.
+func (e *Engine) command(from core.Party, params protocol.CommandParams) (later[protocol.Message], error) {
+	p, err := e.paneFor(params.Pane)
+	if err != nil {
+		return nil, err
+	}
+	line := strings.TrimSpace(core.Clean(params.Command))
+	if !slashCommand.MatchString(line) {
+		return nil, core.Invalid("A command is one line that begins with / and its name, as in /compact. Send other text with `wilco send`.")
+	}
+	m := &mailbox.Message{From: from, Body: line, Command: true}
+	receipts, err := e.sendOnce(protocol.SendParams{}, m, []core.Party{p.party()}, nil)
+	return e.firstState(receipts), err
+}
+
+var slashCommand = regexp.MustCompile(`^/[^\s/\p{Cc}]+( \P{Cc}*)?$`)
+
 // compose returns a new message with no target yet, and the message that it replies to.
 func (e *Engine) compose(from core.Party, params protocol.SendParams) (m, parent *mailbox.Message, err error) {
-	m = &mailbox.Message{From: from, Cause: from.Pane, Body: core.Clean(params.Body), NoSubmit: params.NoSubmit, Now: params.Now}
+	m = &mailbox.Message{From: from, Cause: from.Pane, Body: core.Clean(params.Body), NoSubmit: params.NoSubmit, Now: params.Now, NoAnswer: params.NoAnswer}
 	if params.ReplyTo == "" {
 		return m, nil, nil
 	}

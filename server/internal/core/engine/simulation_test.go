@@ -43,7 +43,7 @@ type simulation struct {
 
 type slot struct{ window, pane, kind string }
 
-var slots = []slot{{"here", "a", "claude"}, {"here", "b", "codex"}, {"there", "c", "claude"}}
+var slots = []slot{{"here", "a", "claude"}, {"here", "b", "codex"}, {"there", "c", "modded"}}
 
 func (s *simulation) Fatalf(format string, args ...any) {
 	s.T.Fatalf("a promise is broken at -sim.from %d: %s\nafter:\n%s", s.seed, fmt.Sprintf(format, args...), strings.Join(s.story, "\n"))
@@ -288,8 +288,17 @@ func (s *simulation) clearEveryHold() {
 			a.swallow, a.slowHook, a.menu, a.completing, a.dialog, a.answer = 0, false, false, false, "", nil
 			a.endTurn(protocol.OutcomeEnded, "reply")
 			a.keyAtOnce(s.now, false, func() { a.composer = nil })
+			s.releaseAll(s.window(at.window))
 		}
 		s.pass(15 * time.Second)
+	}
+}
+
+func (s *simulation) releaseAll(w *window) {
+	for _, m := range w.disk.all() {
+		if m.Wait.Hold == protocol.HoldInterrupted && !m.Outbound() {
+			begin(w, "", protocol.MessageRelease, protocol.IDParams{ID: m.ID})
+		}
 	}
 }
 
@@ -316,7 +325,12 @@ func (s *simulation) checkPastes(w *window) {
 		for _, id := range a.pasted {
 			m := w.disk.messages[id]
 			line := fmt.Sprint(m.From.Window, m.Notice, w.disk.firstTarget[id])
-			if id == last[line] || id < last[line] && m.Notice != protocol.NoticeTask {
+			// An interrupt drops what was handed over, and sends what was typed after it.
+			overtaken := m.Notice == protocol.NoticeTask || slices.Contains(a.gaveBack, id) && w.disk.messages[last[line]] != nil && w.disk.messages[last[line]].NoSubmit
+			if overtaken && id < last[line] {
+				continue
+			}
+			if id <= last[line] {
 				s.Fatalf("%s was typed after %s: %v", id, last[line], a.pasted)
 			}
 			last[line] = id

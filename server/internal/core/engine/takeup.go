@@ -11,7 +11,7 @@ func (e *Engine) beginTakingUp(p *pane) {
 	p.run, p.takingUp = p.Run, true
 	e.follow(p, evidence.Traits{Title: p.Name})
 	for _, m := range typed {
-		p.evidence.Restore(e.now, m.ID, "", m.Delivery) // That keeps it open.
+		p.evidence.Restore(e.now, m.ID, evidence.Text{}, m.Delivery) // That keeps it open.
 	}
 	e.emit(TakeUp{p.Pane, ids})
 }
@@ -43,7 +43,7 @@ func (t TakenUp) apply(e *Engine) {
 		case m.Pending() && !written:
 			m.Requeue(e.now)
 		default:
-			earlier = append(earlier, t.Trail.Earlier(m, t.Input))
+			earlier = append(earlier, t.Trail.Earlier(m, t.Traits, t.Input))
 		}
 	}
 	p.evidence.CatchUp(e.now, earlier, e.clipped(t.Facts))

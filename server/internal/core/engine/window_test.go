@@ -12,6 +12,8 @@ import (
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/core/mailbox"
+	"wilco/server/internal/core/prompt"
 	"wilco/server/internal/core/typist"
 )
 
@@ -182,7 +184,7 @@ func (w *window) step() bool {
 
 func (a *fakeAgent) look(fresh bool) engine.Event {
 	a.redrawn = false
-	return engine.Saw{Run: a.run, Sight: typist.Sight{View: a.view(), Input: a.input, Pastes: true, Fresh: fresh}}
+	return engine.Saw{Run: a.run, Sight: typist.Sight{View: a.view(), Input: a.input, Pastes: true, Fresh: fresh, Channel: a.channel(), Prompt: a.prompt()}}
 }
 
 var errKilled = errors.New("killed")
@@ -267,6 +269,14 @@ func (w *window) write(all []engine.Keys) (events []engine.Event) {
 		if id := idIn(keys.Paste); id != "" {
 			w.checkPaste(a, id, keys.Paste)
 		}
+		if m := keys.Message; m != nil {
+			w.checkPaste(a, m.ID, m.Text)
+			a.hand(*m)
+		}
+		if a.dropsKeys = a.dropsKeys || keys.DropKeys; keys.Step.Kind == typist.Answered {
+			a.answerKey(keys.Press[0])
+			continue
+		}
 		if keys.Paste != "" {
 			a.paste(keys.Paste)
 		}
@@ -320,16 +330,16 @@ func (w *window) answer(question engine.Question) (any, error) {
 		if a := w.agents[q.Pane.ID]; a != nil {
 			return a.toTheEnd(a.transcript), nil
 		}
-	case engine.Routes:
-		var routes [][]engine.Route
+	case engine.Carries:
 		for i, run := range q.Runs {
-			route := engine.Route{Name: protocol.RouteTyped}
-			if w.agentOf(run).traits.Title == "Fussy" && len(q.Messages[i].Envelope()) > 60 {
-				route.Refusal = core.OverLimit("That is more than Fussy takes as text.")
+			if _, err := w.composerRoute(run, q.Messages[i]); err != nil {
+				return nil, err
 			}
-			routes = append(routes, []engine.Route{route})
 		}
-		return routes, nil
+	case engine.ComposerRoute:
+		return w.composerRoute(q.Run, q.Message)
+	case engine.PlanAnswer:
+		return prompt.Plan{Moves: []prompt.Move{{Key: []string{"y", "n"}[q.Answers[0].Options[0]]}}}, nil
 	case engine.RealPath:
 		return q.Path, nil
 	}
@@ -337,6 +347,13 @@ func (w *window) answer(question engine.Question) (any, error) {
 		return w.disk.answer(question)
 	}
 	return nil, nil
+}
+
+func (w *window) composerRoute(run engine.RunID, m *mailbox.Message) (protocol.Route, error) {
+	if traits := w.agentOf(run).traits; traits.Title == "Fussy" && len(m.Text(protocol.RouteTyped, traits).Given) > 60 {
+		return "", core.OverLimit("That is more than Fussy takes as text.")
+	}
+	return protocol.RouteTyped, nil
 }
 
 func (w *window) launch(q engine.Launch) engine.Launched {
@@ -348,7 +365,7 @@ func (w *window) launch(q engine.Launch) engine.Launched {
 	if a.pane = q.Pane.ID; a.pane == "" {
 		a.pane = "p:" + string(a.run)
 	}
-	a.launched = q.Pane
+	a.launched, a.world = q.Pane, w.world
 	a.launched.ID = a.pane
 	a.offence = func(format string, args ...any) { w.t.Fatalf("in "+q.Pane.Name+": "+format, args...) }
 	w.ran = append(w.ran, a)
@@ -433,7 +450,7 @@ func (w *window) start(name, kind string, a *fakeAgent) error {
 	switch w.nextAgent = a; {
 	case w.pane(name).Agent == "shell":
 		shell := w.agent(name)
-		a.run, a.pane, a.offence, a.redrawn = shell.run, shell.pane, shell.offence, true
+		a.run, a.pane, a.offence, a.world, a.redrawn = shell.run, shell.pane, shell.offence, shell.world, true
 		*shell = *a
 		w.apply(engine.InFront{Run: a.run, Agent: kind, Traits: a.traits})
 	case w.pane(name).Agent == kind:
@@ -446,6 +463,7 @@ func (w *window) start(name, kind string, a *fakeAgent) error {
 
 var kinds = map[string]evidence.Traits{
 	"claude":  {Title: "Claude", QueuesInput: true, RecordsQueue: true, AnswersQuestions: true, StashKey: "ctrl+s", ClearKeys: []string{"ctrl+u"}},
+	"modded":  {Title: "Modded", QueuesInput: true, RecordsQueue: true, StashKey: "ctrl+s", ClearKeys: []string{"ctrl+u"}},
 	"codex":   {Title: "Codex", NowKey: "tab", ClearKeys: []string{"ctrl+u"}},
 	"fussy":   {Title: "Fussy", PutsBack: true},
 	"tooled":  {Title: "Tooled", RecordsTools: true},

@@ -75,7 +75,8 @@ func (w *world) settle() {
 		}
 		busy = w.carry()
 		for _, win := range w.windows {
-			busy = win.step() || busy
+			before := w.now
+			busy = win.step() || busy || w.now != before
 		}
 	}
 }

@@ -30,7 +30,9 @@ type Agent struct {
 	unwritten bool   // a turn has begun whose end they lack
 	keysAtEnd uint64 // the count of the person's keys at the last end, which tells their next turn from a late redraw
 	failure   string // the last error of this turn
-	complete  bool   // the agent has ended, and they have been read to the end
+	// When it last took any prompt, took one that is no message, and gave a message back.
+	takenAt, promptedAt, gaveBackAt time.Time
+	complete                        bool // the agent has ended, and they have been read to the end
 }
 
 // NewAgent follows an agent that is starting.
@@ -40,14 +42,14 @@ func NewAgent(now time.Time, traits Traits) *Agent {
 }
 
 // Typed begins on a message that is being pasted as text.
-func (a *Agent) Typed(id, text string) *Message {
-	a.latest = a.follow(&Message{id: id, text: squash(text)})
+func (a *Agent) Typed(id string, text Text) *Message {
+	a.latest = a.follow(newMessage(id, text))
 	return a.latest
 }
 
 // Fetched begins on a message that the agent took from its inbox.
 func (a *Agent) Fetched(now time.Time, id string) *Message {
-	m := a.follow(&Message{id: id, startedBy: protocol.SourceInbox, inTurn: true, sawWork: true})
+	m := a.follow(&Message{sent: sent{id: id}, startedBy: protocol.SourceInbox, inTurn: true, sawWork: true})
 	m.note(now, protocol.SourceInbox, "the agent took it with its inbox tool")
 	return m
 }

@@ -31,7 +31,7 @@ func newStory() *story {
 	s := &story{now: time.Date(2026, 1, 1, 9, 0, 0, 0, time.UTC)}
 	s.agent = evidence.NewAgent(s.now, evidence.Traits{Title: "Agent", RecordsQueue: true})
 	s.shows(idle, "")
-	s.message = s.agent.Typed(id, text)
+	s.message = s.agent.Typed(id, evidence.Text{Given: text})
 	return s
 }
 

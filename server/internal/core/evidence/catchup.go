@@ -16,10 +16,10 @@ const (
 )
 
 // Restore takes up a message that an earlier server typed. Its checkpoint is the receipt that it last had, if any.
-func (a *Agent) Restore(now time.Time, id, text string, checkpoint *protocol.Delivery) *Message {
-	m := a.follow(&Message{id: id, text: squash(text)})
-	if checkpoint != nil {
-		m.evidence, m.asked = checkpoint.Evidence, checkpoint.State == protocol.ReceivedNotStarted
+func (a *Agent) Restore(now time.Time, id string, text Text, checkpoint *protocol.Delivery) *Message {
+	m := a.follow(newMessage(id, text))
+	if m.asked = m.command; checkpoint != nil { // No record would show that a command had run.
+		m.evidence, m.asked = checkpoint.Evidence, m.asked || checkpoint.State == protocol.ReceivedNotStarted
 		if checkpoint.State == protocol.ReceivedAndStarted {
 			m.startedBy = protocol.SourceWilco
 		}
@@ -30,13 +30,16 @@ func (a *Agent) Restore(now time.Time, id, text string, checkpoint *protocol.Del
 
 // Earlier is a message that an earlier server typed into an agent that has outlived it.
 type Earlier struct {
-	ID, Text   string
+	ID         string
+	Text       Text
 	Checkpoint *protocol.Delivery
 	// Latest marks the last one that was pasted.
 	Latest bool
 	// EnteredAt is when Enter was last pressed on it, if it was. Touched reports keys of the person's since our last.
 	EnteredAt time.Time
 	Touched   bool
+	// HandedAt is when it went in by the agent's own channel, if it did.
+	HandedAt time.Time
 }
 
 // CatchUp takes in such messages, and all that the agent has written down since it started. A [Agent.See] has to follow.
@@ -74,7 +77,9 @@ func (a *Agent) CatchUp(now time.Time, earlier []Earlier, facts []Fact) {
 func (a *Agent) resume(now time.Time, e Earlier) {
 	m, entered := a.Restore(now, e.ID, e.Text, e.Checkpoint), !e.EnteredAt.IsZero()
 	m.resumed, m.touched, m.unwatched = true, e.Touched, e.Touched && entered
-	if e.Latest {
+	if m.handedAt = e.HandedAt; !e.HandedAt.IsZero() {
+		m.echoed, m.enteredAt, m.touched = true, e.HandedAt, false
+	} else if e.Latest {
 		a.latest = m
 	}
 	switch was := e.Checkpoint; {

@@ -40,6 +40,8 @@ var (
 		"A hook, the transcript or the history has this message's id, but nothing shows it taken into a turn.")
 	leftComposer = conclude(protocol.ReceivedNotStarted, "Submitted to {agent}. No sign of work on it yet.", adviceCheck,
 		"The text has just left the composer, and nothing shows it taken into a turn.")
+	commandTaken = conclude(protocol.ReceivedNotStarted, "{agent} took the command.", "Its result is in the terminal.",
+		"The command left the composer after Enter. No record says what came of it.")
 
 	inComposer = conclude(protocol.NeedsEnter, "In {agent}'s composer, not submitted.", "Submit it.",
 		"The composer holds this message and nothing else.")
@@ -57,6 +59,8 @@ var (
 		"The message was seen to arrive, but the agent came to rest with no sign of having taken it.")
 	noEcho = conclude(protocol.Unknown, "Pasted, but never seen in {agent}'s composer.", adviceLook,
 		"The paste was written, and neither the screen nor any record has shown it.")
+	unacknowledged = conclude(protocol.Unknown, "Handed to {agent}, with no sign that it has it.", adviceLook,
+		"The text was written to the agent's own channel, and neither the screen nor any record has shown it.")
 	perhapsErased = conclude(protocol.Unknown, "It left {agent}'s composer, with no sign that it was submitted.", adviceCheck,
 		"The text left the composer on a key other than Enter, and the agent's records may still say more.")
 	unproven = conclude(protocol.Unknown, "Submitted to {agent}, with no evidence of what became of it.", adviceLook,

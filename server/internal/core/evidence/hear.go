@@ -17,7 +17,14 @@ func (a *Agent) Hear(now time.Time, fact Fact) {
 	case Submitted:
 		a.awaiting = true
 	case Enqueued:
-		a.awaiting, a.backlog = false, append(a.backlog, promptKey(fact.Text))
+		key := promptKey(fact.Text)
+		if key == "" {
+			key = a.unnamed(cmp.Or(fact.At, now), fact)
+		}
+		a.awaiting, a.backlog = false, append(a.backlog, key)
+	case Dropped, Declined, Blocked:
+		a.giveBack(cmp.Or(fact.At, now), fact)
+		return
 	case Dequeued, Recalled:
 		a.dequeue(now, fact)
 	case Taken, AnswerTaken:
@@ -83,6 +90,7 @@ func (a *Agent) take(now time.Time, fact Fact) {
 		}
 	}
 	for _, m := range a.messages {
+		m.next = false
 		m.leftBehind = m.leftBehind || a.switched && m.inTurn && m.startedBy != protocol.SourceScreen
 	}
 	// A header in the middle of a line may be a quotation, so it is no start. But the model may have heard that message.
@@ -91,16 +99,19 @@ func (a *Agent) take(now time.Time, fact Fact) {
 			m.asked = m.asked || strings.Contains(fact.Text, "id: "+m.id)
 		}
 	}
+	if a.takenAt = cmp.Or(fact.At, now); !strings.Contains(fact.Text, "[Wilco") {
+		a.promptedAt = a.takenAt
+	}
 	a.unwritten = true
 	a.inTurn, a.awaiting, a.switched, a.reply, a.failure = true, false, false, "", ""
 
 	for m, heard := range a.named(fact.Text) {
 		a.backlog = slices.DeleteFunc(a.backlog, func(key string) bool { return key == m.id })
 		m.note(now, fact.Source, fact.Detail)
-		heard = squash(heard)
-		m.moved, m.altered = true, !strings.HasPrefix(heard, m.text)
+		altered, short := m.compare(heard)
+		m.moved, m.altered, m.givenBack = true, altered, nil
 		// A person may cut a message short on purpose. An agent that does so has not got it.
-		if m.partial = m.altered && len(heard) < len(m.text) && !m.touched; m.partial {
+		if m.partial = short && !m.touched; m.partial {
 			m.startedBy, m.inTurn = "", false
 			continue
 		}

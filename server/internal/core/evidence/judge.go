@@ -50,10 +50,13 @@ func (a *Agent) weigh(clock *core.Clock, patience time.Duration, m *Message) (f 
 		return m.start(), 0
 	case m.partial:
 		return takenInPart, 0
+	case m.command && m.moved && !m.InComposer() && !m.erased:
+		return commandTaken, 0
 	case exited && m.InComposer() && !m.submitted && !a.input.Entered:
 		return diedInComposer, 0
 	case exited:
 		return agentEnded, 0
+	case m.next:
 	case recorded >= 0:
 		return queueRecorded, recorded
 	case m.listed && m.mention != nil:
@@ -74,6 +77,8 @@ func (a *Agent) weighAbsence(clock *core.Clock, patience time.Duration, m *Messa
 		return arrived
 	case named:
 		return arrivedThenNothing
+	case m.tracedAt.IsZero() && !m.handedAt.IsZero():
+		return unacknowledged
 	case m.tracedAt.IsZero():
 		return noEcho
 	case m.erased && clock.Before(m.tracedAt.Add(patience)):

@@ -25,9 +25,14 @@ const (
 
 // Message is the evidence on one message since it went in.
 type Message struct {
-	id       string
-	text     string // squashed
+	sent
 	evidence []protocol.Evidence
+
+	// By the agent's own channel.
+	handedAt  time.Time
+	enqueued  bool // no later record of the agent's queue is about it
+	next      bool // nothing was before it, so it only passes through that queue
+	givenBack *GivenBack
 
 	// In the composer.
 	presence presence
@@ -81,6 +86,9 @@ func (m *Message) Touched() bool { return m.touched }
 
 // Moved reports that the last Enter had an effect, even if the text has come back since.
 func (m *Message) Moved() bool { return m.moved }
+
+// GivenBack returns the agent's word that it does not have the message, or nil.
+func (m *Message) GivenBack() *GivenBack { return m.givenBack }
 
 // OpenedTurn reports that the message began the turn that is running.
 func (m *Message) OpenedTurn() bool { return m.opener && m.started() && m.turn == nil }

@@ -155,6 +155,12 @@ const (
 	Dequeued FactKind = "dequeued"
 	// Recalled: the prompt went from that queue back into the composer.
 	Recalled FactKind = "recalled"
+	// Dropped: the agent gave back a message that it was handed, because a person has interrupted it.
+	Dropped FactKind = "dropped"
+	// Declined: it would not take such a message, which may go in by another route.
+	Declined FactKind = "declined"
+	// Blocked: a hook or a rule of the person's keeps such a message from the model.
+	Blocked FactKind = "blocked"
 	// Taken: the prompt became part of a turn, so the model hears it.
 	Taken FactKind = "taken"
 	// AnswerTaken: the text became the answer to a question dialog.
@@ -196,6 +202,11 @@ type Traits struct {
 	AnswersQuestions bool
 	// AnswerPause is how long a question that has just opened may ignore a paste.
 	AnswerPause time.Duration
+	// CommandEnd follows a slash command, and closes its list of completions.
+	CommandEnd string
+	// PartMention, with a number after it, has the agent attach that part of an enclosure. It takes PartBytes of each, if that is set.
+	PartMention string
+	PartBytes   int
 	// StashKey sets a draft aside whole; the agent brings it back after the next submit.
 	StashKey string
 	// EditorKey has the agent hand its draft to an external editor, and take back what that leaves.

@@ -100,7 +100,7 @@ func (a *Agent) place(now time.Time, m *Message, p presence) {
 		return // A copy that the person recalled from history.
 	case arrived && (m.echoed || m.started()):
 		*m = Message{
-			id: m.id, text: m.text, evidence: m.evidence, standIn: m.standIn,
+			sent: m.sent, evidence: m.evidence, standIn: m.standIn,
 			echoed: true, touched: m.touched, returned: true, moved: true, asked: m.asked || m.started() || m.partial,
 		}
 		m.note(now, protocol.SourceScreen, "back in the composer")

@@ -8,27 +8,28 @@ import (
 
 // holdWords gives each hold its opening words, and the advice for it.
 var holdWords = map[protocol.Hold]struct{ label, advice string }{
-	protocol.HoldPaused:     {"Paused", "It goes in once delivery resumes. Do not resend."},
-	protocol.HoldLoop:       {"Held as a loop", "A person has to let it go on, or withdraw it. Do not resend."},
-	protocol.HoldRate:       {"Held by the rate guard", "It goes in by itself."},
-	protocol.HoldBehind:     {"In line", "It goes in by itself. Do not resend."},
-	protocol.HoldGone:       {"No agent", "It goes in when a pane of that name is running again. Do not resend."},
-	protocol.HoldStarting:   {"Waiting for the agent", "It goes in by itself. Do not resend."},
-	protocol.HoldNotReady:   {"Not ready", "It goes in once the agent is at its prompt. Do not resend."},
-	protocol.HoldBusy:       {"The agent is busy", "It goes in once that is over. Do not resend."},
-	protocol.HoldTyping:     {"Waiting for a person", "It goes in after they finish. Do not resend."},
-	protocol.HoldComposer:   {"Waiting for the composer", "It goes in once the composer is free. Do not resend."},
-	protocol.HoldMidTurn:    {"Waiting for the turn to end", "It goes in by itself. Do not resend."},
-	protocol.HoldSettling:   {"Settling", "It goes in by itself. Do not resend."},
-	protocol.HoldRemoteAck:  {"Waiting for the other window", "It goes in by itself, or you are told that it failed. Do not resend."},
-	protocol.HoldCancelling: {"Withdrawing", "Wait for the other window's answer: it may have gone in already."},
+	protocol.HoldPaused:      {"Paused", "It goes in once delivery resumes. Do not resend."},
+	protocol.HoldLoop:        {"Held as a loop", "A person has to let it go on, or withdraw it. Do not resend."},
+	protocol.HoldRate:        {"Held by the rate guard", "It goes in by itself."},
+	protocol.HoldBehind:      {"In line", "It goes in by itself. Do not resend."},
+	protocol.HoldInterrupted: {"Held after an interrupt", "It goes in after their next prompt, or when they let it go on. Do not resend."},
+	protocol.HoldGone:        {"No agent", "It goes in when a pane of that name is running again. Do not resend."},
+	protocol.HoldStarting:    {"Waiting for the agent", "It goes in by itself. Do not resend."},
+	protocol.HoldNotReady:    {"Not ready", "It goes in once the agent is at its prompt. Do not resend."},
+	protocol.HoldBusy:        {"The agent is busy", "It goes in once that is over. Do not resend."},
+	protocol.HoldTyping:      {"Waiting for a person", "It goes in after they finish. Do not resend."},
+	protocol.HoldComposer:    {"Waiting for the composer", "It goes in once the composer is free. Do not resend."},
+	protocol.HoldMidTurn:     {"Waiting for the turn to end", "It goes in by itself. Do not resend."},
+	protocol.HoldSettling:    {"Settling", "It goes in by itself. Do not resend."},
+	protocol.HoldRemoteAck:   {"Waiting for the other window", "It goes in by itself, or you are told that it failed. Do not resend."},
+	protocol.HoldCancelling:  {"Withdrawing", "Wait for the other window's answer: it may have gone in already."},
 }
 
 // Describe returns the message as clients see it. The result shares nothing that will change.
 func (m *Message) Describe() protocol.Message {
 	out := protocol.Message{
 		ID: m.ID, Seq: m.Seq, Rev: m.Rev, From: m.From.Name, To: m.To.Name, Body: m.Body, Erased: m.Erased, CreatedAt: m.CreatedAt,
-		Notice: m.Notice, ReplyTo: m.ReplyTo, Thread: m.Thread, Task: m.Task,
+		Notice: m.Notice, Command: m.Command, ReplyTo: m.ReplyTo, Thread: m.Thread, Task: m.Task,
 		Status: m.Status, Reason: m.Reason, Route: m.Route, Turn: m.Turn,
 		Summary: m.summary(), Advice: m.advice(), Actions: m.actions(),
 		Attention: m.needsPerson(), Finished: m.Finished(), Timeline: m.Timeline,
@@ -89,6 +90,8 @@ func (m *Message) summary() string {
 		return "Accepted."
 	case m.Queued():
 		return fmt.Sprintf("%s: %s.", holdWords[m.Wait.Hold].label, m.Wait.words())
+	case m.Status == protocol.StatusDelivering && m.Route == protocol.RouteNative:
+		return "Being handed to " + m.To.Name + "."
 	case m.Status == protocol.StatusDelivering:
 		return "Being typed into " + m.To.Name + "."
 	case m.Delivery != nil:
@@ -107,7 +110,7 @@ func (m *Message) advice() string {
 		return "It has been resent as a new message."
 	case m.Outbound() && m.Is(protocol.NeedsEnter):
 		return "Submit it in the other window."
-	case m.Is(protocol.QueuedBehind, protocol.ReceivedNotStarted):
+	case m.Is(protocol.QueuedBehind, protocol.ReceivedNotStarted) && !m.Command:
 		return m.Delivery.Advice + " Do not resend."
 	case m.Delivery != nil:
 		return m.Delivery.Advice

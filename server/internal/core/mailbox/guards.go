@@ -33,7 +33,7 @@ func (b *Mailbox) Duplicate(m *Message) *Message {
 	})
 }
 
-// SameText ignores white space at the ends, which is not typed.
+// SameText ignores white space at the ends, such as the line end that a pipe adds.
 func (m *Message) SameText(other *Message) bool {
 	return strings.TrimSpace(m.Body) == strings.TrimSpace(other.Body)
 }

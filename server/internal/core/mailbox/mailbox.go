@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"wilco/protocol"
 	"wilco/server/internal/config"
@@ -50,6 +51,16 @@ func (b *Mailbox) In(state protocol.DeliveryState) *Message {
 	return b.first(func(m *Message) bool { return m.Is(state) })
 }
 
+// GoOn ends the wait of the messages that the agent gave back before a time.
+func (b *Mailbox) GoOn(before time.Time) {
+	for _, m := range b.Messages {
+		if !m.DroppedAt.IsZero() && !m.DroppedAt.After(before) {
+			m.DroppedAt = time.Time{}
+			m.Mark(Unsaved)
+		}
+	}
+}
+
 // NoticeOf returns the notice about a task that has not gone in yet, or nil.
 func (b *Mailbox) NoticeOf(task string) *Message {
 	return b.first(func(m *Message) bool { return m.Queued() && m.Notice == protocol.NoticeTask && m.Task == task })
@@ -89,6 +100,8 @@ func (b *Mailbox) Line(clock *core.Clock, guards config.Guards, paused Wait) (li
 			w.Ahead = ahead
 		case !w.Passed && ahead > 0:
 			w.Wait = Wait{Hold: protocol.HoldBehind, Detail: "earlier messages go in first", Ahead: ahead}
+		case !w.Passed && !m.DroppedAt.IsZero():
+			w.Wait = Wait{Hold: protocol.HoldInterrupted, Detail: "a person has interrupted the agent, which gave the message back", Remedy: protocol.ActionRelease}
 		}
 		if line = append(line, w); !w.Passed {
 			ahead++

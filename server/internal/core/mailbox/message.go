@@ -17,9 +17,11 @@ type Message struct {
 	Body      string
 	Erased    bool
 
-	ReplyTo, Thread, Task string
-	NoSubmit, Now         bool
-	Notice                protocol.Notice
+	ReplyTo, Thread, Task   string
+	NoSubmit, Now, NoAnswer bool
+	// Command marks a slash command, which no model is to hear as a prompt.
+	Command bool
+	Notice  protocol.Notice
 	// About is the message that a still-held notice is about.
 	About string
 
@@ -29,6 +31,9 @@ type Message struct {
 	Hops int
 	// NotBefore is when the rate guard lets a notice through.
 	NotBefore time.Time
+
+	// DroppedAt is when the agent gave it back after an interrupt, for as long as it waits because of that.
+	DroppedAt time.Time
 
 	// Noticed is the hold that the sender's one still-held notice named.
 	Noticed protocol.Hold
@@ -82,8 +87,11 @@ func (m *Message) Pending() bool { return m.Queued() || m.Status == protocol.Sta
 
 // OnItsWay reports that a second copy would be a duplicate.
 func (m *Message) OnItsWay() bool {
-	return m.Pending() || m.Is(protocol.QueuedBehind, protocol.ReceivedNotStarted, protocol.NeedsEnter)
+	return m.Pending() || m.Is(protocol.QueuedBehind, protocol.ReceivedNotStarted, protocol.NeedsEnter) && !m.Entered()
 }
+
+// Entered reports a command that the agent has taken. No record says more of one.
+func (m *Message) Entered() bool { return m.Command && m.Is(protocol.ReceivedNotStarted) }
 
 // Started reports that the agent took the message into a turn.
 func (m *Message) Started() bool { return m.Is(protocol.ReceivedAndStarted) }
@@ -118,6 +126,16 @@ func (m *Message) LastChange() time.Time {
 	return m.CreatedAt
 }
 
+// AttemptedAt is when the last attempt on the message began.
+func (m *Message) AttemptedAt() time.Time {
+	for _, change := range slices.Backward(m.Timeline) {
+		if change.State == string(protocol.StatusDelivering) {
+			return change.At
+		}
+	}
+	return m.CreatedAt
+}
+
 // Size counts the bytes of the message's texts.
 func (m *Message) Size() int {
 	if m.Turn != nil {
@@ -140,7 +158,7 @@ func (m *Message) Copy() (*Message, error) {
 	}
 	return &Message{
 		From: m.From, To: m.To, Body: m.Body, Cause: m.From.Pane,
-		ReplyTo: m.ReplyTo, Thread: m.Thread, Task: m.Task, Now: m.Now, NoSubmit: m.NoSubmit,
+		ReplyTo: m.ReplyTo, Thread: m.Thread, Task: m.Task, Now: m.Now, NoSubmit: m.NoSubmit, NoAnswer: m.NoAnswer, Command: m.Command,
 	}, nil
 }
 

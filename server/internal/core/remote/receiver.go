@@ -12,7 +12,7 @@ import (
 func Offered(window, address string, offer protocol.Offer) *mailbox.Message {
 	return &mailbox.Message{
 		ID: offer.ID, From: core.Party{Window: window, Pane: offer.FromPane, Name: address + "/" + offer.From}, Body: core.Clean(offer.Body),
-		NoSubmit: offer.NoSubmit, Now: offer.Now, ReplyTo: offer.ReplyTo, Thread: offer.Thread, Hops: offer.Hops,
+		NoSubmit: offer.NoSubmit, Now: offer.Now, NoAnswer: offer.NoAnswer, ReplyTo: offer.ReplyTo, Thread: offer.Thread, Hops: offer.Hops,
 		Link: mailbox.Link{Expires: offer.Expires},
 	}
 }

@@ -34,7 +34,7 @@ func (x *Exchange) Offer(clock *core.Clock, box *mailbox.Mailbox) {
 func (x *Exchange) offer(m *mailbox.Message, expires time.Time) {
 	x.post(m.To.Window, protocol.Packet{Offer: &protocol.Offer{
 		ID: m.ID, From: m.From.Name, FromPane: m.From.Pane, To: m.To.OwnName(), ToPane: m.To.Pane, Body: m.Body,
-		NoSubmit: m.NoSubmit, Now: m.Now, ReplyTo: m.ReplyTo, Thread: m.Thread, Hops: m.Hops, Expires: expires,
+		NoSubmit: m.NoSubmit, Now: m.Now, NoAnswer: m.NoAnswer, ReplyTo: m.ReplyTo, Thread: m.Thread, Hops: m.Hops, Expires: expires,
 	}})
 }
 

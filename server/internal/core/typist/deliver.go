@@ -9,7 +9,7 @@ import (
 	"wilco/server/internal/core/mailbox"
 )
 
-// Deliver begins to type a message for which there is no hold.
+// Deliver begins on a message for which there is no hold, by the route that it has been given.
 func (t *Typist) Deliver(m *mailbox.Message) {
 	j := t.begin(m)
 	j.then(j.checkAgain, j.echoTime())
@@ -30,6 +30,10 @@ func (j *job) checkAgain() {
 		j.then(j.awaitAnything, j.keyTime())
 	case wait.Hold != "":
 		j.end(core.WrongState("%s's screen has changed: %s.", j.Name, wait.Detail))
+	case (j.msg.Route == protocol.RouteNative) != j.Hands(j.msg):
+		j.end(core.WrongState("%s's channel has changed.", j.Name))
+	case j.msg.Route == protocol.RouteNative:
+		j.hand()
 	case j.composer().Text != "":
 		j.stashed, j.out.Step = true, Step{Stashed, j.msg.ID}
 		j.press(j.keysFor(j.traits.StashKey))
@@ -41,10 +45,10 @@ func (j *job) checkAgain() {
 }
 
 func (j *job) pasteMessage(kind StepKind) {
-	text := j.msg.Envelope()
+	text := j.msg.Text(j.msg.Route, j.traits)
 	j.agent.Typed(j.msg.ID, text)
-	j.withheld, j.out.Step = "", Step{kind, j.msg.ID}
-	j.paste(text)
+	j.withheld, j.out.Step, j.out.Enclosure = "", Step{kind, j.msg.ID}, text.Enclosure
+	j.paste(text.Given)
 }
 
 func (j *job) awaitStash() {
@@ -114,7 +118,9 @@ func (j *job) enter() {
 	default:
 		if j.msg != nil {
 			j.evidence().Entering(j.clock.Now)
-			j.withheld, j.out.Step = "", Step{Entered, j.msg.ID}
+			if j.withheld, j.out.Step = "", (Step{Entered, j.msg.ID}); j.msg.Command {
+				j.commandAt = j.clock.Now
+			}
 		}
 		if j.composer().Stashed {
 			j.retries = 0 // If the first Enter is only slow, a second would submit the draft that comes back.

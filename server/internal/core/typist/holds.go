@@ -15,11 +15,14 @@ import (
 // The same function permits the typing, so no wait is without a name.
 func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 	view, stuck, answering := t.sight.View, t.box.In(protocol.NeedsEnter), t.answers(m)
+	typed := !t.Hands(m)
 	switch {
 	case t.JustSubmitted():
 		return hold(protocol.HoldBehind, "", "the message before it has only just gone in")
 	case view.Activity == protocol.ActivityStarting:
 		return hold(protocol.HoldStarting, "", t.Name+" is still starting")
+	case t.sight.Connecting && !t.blocked():
+		return hold(protocol.HoldStarting, "", t.Name+" is still connecting to Wilco")
 	case t.traits.Shell && t.sight.Program != "":
 		return hold(protocol.HoldNotReady, protocol.ActionShow, fmt.Sprintf("%s is in front in %s, and Wilco cannot see an agent through it", t.sight.Program, t.Name))
 	case t.traits.Shell:
@@ -28,11 +31,11 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 		return t.notReady(" has not responded since the last paste")
 	case view.Activity == protocol.ActivityUnknown:
 		return t.notReady(" shows a screen that Wilco does not know")
-	case t.blocked() && !answering:
+	case t.blocked() && (!answering || typed && (t.sight.Channel != 0 && !m.NoSubmit || view.Dialog != evidence.Question)): // A question can drop a paste.
 		return hold(protocol.HoldBusy, protocol.ActionShow, string(view.Dialog))
-	case !t.sight.Pastes || !view.Composer.Visible:
+	case !t.sight.Pastes || !view.Composer.Visible && (typed || !answering):
 		return t.notReady(" shows no composer")
-	case t.keysFor("enter") == nil && !m.NoSubmit:
+	case typed && t.keysFor("enter") == nil && !m.NoSubmit:
 		return hold(protocol.HoldNotReady, protocol.ActionShow, t.noKey("submits"))
 	case t.Typing():
 		return hold(protocol.HoldTyping, "", "someone is typing in "+t.Name)
@@ -42,12 +45,14 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 		return hold(protocol.HoldComposer, protocol.ActionShow, "message "+stuck.ID+" is in the composer, waiting for Enter")
 	case view.Composer.Text == "" && t.undrawn():
 		return hold(protocol.HoldNotReady, protocol.ActionShow, t.Name+hasNotShown)
-	case view.Composer.Text != "" && !t.canStash(m):
+	case typed && view.Composer.Text != "" && !t.canStash(m):
 		return hold(protocol.HoldComposer, protocol.ActionSetDraftAside, "a draft is in the composer")
 	case answering:
-	case !view.Composer.Focused:
+	case typed && !view.Composer.Focused:
 		return hold(protocol.HoldBusy, protocol.ActionShow, "something other than the composer has the focus")
-	case t.traits.QueuesInput, m.Now && t.submitKeys() != nil:
+	case t.clock.Before(t.commandAt.Add(t.settings.Holds.Settling.Duration)):
+		return hold(protocol.HoldSettling, "", "a command has only just gone into "+t.Name)
+	case t.traits.QueuesInput, m.Now && (!typed || t.submitKeys() != nil):
 	case view.Activity == protocol.ActivityWorking:
 		return hold(protocol.HoldMidTurn, "", t.Name+" is in a turn")
 	case t.clock.Before(t.restedAt.Add(t.settings.Holds.Settling.Duration)):
@@ -76,11 +81,12 @@ func (t *Typist) JustSubmitted() bool {
 
 // answers reports an open question dialog to which the message may be the free-text answer.
 func (t *Typist) answers(m *mailbox.Message) bool {
-	if t.sight.View.Dialog != evidence.Question || !t.traits.AnswersQuestions || m.Notice != "" {
+	hooked := t.questionHook() != 0
+	if t.sight.View.Dialog != evidence.Question && !hooked || !t.traits.AnswersQuestions || m.Notice != "" || m.NoAnswer || m.Command {
 		return false
 	}
 	// Which key submits a dialog's field is not known once the composer's has changed.
-	if _, changed := t.sight.View.Keys.Instead["enter"]; changed || t.clock.Before(t.agent.Since().Add(t.traits.AnswerPause)) {
+	if _, changed := t.sight.View.Keys.Instead["enter"]; !hooked && (changed || t.clock.Before(t.agent.Since().Add(t.traits.AnswerPause))) {
 		return false
 	}
 	switch t.settings.Holds.OnQuestion {

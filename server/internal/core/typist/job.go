@@ -36,6 +36,8 @@ type job struct {
 	// sawDialog and beforeDialog tell how a dialog fell between the paste and its echo.
 	sawDialog, beforeDialog bool
 
+	answering
+
 	// undo is how things stood at the look that our last keys rest on.
 	undo *undo
 }
@@ -109,6 +111,9 @@ func (j *job) press(keys []string) { j.out.Press, j.sight.Fresh, j.drawn = keys,
 func (j *job) paste(text string) { j.out.Paste, j.sight.Fresh, j.drawn = text, false, false }
 
 func (j *job) end(err error) {
+	if err != nil && j.begun {
+		err = ErrNotTaken
+	}
 	done := &Outcome{Message: j.msg, Err: err, Restored: j.restoring != "" && err == nil}
 	if j.msg != nil && j.msg.Pending() && j.evidence() != nil {
 		if done.Result = mailbox.Uncertain; j.evidence().InComposer() || j.evidence().Moved() {

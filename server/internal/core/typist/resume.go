@@ -25,6 +25,9 @@ const (
 	// PastedAnyway leaves Enter to the person.
 	PastedAnyway StepKind = "pasted-anyway"
 	Entered      StepKind = "entered"
+	// Answered has a prompt's id in place of a message's.
+	Answered   StepKind = "answered"
+	HandedOver StepKind = "handed"
 )
 
 // Written is a step that reached the agent.
@@ -49,11 +52,14 @@ func (trail Trail) Last(id string) (last Written, found bool) {
 }
 
 // Earlier says what the trail adds to a message's receipt.
-func (trail Trail) Earlier(m *mailbox.Message, input evidence.Input) evidence.Earlier {
+func (trail Trail) Earlier(m *mailbox.Message, traits evidence.Traits, input evidence.Input) evidence.Earlier {
 	last, found := trail.Last(m.ID)
-	e := evidence.Earlier{ID: m.ID, Text: m.Envelope(), Checkpoint: m.Delivery, Touched: !found || last.Keys != input.Keys}
+	e := evidence.Earlier{ID: m.ID, Text: m.Text(m.Route, traits), Checkpoint: m.Delivery, Touched: !found || last.Keys != input.Keys}
 	if last.Kind == Entered {
 		e.EnteredAt = last.At
+	}
+	if m.Route == protocol.RouteNative { // An agent's queue can be longer than the trail.
+		e.HandedAt = m.AttemptedAt()
 	}
 	e.Latest = found && !slices.ContainsFunc(trail, func(w Written) bool { return w.Message != m.ID && w.At.After(last.At) })
 	return e
@@ -63,6 +69,11 @@ func (trail Trail) Earlier(m *mailbox.Message, input evidence.Input) evidence.Ea
 func (t *Typist) Resume(trail Trail) {
 	if n := len(trail); n > 0 {
 		t.stashed = slices.ContainsFunc(trail, func(w Written) bool { return w.Kind == Stashed && w.Keys == trail[n-1].Keys })
+	}
+	for _, w := range trail {
+		if w.Kind == Answered {
+			t.Prompts.Spend(w.Message)
+		}
 	}
 	for _, m := range t.box.Messages {
 		switch last, found := trail.Last(m.ID); {
@@ -82,6 +93,9 @@ func (t *Typist) resumeJob(m *mailbox.Message, last Written) {
 	case Entered:
 		j.entered, j.retries, t.restedAt = true, 0, t.clock.Now
 		j.then(j.confirm, j.keyTime())
+	case HandedOver:
+		j.entered = true
+		j.then(j.awaitWord, j.echoTime())
 	case Pasted:
 		j.then(j.awaitEcho, j.echoTime())
 	default:

@@ -1,5 +1,5 @@
-// Package typist is the typed route: when a message may be typed into one run of an
-// agent, and the steps of typing it. It also handles the person's draft in that composer.
+// Package typist does all that Wilco does in one run of an agent: it says when a message may go in, and
+// takes the steps of typing it or handing it over. It also handles the person's draft, and their answers to prompts.
 //
 // It reads the mailbox and changes no message. It must not know any one agent.
 package typist
@@ -12,12 +12,15 @@ import (
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/core/mailbox"
+	"wilco/server/internal/core/prompt"
 )
 
 // Typist does one job at a time in one composer.
 type Typist struct {
 	// Name is the pane's, for sentences.
 	Name string
+	// Prompts are those that it shows.
+	Prompts prompt.Open
 
 	settings *config.Settings
 	clock    *core.Clock
@@ -31,6 +34,8 @@ type Typist struct {
 
 	// restedAt is when the last turn ended, or the last Enter went in.
 	restedAt time.Time
+	// commandAt is when Enter last went in on a slash command, which may be about to open a menu.
+	commandAt time.Time
 	// restoredAt is when a draft came back, from where it was saved or from the person's editor. That counts as typing it.
 	restoredAt time.Time
 	// inEditor reports that the person has the draft in their editor. The agent may
@@ -59,17 +64,47 @@ type Sight struct {
 	Pastes bool
 	// Program names what is in front in a shell, where that is neither the shell nor an agent.
 	Program string
+	// Prompt is set exactly when the agent is blocked.
+	Prompt *prompt.Prompt
+	// Channel is the listener by which the agent takes messages past its composer, or zero.
+	Channel uint64
+	// Connecting reports a route that is wired, and that the agent has yet to report.
+	Connecting bool
 	// Fresh marks the look that was asked for: the person's keys were made to wait before it.
 	Fresh bool
 }
 
+// Write is one bracketed paste, key presses, or something for a listener.
+type Write struct {
+	Paste     string
+	Enclosure *evidence.Enclosure
+	Press     []string
+	// To is the listener that is handed Message, or given Line as its answer.
+	To      uint64
+	Message *Handed
+	Line    string
+	// DropKeys throws away the person's keys, for as long as they are made to wait.
+	DropKeys bool
+	// Step names the write, if it is one.
+	Step Step
+}
+
+// Handed is a message for the agent's own channel.
+type Handed struct {
+	ID, Text string
+	// FromPerson reports that the agent may show it to the model as the person's own words.
+	FromPerson bool
+}
+
+// Empty reports that there is nothing to write.
+func (w Write) Empty() bool { return w.Paste == "" && w.Press == nil && w.To == 0 }
+
+// HasText reports a write that puts text before the agent.
+func (w Write) HasText() bool { return w.Paste != "" || w.To != 0 }
+
 // Output is what a step asks for.
 type Output struct {
-	// Paste is written as one bracketed paste, and Press as keys. At most one is set.
-	Paste string
-	Press []string
-	// Step names them, if they are one.
-	Step Step
+	Write
 	// Look asks for a fresh [Sight].
 	Look bool
 	// PassKeys lets the person's keys through again.
@@ -122,6 +157,7 @@ func (t *Typist) See(sight Sight) {
 	if sight.View.Composer.Visible {
 		t.draft = sight.View.Composer.Text
 	}
+	t.Prompts.See(t.clock.Now, sight.Prompt, sight.Input.Keys, sight.Input.LastKey)
 	t.sight, t.unresponsive, t.deferring = sight, false, t.deferring || sight.Fresh
 }
 
@@ -151,14 +187,18 @@ func (t *Typist) Message() *mailbox.Message {
 	return t.job.msg
 }
 
-// Rejected says that the terminal did not take the last paste or keys, so none of it was written.
+// Rejected says that the terminal did not take the last write, so none of it was written.
 // If that is only because the screen had changed, the step is tried again.
-func (t *Typist) Rejected(paste, stale bool) {
+func (t *Typist) Rejected(write Write, stale bool) {
 	if t.job == nil || t.job.undo == nil { // Then they were those of a job that has given up.
 		return
 	}
-	if paste && t.job.msg != nil {
+	if write.HasText() && t.job.msg != nil {
 		t.agent.Forget(t.job.msg.ID)
+	}
+	if write.Step.Kind == Answered {
+		t.Prompts.Unspend(write.Step.Message)
+		t.job.begun = false
 	}
 	if stale {
 		t.job.retry()
@@ -181,7 +221,7 @@ func (t *Typist) notTaking() error {
 
 // Exited ends whatever was going on.
 func (t *Typist) Exited() {
-	t.sight = Sight{View: t.agent.View()}
+	t.sight, t.Prompts = Sight{View: t.agent.View()}, prompt.Open{}
 	if t.job != nil {
 		t.job.end(core.WrongState("%s ended first.", t.Name))
 	}

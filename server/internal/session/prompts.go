@@ -1,0 +1,76 @@
+package session
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"slices"
+	"strings"
+	"time"
+
+	"wilco/protocol"
+	"wilco/pty/screen"
+	"wilco/server/internal/agent"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/engine"
+	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/core/prompt"
+)
+
+// dialogLag is how long after its hook has begun a dialog may still be drawn.
+const dialogLag = 2 * time.Second
+
+// readPrompt returns what a blocked agent asks, and nil for any other.
+func (s *Session) readPrompt(now time.Time, view evidence.View, scr *screen.Screen) *prompt.Prompt {
+	if s.asking = nil; view.Activity != protocol.ActivityBlocked {
+		s.dismissLingering(now)
+		return nil
+	}
+	if s.asking = s.waiting(); s.asking == nil || s.tooLong(s.asking) {
+		s.asking = s.front.Asks(scr, view.Dialog, s.follower.Load().Calls())
+	}
+	if s.tooLong(s.asking) {
+		s.asking = s.front.Asks(scr, view.Dialog, agent.Calls{})
+	}
+	sum := sha256.Sum256([]byte(string(s.run) + s.asking.Key))
+	shown := s.asking.Prompt
+	shown.ID = "p" + strings.ToLower(base32.StdEncoding.EncodeToString(sum[:5]))
+	s.askingID = shown.ID
+	return &shown
+}
+
+// tooLong keeps a prompt to the size of a body, since it goes to every client with its pane.
+func (s *Session) tooLong(a *agent.Asking) bool { return len(a.Key) > s.set.settings.Limits.BodyBytes }
+
+// waiting returns the prompt of a hook that waits: the oldest that no key of the person's can have answered, or else the newest.
+func (s *Session) waiting() (newest *agent.Asking) {
+	for _, l := range s.ownListeners() {
+		if l.asking != nil && (l.conversation == s.conversation || s.conversation == "") {
+			if newest = l.asking; l.At.After(s.input.LastKey) {
+				break
+			}
+		}
+	}
+	return newest
+}
+
+// dismissLingering hangs up on the hooks that wait with no dialog on the screen.
+func (s *Session) dismissLingering(now time.Time) {
+	s.listeners = slices.DeleteFunc(s.listeners, func(l listener) bool {
+		switch {
+		case l.name != "" || !s.front.HooksLinger():
+			return false
+		case now.Before(l.At.Add(dialogLag)):
+			s.lookLater(now)
+			return false
+		}
+		s.holder.Dismiss(l.Number)
+		return true
+	})
+}
+
+func (s *Session) planAnswer(q engine.PlanAnswer) (prompt.Plan, error) {
+	if s.asking == nil || s.askingID != q.Prompt {
+		return prompt.Plan{}, core.WrongState("The prompt has just closed or changed. Nothing was answered.")
+	}
+	return s.asking.Plan(q.Answers), nil
+}
