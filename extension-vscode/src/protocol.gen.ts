@@ -4,6 +4,8 @@
 export const LinkClient = "link";
 /** EditorClient is an editor, which is the person also when they opened it from a shell pane. */
 export const EditorClient = "vscode";
+export const Allow = "allow";
+export const Deny = "deny";
 /** Version is the protocol this build speaks. It rises only with a change that an older peer would misread; a new method shows in [InitializeResult.Capabilities] instead. */
 export const Version = 1;
 export const EnvWorkspace = "WILCO_WORKSPACE";
@@ -63,6 +65,10 @@ export type Empty = Record<string, never>;
  */
 export type Activity = "starting" | "idle" | "working" | "blocked" | "exited" | "unknown";
 /**
+ * PromptKind is what a prompt asks for.
+ */
+export type PromptKind = "permission" | "question" | "plan" | "other";
+/**
  * DeliveryState is what the agent did with a message.
  */
 export type DeliveryState =
@@ -87,6 +93,7 @@ export type Hold =
   | "loop"
   | "rate"
   | "behind"
+  | "interrupted"
   | "gone"
   | "starting"
   | "not-ready"
@@ -104,7 +111,7 @@ export type Reason = "pane-closed" | "cleared" | "no-report" | "refused";
 /**
  * Route is the way by which a message goes to the model.
  */
-export type Route = "typed";
+export type Route = "native" | "typed" | "hook" | "file";
 /**
  * Outcome is how a turn ended.
  */
@@ -304,6 +311,20 @@ export interface Requests {
     result: Pane;
   };
   /**
+   * Answers the prompt that has this id. A stale one is refused, and changes nothing.
+   */
+  "pane/answer": {
+    params: AnswerParams;
+    result: AnswerResult;
+  };
+  /**
+   * Queues one of the agent's slash commands like a message. Returns once it is held or has been entered.
+   */
+  "pane/command": {
+    params: CommandParams;
+    result: Message;
+  };
+  /**
    * Hands over the draft that the calling pane's agent has given to its external editor.
    */
   "pane/editDraft": {
@@ -388,7 +409,7 @@ export interface Requests {
     result: Message;
   };
   /**
-   * Lets a message that is held as a loop go on.
+   * Lets a message go on that is held as a loop, or after an interrupt.
    */
   "message/release": {
     params: IDParams;
@@ -588,6 +609,10 @@ export interface Pane {
    */
   detail?: string;
   /**
+   * Prompt is present exactly while the agent is blocked.
+   */
+  prompt?: Prompt;
+  /**
    * ExitCode is that of an agent that has exited; absent for 0.
    */
   exitCode?: number;
@@ -616,6 +641,49 @@ export interface Pane {
    * Lost marks a pane whose terminal has gone, as at a reboot or a stop of the server. pane/restart resumes it.
    */
   lost?: boolean;
+}
+/**
+ * Prompt is what a blocked agent asks of a person. A question with several parts is one prompt after another.
+ */
+export interface Prompt {
+  /**
+   * ID is never that of another prompt, or of this one with another text.
+   */
+  id: string;
+  kind: PromptKind;
+  title: string;
+  /**
+   * Text is the whole command, diff, question or plan, where there are options.
+   */
+  text: string;
+  /**
+   * Options is empty for a prompt that has to be answered in the terminal.
+   */
+  options: Option[];
+  /**
+   * Several reports that more than one option may be picked.
+   */
+  several?: boolean;
+  /**
+   * FreeText reports that a text may go with deny as its reason, or stand in for a question's options.
+   */
+  freeText: boolean;
+  /**
+   * Part and Parts place one part of a question among them all, counted from 1.
+   */
+  part?: number;
+  parts?: number;
+}
+/**
+ * Option is one answer to a prompt.
+ */
+export interface Option {
+  id: string;
+  label: string;
+  /**
+   * Description is what the agent says beside the label.
+   */
+  description?: string;
 }
 /**
  * Delivery is a delivery state with its grounds. Its JSON also has the
@@ -683,6 +751,10 @@ export interface Message {
    */
   erased?: boolean;
   notice?: Notice;
+  /**
+   * Command marks one of the agent's slash commands, which is typed with no header.
+   */
+  command?: boolean;
   replyTo?: string;
   /**
    * Thread is the id of the first message in a chain of replies. The first has none.
@@ -904,12 +976,60 @@ export interface Explanation {
    * Live lists the sources that a pane's running agent has been heard by.
    */
   live?: Source[];
+  /**
+   * Routes are those of a pane's running agent, in the order in which they are tried.
+   */
+  routes?: RouteState[];
+}
+/**
+ * RouteState says whether a route is open.
+ */
+export interface RouteState {
+  route: Route;
+  /**
+   * Off is why it is not, in a sentence.
+   */
+  off?: string;
 }
 /**
  * Draft is text that a person wrote and did not send.
  */
 export interface Draft {
   text: string;
+}
+/**
+ * AnswerParams answers a prompt.
+ */
+export interface AnswerParams {
+  id: string;
+  /**
+   * Options are ids or labels: one, unless the prompt takes several, and none beside a question's free text.
+   */
+  options?: string[];
+  text?: string;
+}
+/**
+ * AnswerResult is the receipt of an answer.
+ */
+export interface AnswerResult {
+  id: string;
+  pane: string;
+  /**
+   * Taken reports that the agent closed the prompt on this answer.
+   */
+  taken: boolean;
+  /**
+   * Next is the question's next part. The agent gets all the answers with the last.
+   */
+  next?: Prompt;
+  summary: string;
+}
+/**
+ * CommandParams is one of an agent's slash commands, with its arguments.
+ */
+export interface CommandParams {
+  pane: string;
+  command: string;
 }
 /**
  * EditParams is a file that the calling pane's agent has given to its external editor.
@@ -948,6 +1068,10 @@ export interface SendParams {
    * Now skips the mid-turn and settling holds, where the agent has a safe way in.
    */
   now?: boolean;
+  /**
+   * NoAnswer keeps the message from becoming the answer to a question that the agent has open.
+   */
+  noAnswer?: boolean;
   /**
    * Force sends even though the same message is still on its way.
    */
@@ -1214,6 +1338,7 @@ export interface Offer {
   body: string;
   noSubmit?: boolean;
   now?: boolean;
+  noAnswer?: boolean;
   replyTo?: string;
   thread?: string;
   /**

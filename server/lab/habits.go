@@ -1,5 +1,7 @@
 package lab
 
+import "time"
+
 // Habits are what a person who uses an agent knows about it.
 type Habits struct {
 	// Asking are the arguments with which it can put a question, and Resume those that bring back its last conversation.
@@ -22,6 +24,10 @@ type Habits struct {
 	AccountVariable, AccountFolder string
 	// NeedsSetup marks an agent that has Wilco's hooks and tools only after `wilco setup`.
 	NeedsSetup bool
+	// Native marks one that Wilco does not type into by default.
+	Native bool
+	// PasteWait is how long after a paste it takes Enter for a line break.
+	PasteWait time.Duration
 	// RedrawsLate marks an agent that, some time after a resize, clears its screen and draws a frame across it.
 	RedrawsLate bool
 }
@@ -32,7 +38,7 @@ var HabitsOf = map[string]Habits{
 		Resume: []string{"--continue"}, OneShot: "claude -p",
 		Ready: "❯", Permission: "Do you want to proceed",
 		Interrupt: []string{Esc}, Allow: []string{"1"}, Answer: []string{"2"}, EditorKey: CtrlG, QueueKey: Enter,
-		NewConversation: "/clear", AccountVariable: "CLAUDE_CONFIG_DIR", AccountFolder: ".claude",
+		NewConversation: "/clear", AccountVariable: "CLAUDE_CONFIG_DIR", AccountFolder: ".claude", Native: true,
 	},
 	"codex": {
 		// Without this feature Codex asks questions only in its plan mode.
@@ -48,12 +54,13 @@ var HabitsOf = map[string]Habits{
 		Ready: "Type your message", Permission: "Allow once",
 		Interrupt: []string{Esc}, Allow: []string{"1"}, Answer: []string{Enter}, EditorKey: CtrlG,
 		NewConversation: "/clear", AccountVariable: "GEMINI_CLI_HOME", NeedsSetup: true, RedrawsLate: true,
+		PasteWait: 100 * time.Millisecond,
 	},
 	"opencode": {
 		Resume: []string{"--continue"}, Unasked: []string{"--auto"}, OneShot: "opencode run",
 		Ready: "Ask anything", Permission: "Permission required",
 		Interrupt: []string{Esc, Esc}, Allow: []string{Enter}, Answer: []string{Enter}, EditorKey: CtrlX + "e",
-		NewConversation: "/new", AccountVariable: "XDG_DATA_HOME",
+		NewConversation: "/new", AccountVariable: "XDG_DATA_HOME", Native: true,
 	},
 	"qwen": {
 		Resume: []string{"--continue"}, Unasked: []string{"--yolo"}, OneShot: "qwen -p",

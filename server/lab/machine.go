@@ -76,13 +76,8 @@ func (m *Machine) WriteProfile(name, text string) {
 	WriteFile(m.T, filepath.Join(m.Home.Profiles(), name+".toml"), text)
 }
 
-// TypeOnly switches off the native routes, as a person does who has the messages typed.
-func (m *Machine) TypeOnly(profile string) {
-	m.T.Helper()
-	path := filepath.Join(m.Home.Profiles(), profile+".toml")
-	own, _ := os.ReadFile(path)
-	WriteFile(m.T, path, string(own)+"\n[[route]]\nname = 'native'\noff = true\n")
-}
+// TypeOnly is the part of a profile that switches the native route off.
+const TypeOnly = "\n[[route]]\nname = 'native'\noff = true\n"
 
 // Env is the environment of the person's commands. No real agent can be found on its PATH.
 func (m *Machine) Env() []string { return Isolated(m.Scratch, m.Home.Config) }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"wilco/protocol"
 	"wilco/server/lab/stub"
@@ -57,6 +58,16 @@ func (u *Turn) Streams() *Turn {
 
 // End ends the answer, and with it the turn.
 func (u *Turn) End() { u.Open(stub.Reply{}) }
+
+// Interrupted has the person interrupt the turn. OpenCode forgets a first Esc 5 s after any earlier one, so they may have to try again.
+func (u *Turn) Interrupted() {
+	a := u.Agent
+	a.T.Helper()
+	Eventually(a.T, "the agent to hang up", func() bool {
+		a.Presses(a.Interrupt)
+		return before(time.Now().Add(5*AWhile), func() bool { return a.Model.Requests()[u.Request.N-1].Ending != "" })
+	})
+}
 
 // Undisturbed checks that the agent is still waiting for the same answer.
 func (u *Turn) Undisturbed() {

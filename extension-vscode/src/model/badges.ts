@@ -32,6 +32,7 @@ const holds: Record<Hold, Badge> = {
   paused: badge("held: paused", "debug-pause", "waiting"),
   loop: badge("held: loop", "arrow-swap", "waiting"),
   behind: badge("held: in line", "list-ordered", "waiting"),
+  interrupted: badge("held: interrupted", "stop-circle", "waiting"),
   gone: badge("held: pane gone", "debug-disconnect", "waiting"),
   starting: badge("held: agent starting", "watch", "waiting"),
   "not-ready": badge("held: not ready", "eye-closed", "waiting"),

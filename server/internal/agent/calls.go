@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// callRule finds calls of tools in a transcript. One that has no result yet may be what a dialog asks about.
+// callRule finds calls of tools in a transcript or in hooks. One that has no result yet may be what a dialog asks about.
 type callRule struct {
 	When conditions `toml:"when"`
 	// Opens is the path of an object with an id, or of a list of them. Closes is that of the ids of those that are over.
@@ -58,14 +58,13 @@ func (f *Follower) setCalls(calls Calls) {
 	}
 }
 
-// readCalls takes in a record of the present run. Others hold the old list, so that is never written to.
-func (f *Follower) readCalls(r record) {
-	spec := &f.profile.spec.Transcript
-	for _, rule := range spec.Calls {
+// readCalls takes in a record or a hook's payload of the present run. Others hold the old list, so that is never written to.
+func (f *Follower) readCalls(rules []callRule, r record, when func(record) time.Time) {
+	for _, rule := range rules {
 		if !rule.When.all(r) {
 			continue
 		}
-		at, calls := spec.written(r), f.Calls()
+		at, calls := when(r), f.Calls()
 		if at.Before(f.since.Truncate(time.Millisecond)) {
 			return
 		}

@@ -25,6 +25,8 @@ type inputSpec struct {
 	Collapsed pattern `toml:"collapsed"`
 	// Completes matches the text before a cursor at which Enter may go to a completion list.
 	Completes pattern `toml:"completes"`
+	// Offers captures, above the composer, the command that Enter would pick from that list. Only so does the agent run one.
+	Offers pattern `toml:"offers"`
 	// More matches the note on the composer's edge that says it has scrolled,
 	// and Gutter holds the faint characters that say so at the end of a row.
 	More   pattern `toml:"more"`
@@ -48,6 +50,9 @@ func (c *inputSpec) read(f *frame, b box) evidence.Composer {
 		Focused: !c.completing(f, b),
 		Clipped: b.scrolled,
 		Stashed: c.Stashed.matches(f.between(b.first-2, b.first)) || c.Stashed.matches(f.between(b.last+1, len(f.rows))),
+	}
+	if !composer.Focused && c.Offers.given() {
+		composer.Offer = c.Offers.last(f.between(0, b.first))
 	}
 	text := c.text(f, b, c.hintFollowsCursor(f, b))
 	trimmed := strings.TrimSpace(text)

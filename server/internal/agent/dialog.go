@@ -73,22 +73,22 @@ func (r dialogRule) check() error {
 // Asks returns the prompt on the screen of a blocked agent. It has options only if one of the calls is sure to be what it is about.
 func (p *Profile) Asks(s *screen.Screen, dialog evidence.Dialog, calls Calls) *Asking {
 	f, kind, subject := newFrame(s, ""), kindOf(dialog), ""
-	words := wordsOf(f.text)
+	words, byKeys := wordsOf(f.text), false
 	for i := range p.spec.Dialogs {
 		rule := &p.spec.Dialogs[i]
 		if !rule.Screen.matches(words) {
 			continue
 		}
-		kind, subject = rule.Kind, rule.subject(f.text)
+		kind, subject, byKeys = rule.Kind, rule.subject(f.text), true
 		if call := calls.about(rule.Kind, subject); call != nil && rule.When.all(call.record) {
 			if a := rule.asking(call, f); a != nil {
-				a.TakesText = rule.Field.admits(words)
+				a.ByKeys, a.TakesText = true, rule.Field.admits(words)
 				return a
 			}
 		}
 	}
 	part := prompt.Part{Title: string(dialog), Text: wordsOf(subject)}
-	return &Asking{Prompt: prompt.Prompt{Kind: kind, Parts: []prompt.Part{part}}, Key: part.Title + "\n" + part.Text}
+	return &Asking{Prompt: prompt.Prompt{Kind: kind, Parts: []prompt.Part{part}}, Key: part.Title + "\n" + part.Text, ByKeys: byKeys}
 }
 
 func kindOf(dialog evidence.Dialog) protocol.PromptKind {
@@ -111,8 +111,8 @@ var shortened = regexp.MustCompile(`…|\.\.\. .*hidden`)
 
 func (r *dialogRule) subject(rows string) string {
 	for _, p := range r.Subjects {
-		if found := p.re.FindStringSubmatch(rows); found != nil && !shortened.MatchString(found[1]) {
-			return found[1]
+		if found := p.last(rows); found != "" && !shortened.MatchString(found) {
+			return found
 		}
 	}
 	return ""

@@ -134,8 +134,9 @@ type hookSpec struct {
 	// Enters picks the payloads with which the agent may move to another conversation. Any other from one is ignored.
 	Enters conditions `toml:"enters"`
 	// Lingers says that a hook goes on waiting once its prompt has been answered in the terminal.
-	Lingers bool      `toml:"lingers"`
-	Facts   factRules `toml:"fact"`
+	Lingers bool       `toml:"lingers"`
+	Facts   factRules  `toml:"fact"`
+	Calls   []callRule `toml:"call"`
 }
 
 // fact returns what a record of the transcript means, unless it was written before since.

@@ -273,6 +273,7 @@ func (f *Follower) hook(hook Hook) {
 	if path := payload.get(spec.Hook.Transcript); id != "" && id == f.scope.conversation && filepath.IsAbs(path) {
 		f.current.path = filepath.Clean(path)
 	}
+	f.readCalls(spec.Hook.Calls, payload, func(record) time.Time { return hook.At })
 	// A hook runs before the agent records the same event, so its fact goes first.
 	if fact, ok := spec.Hook.Facts.apply(payload, protocol.SourceHook, spec.Transcript.Wrapper); ok {
 		fact.At = hook.At
@@ -318,7 +319,8 @@ func (f *Follower) search() {
 
 func (f *Follower) drain() {
 	spec := &f.profile.spec.Transcript
-	err := f.current.read(spec, f.since, f.readCalls, func(fact evidence.Fact, r record) {
+	calls := func(r record) { f.readCalls(spec.Calls, r, spec.written) }
+	err := f.current.read(spec, f.since, calls, func(fact evidence.Fact, r record) {
 		f.note(func(place *Place) {
 			place.Transcript, place.Folder = f.current.path, cmp.Or(r.get(spec.Folder), place.Folder)
 		})

@@ -83,7 +83,7 @@ func TestArguments(t *testing.T) {
 		{"gemini", "-y hello -m m", known, "gemini --resume KNOWN -y -m m"},
 		{"gemini", "", "unasked1", "gemini --session-id NEW"},
 		{"qwen", "--add-dir a b -i hello", known, "qwen --resume KNOWN --allowed-tools=OURS --mcp-config OURS --add-dir a b"},
-		{"copilot", "--continue", "", "copilot --allow-tool=OURS --additional-mcp-config=OURS --continue"},
+		{"copilot", "--continue", "", "copilot --allow-tool=OURS --additional-mcp-config=OURS --plugin-dir=OURS --continue"},
 		{"opencode", "-c --prompt hello -m m", known, "opencode --session KNOWN -m m"},
 		{"opencode", "sub/folder --prompt hello", known, "opencode --session KNOWN sub/folder"},
 		{"generic", "python3 -i -- x", known, "python3 -i -- x"},
@@ -191,7 +191,7 @@ func TestSettingsAreMerged(t *testing.T) {
 	for _, value := range []string{theirs, "my settings.json", filepath.Join(dir, "my settings.json")} {
 		argv := launch(t, "claude", Request{Args: []string{"--settings", "{}", "--settings", value}, Dir: dir, Wilco: "w"}).Argv
 		got := gjson.Get(read(t, valueOf(argv, "--settings")), `[big,text,hooks.@keys,hooks.SessionStart.#.hooks.0.command]`).Raw
-		same(t, value, got, `[12345678901234567890,"${dir}",["SessionStart","Stop","UserPromptSubmit"],["mine","'w' hook"]]`)
+		same(t, value, got, `[12345678901234567890,"${dir}",["SessionStart","Stop","UserPromptSubmit","PermissionRequest"],["mine","'w' hook"]]`)
 	}
 }
 

@@ -91,6 +91,7 @@ func (s *spec) over(base *Profile, source []byte, renamed bool) spec {
 	merged.Alterations = slices.Concat(b.Alterations, s.Alterations)
 	merged.Routes = overlay(s.Routes, b.Routes, func(r Route) string { return string(r.Name) })
 	merged.Transcript.Calls = slices.Concat(b.Transcript.Calls, s.Transcript.Calls)
+	merged.Hook.Calls = slices.Concat(b.Hook.Calls, s.Hook.Calls)
 	merged.Prompts = slices.Concat(s.Prompts, b.Prompts)
 	merged.Dialogs = slices.Concat(s.Dialogs, b.Dialogs)
 	merged.Replies = slices.Concat(b.Replies, s.Replies)

@@ -66,7 +66,7 @@ dialog = "picker"
 		same(t, "the replaced rule", p.Read(draw("state=working:app=claude-code", "‸")).Activity, protocol.ActivityUnknown)
 		l, err := p.Launch(Request{Wilco: "wilco", Files: t.TempDir(), Private: filepath.Join(t.TempDir(), "wilco")})
 		must(t, err)
-		same(t, "command", outline(l), "claude --session-id NEW --mcp-config=OURS --allowedTools=OURS --verbose --settings OURS")
+		same(t, "command", outline(l), "claude --session-id NEW --mcp-config=OURS --allowedTools=OURS --plugin-dir=OURS --verbose --settings OURS")
 	}
 	same(t, "the built-in rule", base.Read(draw("state=working:app=claude-code", "‸")).Activity, protocol.ActivityWorking)
 }

@@ -103,6 +103,7 @@ func (s *spec) entries() []table {
 		each("composer.form", s.Composer.Forms),
 		each("transcript.fact", s.Transcript.Facts),
 		each("transcript.call", s.Transcript.Calls),
+		each("hook.call", s.Hook.Calls),
 		each("prompt", s.Prompts),
 		each("dialog", s.Dialogs),
 		each("reply", s.Replies),

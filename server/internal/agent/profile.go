@@ -106,6 +106,7 @@ func (p *Profile) Traits() evidence.Traits {
 		AnswerPause:      t.AnswerPause.Duration,
 		PartMention:      file.Mention,
 		PartBytes:        file.PartBytes,
+		PicksCommands:    p.spec.Composer.Offers.given(),
 		CommandEnd:       t.CommandEnd,
 		StashKey:         t.StashKey,
 		ClearKeys:        slices.Clone(t.ClearKeys),

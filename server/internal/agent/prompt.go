@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -163,8 +164,10 @@ func (r record) first(paths []string) string {
 type Asking struct {
 	prompt.Prompt
 	// Key is the same for as long as this is the same prompt.
-	Key  string
-	call *Call
+	Key string
+	// ByKeys reports a dialog of a kind that keys answer, even if this one has no options.
+	ByKeys bool
+	call   *Call
 	// Either keys answer it, with a script for each option that is no question's, or replies do, one for each.
 	dialog  *dialogRule
 	scripts []script
@@ -174,7 +177,7 @@ type Asking struct {
 }
 
 func (c *Call) asking() *Asking {
-	a := &Asking{Prompt: prompt.Prompt{Kind: c.rule.Kind, Parts: slices.Clone(c.parts), Whole: true, AskedAt: c.at}, Key: c.id, call: c}
+	a := &Asking{Prompt: prompt.Prompt{Kind: c.rule.Kind, Parts: slices.Clone(c.parts), Whole: true, AskedAt: c.at}, Key: fmt.Sprint(c.id, c.at.UnixNano()), call: c}
 	for _, part := range c.parts {
 		a.Key += "\n" + part.Title + "\n" + part.Text
 	}

@@ -48,7 +48,7 @@ type answered struct {
 
 // Waiting reads the payload of a hook that waits for an answer. It returns nil if that is not a whole prompt.
 func (p *Profile) Waiting(hook Hook) *Asking {
-	call := p.readCall(hook.At.UTC().String(), newRecord(hook.Payload), hook.At, scope{})
+	call := p.readCall("", newRecord(hook.Payload), hook.At, scope{})
 	if call == nil || call.parts == nil {
 		return nil
 	}

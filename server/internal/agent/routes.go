@@ -20,11 +20,10 @@ type Route struct {
 	Through string `toml:"through"`
 	// Listener is the name under which that wiring reports. Without one, it is taken on trust.
 	Listener string `toml:"listener"`
-	// It is off under any of the flags or settings, or without one that it Needs.
+	// It is off under any of the flags or settings.
 	Off        bool     `toml:"off"`
 	Unless     []string `toml:"unless"`
 	RuledOutBy settings `toml:"ruled_out_by"`
-	Needs      settings `toml:"needs"`
 	// NotAtRest is matched against the screen of an idle agent, and has the message go through the composer.
 	NotAtRest pattern `toml:"not_at_rest"`
 	// Mention and PartBytes are for the route by file; see evidence.Traits.
@@ -72,9 +71,6 @@ func (p *Profile) RulesOut(r Route, subject Subject) string {
 	}
 	if file := r.RuledOutBy.find(in); file != "" {
 		return fmt.Sprintf("A setting in %s switches %s off.", file, r.Through)
-	}
-	if len(r.Needs) > 0 && r.Needs.find(in) == "" {
-		return fmt.Sprintf("%s's settings do not switch %s on.", p.Title, r.Through)
 	}
 	if setup, needed := p.Setup(subject.Env); needed && !setup.Done() {
 		return fmt.Sprintf("It needs %s: run `wilco setup %s`, then restart the pane.", r.Through, p.Name)

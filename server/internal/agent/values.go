@@ -27,9 +27,16 @@ func (p pattern) admits(s string) bool { return !p.given() || p.re.MatchString(s
 
 // number returns what the pattern's last group captures in s, or 0.
 func (p pattern) number(s string) int {
-	groups := p.re.FindStringSubmatch(s)
-	n, _ := strconv.ParseUint(groups[len(groups)-1], 10, 16)
+	n, _ := strconv.ParseUint(p.last(s), 10, 16)
 	return int(n)
+}
+
+// last returns what the pattern's last group captures in s, or "".
+func (p pattern) last(s string) string {
+	if groups := p.re.FindStringSubmatch(s); groups != nil {
+		return groups[len(groups)-1]
+	}
+	return ""
 }
 
 // whole is a pattern that has to match all of a value.

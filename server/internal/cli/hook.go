@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"wilco/protocol"
 	"wilco/server/internal/client"
@@ -19,7 +20,7 @@ import (
 // a hook's output to its model, and takes exit code 2 as an order to block the prompt.
 func (a *app) hook() *cobra.Command {
 	var listen, wait bool
-	var expand string
+	var expand, unless string
 	cmd := &cobra.Command{
 		Use:                "hook",
 		Short:              "Pass an agent's hook payload from standard input to Wilco",
@@ -31,7 +32,7 @@ func (a *app) hook() *cobra.Command {
 			case expand != "":
 				a.expandPrompt(expand)
 			case listen || wait:
-				a.listen(wait)
+				a.listen(wait, unless)
 			default:
 				a.passPayload()
 			}
@@ -39,6 +40,7 @@ func (a *app) hook() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&listen, "listen", false, "stay, and print each message for the native route as a line of JSON")
 	cmd.Flags().BoolVar(&wait, "wait", false, "stay while the payload's prompt is open, and print the answer if Wilco is given one")
+	cmd.Flags().StringVar(&unless, "unless", "", "do not stay if the payload has this `field`")
 	cmd.Flags().StringVar(&expand, "expand", "", "if the payload's prompt stands for a message, print it with that in place, as this JSON `field`")
 	return cmd
 }
@@ -49,9 +51,13 @@ func (a *app) passPayload() {
 	}
 }
 
-func (a *app) listen(once bool) {
+func (a *app) listen(once bool, unless string) {
 	payload := a.payload()
 	if payload == nil {
+		return
+	}
+	if unless != "" && gjson.GetBytes(payload, unless).Exists() {
+		client.Hook(os.Getenv(protocol.EnvSocket), a.token, payload)
 		return
 	}
 	for line := range client.Listen(context.Background(), os.Getenv(protocol.EnvSocket), a.token, payload) {

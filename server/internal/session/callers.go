@@ -56,18 +56,18 @@ func (set *Set) Hook(params protocol.HookParams) {
 
 func (s *Session) ownHooks(hooks []holder.Hook) (own []agent.Hook) {
 	for _, hook := range hooks {
-		if !s.nested(hook) {
+		if !s.nested(hook, s.program.PID) {
 			s.hooked, own = true, append(own, agent.Hook{At: hook.At, Payload: hook.Payload})
 		}
 	}
 	return own
 }
 
-// nested reports a hook that another agent ran, which the pane's own has started.
-func (s *Session) nested(hook holder.Hook) bool {
+// nested reports a hook that another agent ran, which the one at or below a process has started.
+func (s *Session) nested(hook holder.Hook, pid int) bool {
 	var line []pty.Process
 	for _, p := range hook.Ancestors {
-		if p.PID == s.program.PID || line != nil {
+		if p.PID == pid || line != nil {
 			line = append(line, pty.Process{PID: p.PID, Group: p.Group, Argv: p.Argv})
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"wilco/server/internal/holder"
 )
 
-// A listener is a hook of the pane's own agent that has stayed to be written to.
+// A listener is a hook that has stayed to be written to.
 type listener struct {
 	holder.Listener
 	// name is that of a route's wiring. A hook that waits for the answer to a prompt has none.
@@ -26,7 +26,7 @@ func (s *Session) noteListeners(all []holder.Listener) {
 	for _, l := range all {
 		if at := slices.IndexFunc(known, func(k listener) bool { return k.Number == l.Number }); at >= 0 {
 			s.listeners = append(s.listeners, known[at])
-		} else if !s.nested(l.Hook) {
+		} else {
 			s.listeners = append(s.listeners, s.newListener(l))
 		}
 	}
@@ -44,20 +44,20 @@ func (s *Session) newListener(held holder.Listener) listener {
 	return l
 }
 
-// ownListeners leaves out those of the other conversations that a person may start beside a background job.
+// ownListeners leaves out those of a nested agent, and of the other conversations that a person may start beside a background job.
 func (s *Session) ownListeners() []listener {
 	pid := s.subject.PID
-	if s.place.Job != "" {
+	if s.place.Job != "" && len(s.listeners) > 0 {
 		pid, _ = s.front.JobProcess(s.subject)
 	}
 	return slices.DeleteFunc(slices.Clone(s.listeners), func(l listener) bool {
-		return !slices.ContainsFunc(l.Ancestors, func(p protocol.Process) bool { return p.PID == pid })
+		return !slices.ContainsFunc(l.Ancestors, func(p protocol.Process) bool { return p.PID == pid }) || s.nested(l.Hook, pid)
 	})
 }
 
-// listenerNamed returns the number of the newest, or zero.
-func (s *Session) listenerNamed(name string) uint64 {
-	for _, l := range slices.Backward(s.ownListeners()) {
+// newestNamed returns a listener's number, or zero.
+func newestNamed(listeners []listener, name string) uint64 {
+	for _, l := range slices.Backward(listeners) {
 		if name != "" && l.name == name {
 			return l.Number
 		}

@@ -129,6 +129,9 @@ func (s *Session) look(now time.Time) {
 	sight.Prompt = s.readPrompt(now, sight.View, scr)
 	if sight.Channel, sight.Connecting = s.channel(now, sight.View, scr); sight.Connecting && s.found {
 		s.lookLater(now)
+		if sight.View.Activity == protocol.ActivityIdle {
+			sight.View.Activity, sight.View.Source, sight.View.Rule = protocol.ActivityStarting, protocol.SourceWilco, "its wiring has yet to report"
+		}
 	}
 	s.probeAgain(now, holds, sight.Input.LastKey)
 	if sight.View.Activity == protocol.ActivityUnknown && s.shellInFront() {

@@ -25,10 +25,12 @@ func (s *Session) readPrompt(now time.Time, view evidence.View, scr *screen.Scre
 		s.dismissLingering(now)
 		return nil
 	}
-	if s.asking = s.waiting(); s.asking == nil || s.tooLong(s.asking) {
-		s.asking = s.front.Asks(scr, view.Dialog, s.follower.Load().Calls())
+	// A dialog that keys answer is known by what it shows, so it goes before a hook that may only linger.
+	s.asking = s.front.Asks(scr, view.Dialog, s.follower.Load().Calls())
+	if waiting := s.waiting(); waiting != nil && !s.asking.ByKeys {
+		s.asking = waiting
 	}
-	if s.tooLong(s.asking) {
+	if len(s.asking.Key) > s.set.settings.Limits.BodyBytes { // It goes to every client with its pane.
 		s.asking = s.front.Asks(scr, view.Dialog, agent.Calls{})
 	}
 	sum := sha256.Sum256([]byte(string(s.run) + s.asking.Key))
@@ -38,19 +40,14 @@ func (s *Session) readPrompt(now time.Time, view evidence.View, scr *screen.Scre
 	return &shown
 }
 
-// tooLong keeps a prompt to the size of a body, since it goes to every client with its pane.
-func (s *Session) tooLong(a *agent.Asking) bool { return len(a.Key) > s.set.settings.Limits.BodyBytes }
-
-// waiting returns the prompt of a hook that waits: the oldest that no key of the person's can have answered, or else the newest.
-func (s *Session) waiting() (newest *agent.Asking) {
+// waiting returns the prompt of a hook that waits. An agent shows the oldest, unless that may have been answered already.
+func (s *Session) waiting() (found *agent.Asking) {
 	for _, l := range s.ownListeners() {
-		if l.asking != nil && (l.conversation == s.conversation || s.conversation == "") {
-			if newest = l.asking; l.At.After(s.input.LastKey) {
-				break
-			}
+		if l.asking != nil && (l.conversation == s.conversation || s.conversation == "") && (found == nil || s.front.HooksLinger()) {
+			found = l.asking
 		}
 	}
-	return newest
+	return found
 }
 
 // dismissLingering hangs up on the hooks that wait with no dialog on the screen.

@@ -34,8 +34,9 @@ func (s *Session) routes(now time.Time) (routes []route) {
 	if s.front == nil { // Its holder has yet to say what runs.
 		return nil
 	}
+	listeners := s.ownListeners()
 	for _, given := range s.front.Routes() {
-		r := route{Route: given, listener: s.listenerNamed(given.Listener)}
+		r := route{Route: given, listener: newestNamed(listeners, given.Listener)}
 		switch {
 		case r.listener != 0 && !r.Off:
 		case s.ruledOut[r.Name] != "":

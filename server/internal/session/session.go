@@ -211,7 +211,8 @@ func (s *Session) takeFacts() []evidence.Fact {
 func (s *Session) locate(conversation string, place agent.Place) {
 	if conversation != s.conversation || !reflect.DeepEqual(place, s.place) {
 		if place.Job != s.place.Job {
-			s.nudge() // Other listeners are its own now.
+			s.foundAt = time.Now() // The job's own wiring has yet to report.
+			s.nudge()
 		}
 		s.conversation, s.place = conversation, place
 		s.report(engine.Located{Run: s.run, Conversation: conversation, Place: core.Place(place)})

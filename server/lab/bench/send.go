@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 
 // measureSend runs this program again in the sandbox, which is where real agents may run.
 func measureSend(t lab.T) (taken []row) {
-	check(lab.Install(sandbox.Agents...))
+	check(lab.Install(sandbox.All...))
 	results := scratch(t)
 	lab.Equal(t, "the exit status of the run in the sandbox", must(lab.Rerun(nil, results)), 0)
 	check(json.Unmarshal(must(os.ReadFile(results)), &taken))
@@ -27,7 +28,7 @@ func measureSend(t lab.T) (taken []row) {
 
 func sendInSandbox(ctx context.Context, results string) error {
 	var all []row
-	for _, agent := range sandbox.Agents {
+	for _, agent := range sandbox.All {
 		taken, err := attempt(ctx, func(t lab.T) []row { return sendTo(t, agent) })
 		if err != nil {
 			return err
@@ -53,18 +54,20 @@ func sendTo(t lab.T, agent sandbox.Agent) []row {
 	cmd.Dir, cmd.Env = project, w.With(theirs.Env...).Env()
 	bare := lab.StartTerminal(t, cmd, cols, rows).Host()
 
-	sent := 0
+	habits, sent := lab.HabitsOf[agent.Name], 0
+	lab.Eventually(t, "the bare agent's prompt", func() bool { return bare.Shows(habits.Ready) })
 	contender := func(model *stub.Model, send func(body string)) func() time.Duration {
 		return func() time.Duration {
 			w.awaitIdle()
-			lab.Eventually(t, "the bare agent to be idle", func() bool { return bare.Status() == "idle" || bare.Status() == "done" })
-			rest(t, quiet)
+			for shown := ""; shown != bare.Text(); rest(t, quiet) {
+				shown = bare.Text()
+			}
 			sent++
 			body := fmt.Sprintf("Please look at change number %d.", sent)
 			began := time.Now()
 			send(body)
 			heard := must(model.Await(t.Context(), func(q stub.Request) bool { return q.Turn && strings.Contains(q.Text(), body) }))
-			rest(t, quiet/5) // for the agent to say that it is working
+			rest(t, quiet) // for the agent to say that it is working, and to finish
 			return heard.At.Sub(began)
 		}
 	}
@@ -72,12 +75,15 @@ func sendTo(t lab.T, agent sandbox.Agent) []row {
 		contender(ours.Model, func(body string) { w.Output("send", "agent", body) }),
 		contender(theirs.Model, func(body string) {
 			bare.Press(lab.Paste(body))
+			time.Sleep(habits.PasteWait)
 			bare.Press(lab.Enter)
 		}))
 	rest(t, settle)
-	return []row{
-		atMost(2, fmt.Sprintf("`wilco send` to the model's request, `%s` %s, median", agent.Name, agent.Version),
-			taken[0][warmUp:].median(), "paste and Enter on its PTY", taken[1][warmUp:].median()),
-		holderRow("Its holder once it is idle again, private memory", w),
+	measure := fmt.Sprintf("`wilco send` to the model's request, `%s` %s, median", agent.Name, agent.Version)
+	send := atMost(1.5, measure, taken[0][warmUp:].median(), "paste and Enter on its PTY", taken[1][warmUp:].median())
+	if !slices.Contains(sandbox.Agents, agent) {
+		send.Target, send.Met = "", false
+		return []row{send}
 	}
+	return []row{send, holderRow("Its holder once it is idle again, private memory", w)}
 }

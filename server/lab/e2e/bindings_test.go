@@ -26,7 +26,7 @@ func TestKeysFollowThePersonsBindings(t *testing.T) {
 	}
 	each(t, "claude codex gemini opencode", func(t *testing.T, profile string) {
 		const draft = "a draft of mine"
-		w := open(t, lab.Settings{"holds.abandoned_draft": "1s"})
+		w := openTyping(t, profile, "", lab.Settings{"holds.abandoned_draft": "1s"})
 		a := w.Prepare(profile, "a")
 		theirs := bindings[profile]
 		lab.WriteFile(t, filepath.Join(a.Home, theirs.file), theirs.text)
@@ -46,7 +46,7 @@ func TestKeysFollowThePersonsBindings(t *testing.T) {
 }
 
 func TestWithNoSafeKeyAMessageWaitsAndSaysWhy(t *testing.T) {
-	w := open(t)
+	w := openTyping(t, "claude", "")
 	a := w.Spawn("claude", "a")
 	file := filepath.Join(a.Home, ".claude", "keybindings.json")
 	a.Finishes(a.Send("By the usual key."))

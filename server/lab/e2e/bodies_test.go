@@ -25,6 +25,10 @@ const (
 	secret = "the contents of a file"
 )
 
+// The smallest PNG: one pixel.
+const pixel = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01\x00\x00\x00\x01\x08\x06\x00\x00\x00\x1f\x15\xc4\x89" +
+	"\x00\x00\x00\rIDATx\x9cc\xf8\xcf\xc0\xf0\x1f\x00\x05\x00\x01\xff\x89\x99=\x1d\x00\x00\x00\x00IEND\xaeB`\x82"
+
 // fragments are what agents are known or likely to act on. A § stands for the workspace.
 var fragments = []string{
 	"word", " ", "  ", "\t", "\n", "\n\n\n", " \n", "\t\n", "@", "@@", "a@b.c", " @README.md ", `@"README.md"`, `\@`, "@generalist", "@wilco:body:1",
@@ -49,7 +53,7 @@ func generate(dice *rand.Rand, root string) string {
 
 func withFilesToName(w *lab.Window) *lab.Window {
 	lab.WriteFile(w.T, filepath.Join(w.Root, "README.md"), secret)
-	lab.WriteFile(w.T, filepath.Join(w.Root, "shot.png"), "\x89PNG\r\n\x1a\n"+secret)
+	lab.WriteFile(w.T, filepath.Join(w.Root, "shot.png"), pixel)
 	return w
 }
 
@@ -70,7 +74,9 @@ func hearsExactly(a *lab.Agent, body string) protocol.Message {
 		text := request.Text()
 		a.T.Fatalf("by the route %s, %+.600q arrived as %+.900q", m.Route, body, text[strings.Index(text, lab.Header(m)):])
 	}
-	lab.Equal(a.T, "a file was attached", strings.Contains(request.Text(), secret), false)
+	for _, attached := range []string{secret, "<tagged_files>", "[Image: source"} {
+		lab.Equal(a.T, "the request has "+attached, strings.Contains(request.Text(), attached), false)
+	}
 	lab.Equal(a.T, "the receipt says that it differs", strings.Contains(m.Summary, "differs"), false)
 	return m
 }
@@ -113,6 +119,16 @@ func TestNoTypedBodyIsAltered(t *testing.T) {
 		lab.Contains(t, "the refusal", w.Refused(protocol.CodeInvalidParams, "send", "a", "See\t@README.md"), why)
 		lab.Contains(t, "the explanation", w.Output("explain", "a"), why)
 		lab.Contains(t, "the checkup", w.Run("doctor").Stdout, why)
+
+		named := map[string]string{"claude": "a picture:\n" + w.Root + "/shot.png\nis above", "gemini": "a method with @Readme on it"}[profile]
+		for _, body := range []string{named, "see @./README.md, please"} {
+			lab.Contains(t, "the refusal", w.Refused(protocol.CodeInvalidParams, "send", "a", body), "would attach a file")
+		}
+		lab.Ask[any](w, "pause")
+		late := a.Send("and then @later.txt too")
+		lab.WriteFile(t, filepath.Join(w.Root, "later.txt"), secret)
+		lab.Ask[any](w, "resume")
+		lab.Equal(t, "the reason, for a file that has come since", lab.Await(w, late, protocol.StatusFailed).Reason, protocol.ReasonRefused)
 
 		dice, refused := rand.New(rand.NewPCG(*bodySeed, 1)), 0
 		for n := range *bodyCount + 1 {

@@ -52,7 +52,7 @@ func TestDeliveryKeepsTextAsText(t *testing.T) {
 		"Grüße, привет, 日本語, مرحبا 🎉",
 	}
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t)
+		w := openTyping(t, profile, "")
 		lab.WriteFile(t, filepath.Join(w.Root, "README.md"), "for @READ to complete to\n")
 		a := w.Spawn(profile, "a")
 		for _, body := range bodies {
@@ -166,7 +166,11 @@ func ownHook(a *lab.Agent, event, script string) *lab.Agent {
 }
 
 func TestDeliveryBehindUsersHook(t *testing.T) {
-	w := open(t, lab.Settings{"injection.evidence_timeout": "500ms"})
+	each(t, "native typed", behindUsersHook)
+}
+
+func behindUsersHook(t *testing.T, route string) {
+	w := openWithProfile(t, "claude", map[string]string{"typed": lab.TypeOnly}[route], lab.Settings{"injection.evidence_timeout": "500ms"})
 	const script = "until [ -e proceed ]; do sleep 0.05; done; [ ! -e refuse ] || { echo refused >&2; exit 2; }"
 	a := ownHook(w.Prepare("claude", "a"), "UserPromptSubmit", script).Launch().Is(protocol.ActivityIdle)
 
@@ -179,15 +183,16 @@ func TestDeliveryBehindUsersHook(t *testing.T) {
 	a.Finishes(slow)
 
 	lab.WriteFile(t, filepath.Join(a.Home, "refuse"), "")
-	blocked := lab.Await(w, a.Send("Into a blocking hook."), protocol.NeedsEnter)
-	lab.Stays(w, blocked, protocol.NeedsEnter)
+	state := map[string]string{"typed": string(protocol.NeedsEnter), "native": string(protocol.StatusFailed)}[route]
+	blocked := lab.Await(w, a.Send("Into a blocking hook."), state)
+	lab.Stays(w, blocked, state)
 	lab.Equal(t, "a start", lab.EverWas(w, blocked, protocol.ReceivedAndStarted), false)
 	lab.Equal(t, "copies of a blocked prompt", a.Heard(blocked.ID), 0)
 }
 
 func TestDeliveryInterrupted(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t)
+		w := openTyping(t, profile, "")
 		a := w.Spawn(profile, "a")
 		turn := a.Work().Streams()
 		waiting := a.Send("After the interrupt.")
@@ -203,7 +208,7 @@ func TestDeliveryInterrupted(t *testing.T) {
 
 // An interrupt before any output puts Claude's prompt back in the composer, with no hook and no record.
 func TestDeliveryPutBack(t *testing.T) {
-	w := open(t)
+	w := openTyping(t, "claude", "")
 	a := w.Spawn("claude", "a")
 	m := a.Work().Message
 	a.Presses(a.Interrupt)

@@ -89,7 +89,7 @@ func TestDialogRacesAMessage(t *testing.T) {
 // A long pause before Enter, set in the person's own profile, leaves room for the prompt on every run.
 func TestDialogBetweenThePasteAndEnter(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := openWithProfile(t, profile, "[traits]\nenter_pause = '6s'\n")
+		w := openTyping(t, profile, "[traits]\nenter_pause = '6s'\n")
 		a := w.Spawn(profile, "a")
 		turn := a.Expect("Begin.")
 		a.Enters("Begin.")
@@ -201,15 +201,19 @@ func asks(u *lab.Turn) {
 	u.Agent.Is(protocol.ActivityBlocked)
 }
 
-func TestDialogQuestionInClaude(t *testing.T) {
+func TestDialogQuestionInClaude(t *testing.T) { each(t, "native typed", questionInClaude) }
+
+// With no hooks, the answer is typed into the dialog.
+func questionInClaude(t *testing.T, route string) {
 	w := open(t)
-	a, asker, other := w.Spawn("claude", "a"), w.Spawn("demo", "asker"), w.Spawn("demo", "other")
+	a, asker, other := w.Spawn("claude", "a", map[string][]string{"typed": {"--safe-mode"}}[route]...), w.Spawn("demo", "asker"), w.Spawn("demo", "other")
 
 	turn := a.Work()
 	asks(turn)
 	answer := a.Send("Green, please.")
 	lab.Contains(t, "the answer that the model got", turn.Result(), "Green, please.")
 	lab.Contains(t, "the receipt", a.Starts(answer).Summary, "answer")
+	lab.Equal(t, "the route", string(w.Current(answer).Route), route)
 	turn.End()
 	a.Finishes(answer)
 
@@ -223,8 +227,12 @@ func TestDialogQuestionInClaude(t *testing.T) {
 	lab.Contains(t, "the answer that the model got", turn.Result(), "Purple, please.")
 	a.Starts(answer)
 
-	w.Configure(lab.Settings{"holds.on_question": "none"})
 	asks(turn)
+	unwilling := a.Send("Nothing to do with colours.", "--no-answer")
+	lab.Stays(w, unwilling, protocol.HoldBusy)
+	w.Configure(lab.Settings{"holds.on_question": "none"})
+	lab.Stays(w, unwilling, protocol.HoldBusy)
+	w.Do("withdraw", unwilling)
 	lab.Stays(w, a.Send("Not even the person's."), protocol.HoldBusy)
 }
 

@@ -87,7 +87,7 @@ func TestDraftIsNotASuggestion(t *testing.T) {
 
 func TestDraftAbandonedInClaude(t *testing.T) {
 	const draft = "half a line, left for minutes"
-	w := open(t, lab.Settings{"holds.abandoned_draft": "1s"})
+	w := openTyping(t, "claude", "", lab.Settings{"holds.abandoned_draft": "1s"})
 	a := w.Spawn("claude", "a")
 	a.Drafts(draft)
 	for i := range 2 {
@@ -172,7 +172,7 @@ func TestDraftDuringATurn(t *testing.T) {
 // The person starts to type just as a message goes in. Whichever wins, the two are never one prompt.
 func TestDraftRacesAMessage(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t)
+		w := openTyping(t, profile, "")
 		a := w.Spawn(profile, "a")
 		a.Attach()
 		for round := range 3 {

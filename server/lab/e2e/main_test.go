@@ -58,6 +58,15 @@ func openWithProfile(t *testing.T, name, text string, changes ...lab.Settings) *
 	return r.Window("project")
 }
 
+// openTyping is open for a person who has an agent's messages typed, and whose profile for it may have more.
+func openTyping(t *testing.T, profile, more string, changes ...lab.Settings) *lab.Window {
+	t.Helper()
+	if lab.HabitsOf[profile].Native {
+		more += lab.TypeOnly
+	}
+	return openWithProfile(t, profile, more, changes...)
+}
+
 type arguments = map[string]any
 
 func isIdle(p protocol.Pane) bool { return p.Activity == protocol.ActivityIdle }

@@ -35,9 +35,9 @@ func TestWhatAnInterruptDropsWaitsForThePerson(t *testing.T) {
 		w := open(t)
 		a, other := w.Spawn(profile, "a"), w.Spawn("demo", "other")
 		dropped := func(body string) protocol.Message {
-			a.Work().Streams()
+			turn := a.Work().Streams()
 			m := lab.Await(w, other.SendTo("a", body, "--now"), protocol.QueuedBehind)
-			a.Presses(a.Interrupt)
+			turn.Interrupted()
 			m = lab.Await(w, m, protocol.HoldInterrupted)
 			lab.Equal(t, "it needs the person", m.Attention, true)
 			a.Until("to have an empty queue", func(p protocol.Pane) bool { return p.Delivery.State == protocol.Idle })

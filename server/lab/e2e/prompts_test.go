@@ -68,7 +68,7 @@ func TestPromptsAreAnsweredFromOutside(t *testing.T) {
 	each(t, allSix, func(t *testing.T, profile string) {
 		w := open(t)
 		a := asking(w, profile)
-		turn := answersCommands(a.Work())
+		turn := answersCommands(racesThePerson(a.Work()))
 		if *fullSize {
 			turn = answersQuestions(answersTools(turn))
 		}
@@ -192,44 +192,40 @@ func answersPlans(a *lab.Agent) {
 }
 
 // Each command's prompt follows straight on the last one's result, so a second answer would run a command that nobody allowed.
-func TestAnAnswerRacesThePersonsKey(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
-		w := open(t)
-		a := asking(w, profile)
-		a.Press("")
-		dice, turn, won := rand.New(rand.NewPCG(*raceSeed, 0)), a.Work(), 0
-		var denied []func() bool
-		for round := range *races {
-			asked, ran := guards(turn)
-			lab.Throughout(t, lab.AWhile*6/5, "the command waits", func() bool { return !ran() && a.Pane().Prompt != nil })
+func racesThePerson(turn *lab.Turn) *lab.Turn {
+	a := turn.Agent
+	t, w := a.T, a.Window
+	a.Press("")
+	dice, won := rand.New(rand.NewPCG(*raceSeed, 0)), 0
+	var denied []func() bool
+	for round := range *races {
+		asked, ran := guards(turn)
+		lab.Throughout(t, lab.AWhile*6/5, "the command waits", func() bool { return !ran() && a.Pane().Prompt != nil })
 
-			ours := []string{protocol.Allow, protocol.Allow, protocol.Deny}[dice.IntN(3)]
-			// The person is first in one round, and second in the next, by up to 150 ms and mostly by far less.
-			lead := time.Duration(dice.ExpFloat64()*float64(20*time.Millisecond)) % (150 * time.Millisecond) * time.Duration(1-round%2*2)
-			pressed := make(chan struct{})
-			time.AfterFunc(-lead, func() {
-				defer close(pressed)
-				_, _ = a.Terminal.TTY.WriteString(a.Allow[0])
-			})
-			time.Sleep(lead)
-			result, err := client.Call(t.Context(), w.Conn, protocol.PaneAnswer, protocol.AnswerParams{ID: asked.ID, Options: []string{ours}})
-			<-pressed
-			if err == nil {
-				won++
-				lab.Equal(t, fmt.Sprintf("round %d was taken", round), result.Taken, true)
-			}
-			if err == nil && ours == protocol.Deny {
-				denied, turn = append(denied, ran), goesOn(turn)
-			} else {
-				turn.Result()
-				lab.Equal(t, fmt.Sprintf("round %d ran, after %v", round, err), ran(), true)
-			}
-			lab.Equal(t, "a key is in the composer", a.Pane().Draft, false)
+		ours := []string{protocol.Allow, protocol.Allow, protocol.Deny}[dice.IntN(3)]
+		// The person is first in one round, and second in the next, by up to 150 ms and mostly by far less.
+		lead := time.Duration(dice.ExpFloat64()*float64(20*time.Millisecond)) % (150 * time.Millisecond) * time.Duration(1-round%2*2)
+		pressed := make(chan struct{})
+		time.AfterFunc(-lead, func() {
+			defer close(pressed)
+			_, _ = a.Terminal.TTY.WriteString(a.Allow[0])
+		})
+		time.Sleep(lead)
+		result, err := client.Call(t.Context(), w.Conn, protocol.PaneAnswer, protocol.AnswerParams{ID: asked.ID, Options: []string{ours}})
+		<-pressed
+		if err == nil {
+			won++
+			lab.Equal(t, fmt.Sprintf("round %d was taken", round), result.Taken, true)
 		}
-		last, ran := guards(turn)
-		lab.Throughout(t, lab.AWhile, "the last command waits", func() bool { return !ran() })
-		w.Answers(last, "deny")
-		lab.Equal(t, "a denied command ran", slices.ContainsFunc(denied, func(ran func() bool) bool { return ran() }), false)
-		t.Logf("%s: %d races, of which the answer won %d", profile, *races, won)
-	})
+		if err == nil && ours == protocol.Deny {
+			denied, turn = append(denied, ran), goesOn(turn)
+		} else {
+			turn.Result()
+			lab.Equal(t, fmt.Sprintf("round %d ran, after %v", round, err), ran(), true)
+		}
+		lab.Equal(t, "a key is in the composer", a.Pane().Draft, false)
+	}
+	lab.Equal(t, "a denied command ran", slices.ContainsFunc(denied, func(ran func() bool) bool { return ran() }), false)
+	t.Logf("%s: %d races, of which the answer won %d", a.Profile, *races, won)
+	return turn
 }

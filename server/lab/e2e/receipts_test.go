@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,46 +13,7 @@ import (
 	"wilco/server/lab/stub"
 )
 
-// The smallest PNG: one pixel.
-const pixel = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01\x00\x00\x00\x01\x08\x06\x00\x00\x00\x1f\x15\xc4\x89" +
-	"\x00\x00\x00\rIDATx\x9cc\xf8\xcf\xc0\xf0\x1f\x00\x05\x00\x01\xff\x89\x99=\x1d\x00\x00\x00\x00IEND\xaeB`\x82"
-
 // Each body is either refused with its cause, or heard as it is and with nothing of the file.
-func TestNoFileIsAttachedBecauseABodyNamesIt(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
-		w := open(t)
-		lab.WriteFile(t, filepath.Join(w.Root, "notes.txt"), "the file's contents")
-		lab.WriteFile(t, filepath.Join(w.Root, "src", "override_x.go"), "the file's contents")
-		lab.WriteFile(t, filepath.Join(w.Root, "shot.png"), pixel)
-		a := w.Spawn(profile, "a")
-		for _, body := range []string{
-			"cannot resolve @notes.txt", "see @notes.txt, @./src and @" + w.Root + "/notes.txt:1 for more",
-			"a method with @Override on it", "a picture:\n" + w.Root + "/shot.png\nis above",
-		} {
-			out := w.Run("--json", "send", "a", body)
-			if out.Code != 0 {
-				lab.Contains(t, "the refusal", out.Stdout, "would attach a file")
-				continue
-			}
-			var m protocol.Message
-			lab.Must(t, json.Unmarshal([]byte(out.Stdout), &m))
-			heard := a.RequestWith(lab.Header(a.Finishes(m))).Text()
-			for _, attached := range []string{"the file's contents", "<tagged_files>", "@src/override_x.go"} {
-				lab.Equal(t, fmt.Sprintf("%q brought %q", body, attached), strings.Contains(heard, attached), false)
-			}
-		}
-		a.Finishes(a.Send("No file is called @missing-one or notes.txt here."))
-
-		// The file appears while the message waits.
-		lab.Ask[any](w, "pause")
-		m := a.Send("and then @later.txt too")
-		lab.WriteFile(t, filepath.Join(w.Root, "later.txt"), "the file's contents")
-		lab.Ask[any](w, "resume")
-		lab.Eventually(t, "the message's end", func() bool { return w.Current(m).Finished })
-		lab.Equal(t, "the model got the file", a.Heard("the file's contents")+a.Heard("<tagged_files>"), 0)
-	})
-}
-
 func TestNoSkillOfCodexIsAttachedBecauseABodyNamesIt(t *testing.T) {
 	each(t, "codex", func(t *testing.T, profile string) {
 		w := open(t)

@@ -108,7 +108,9 @@ func pasteUnseen(a *lab.Agent, body string) (m protocol.Message, resume func()) 
 	pid := a.Pane().PID
 	resume = suspend(a.T, pid)
 	m = a.BeginSending(protocol.SendParams{Body: body})
-	lab.Eventually(a.T, "the paste", func() bool { return unreadInput(a.T, pid) > len(body) })
+	lab.Eventually(a.T, "the paste", func() bool {
+		return unreadInput(a.T, pid) > len(body) || a.Window.Current(m).Route == protocol.RouteNative
+	})
 	lab.Equal(a.T, "the status", a.Window.Current(m).Status, protocol.StatusDelivering)
 	return m, resume
 }
@@ -142,7 +144,7 @@ func TestAMessageCaughtDeliveringGoesInAgainOnlyOnProof(t *testing.T) {
 
 func TestAMessageCaughtDeliveringIsSettledFromTheTranscript(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t, unhurried)
+		w := openTyping(t, profile, "", unhurried)
 		a := w.Spawn(profile, "builder")
 		a.Finishes(a.Send("A first turn."))
 		pid := a.Pane().PID

@@ -62,7 +62,7 @@ func TestSubmitAfterThePerson(t *testing.T) {
 // The user has moved Submit to another key, in a place that their profile does not know of, so Enter does nothing.
 func TestSubmitIgnored(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := openWithProfile(t, profile, "bindings.within = []", lab.Settings{"injection.enter_timeout": "500ms"})
+		w := openTyping(t, profile, "bindings.within = []", lab.Settings{"injection.enter_timeout": "500ms"})
 		a := w.Prepare(profile, "a")
 		if profile == "claude" {
 			lab.WriteFile(t, filepath.Join(a.Home, ".claude", "keybindings.json"), claudeBindings(`"enter": "chat:clearScreen", "ctrl+y": "chat:submit"`))

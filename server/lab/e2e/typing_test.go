@@ -54,7 +54,7 @@ func showsDraft(a *lab.Agent, draft string) {
 
 func TestTypingThroughAnInjection(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t, unhurried, lab.Settings{"injection.key_hold": "5m"})
+		w := openTyping(t, profile, "", unhurried, lab.Settings{"injection.key_hold": "5m"})
 		a := w.Spawn(profile, "a")
 		a.Attach()
 		warmUp(a)
@@ -79,7 +79,7 @@ func TestTypingThroughAnInjection(t *testing.T) {
 func TestTypingThatOutlastsTheKeyHold(t *testing.T) {
 	const draft = "my own words"
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t, unhurried)
+		w := openTyping(t, profile, "", unhurried)
 		a := w.Spawn(profile, "a")
 		a.Attach()
 		warmUp(a)
@@ -101,7 +101,7 @@ func TestTypingThatOutlastsTheKeyHold(t *testing.T) {
 // The person comes back to a draft just as a message goes around it.
 func TestTypingOnAStashedDraft(t *testing.T) {
 	const left = "half a line, and"
-	w := open(t, unhurried, lab.Settings{"injection.key_hold": "5m"})
+	w := openTyping(t, "claude", "", unhurried, lab.Settings{"injection.key_hold": "5m"})
 	a := w.Spawn("claude", "a")
 	a.Drafts(left)
 	m := lab.Await(w, a.Send("Around the draft."), protocol.HoldTyping)

@@ -98,7 +98,8 @@ func TestClaudeIsStillItsPaneAfterItsAgentsView(t *testing.T) {
 
 	answers := map[*lab.Agent]string{}
 	for _, a := range []*lab.Agent{first, second} {
-		answers[a] = continues(a, "")
+		a.Submits("Only a typed prompt gives " + a.Name + "'s conversation a title.")
+		answers[a] = continues(a, answerTo(a.RequestWith(a.Name+"'s conversation").N))
 		a.Press(lab.Left)
 		a.Shows("describe a task")
 		m := a.Send("After the view of " + a.Name + ".")
@@ -122,6 +123,7 @@ func TestClaudeIsStillItsPaneAfterItsAgentsView(t *testing.T) {
 		}
 		lab.Contains(t, "the answer before the message", a.RequestWith(lab.Header(a.Starts(m))).After, answers[a])
 		answers[a] = a.Finishes(m).Turn.Reply
+		lab.Equal(t, "the route", w.Current(m).Route, protocol.RouteNative)
 		lab.Contains(t, "the reply", answers[a], answerTo(a.RequestWith(lab.Header(m)).N))
 	}
 

@@ -81,8 +81,8 @@ func (*anthropic) tool(call Call) (name string, input object) {
 	case call.File != "":
 		return fileTools{"Read", "Write", "Edit", "file_path", "content", "old_string", "new_string"}.use(call)
 	case call.Server == "":
-		return call.Tool, call.Arguments
+		return call.Tool, orEmpty(call.Arguments)
 	default:
-		return "mcp__" + call.Server + "__" + call.Tool, call.Arguments
+		return "mcp__" + call.Server + "__" + call.Tool, orEmpty(call.Arguments)
 	}
 }

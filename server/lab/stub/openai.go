@@ -78,7 +78,7 @@ func (o *openAI) tool(call Call) object {
 	case call.File != "": // With this model it has no tools for files, and takes a patch from its shell.
 		return o.tool(Call{Command: patch(call)})
 	default:
-		return object{"namespace": "mcp__" + call.Server, "name": call.Tool, "arguments": encode(call.Arguments)}
+		return object{"namespace": "mcp__" + call.Server, "name": call.Tool, "arguments": encode(orEmpty(call.Arguments))}
 	}
 }
 

@@ -61,9 +61,6 @@ func (s *stream) data(text string) {
 }
 
 func encode(v any) string {
-	if v == nil {
-		return "{}"
-	}
 	text, err := json.Marshal(v)
 	if err != nil {
 		panic(err)

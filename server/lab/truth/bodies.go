@@ -26,12 +26,12 @@ var (
 	longBodies = []body{
 		lines(25, " sentence %d goes on and on;"),
 		lines(150, " sentence %d goes on and on."),
-		lines(380, "\nrow %d of a long log, with some words to fill it out"),
+		lines(900, "\nrow %d of a long log, with some words to fill it out"),
 	}
 	manyLinedBodies = []body{
-		lines(2, "\n- point %d"),
+		"Review §:\n\n```diff\n@@ -1,3 +1,3 @@\n func main() {\n-\tmail(a@b.c)  \n+\tif a < b && ok {\n \n```\n\nThat is all.",
 		lines(120, "\nline %d"),
-		"Review §:\n\n```go\nfunc main() {\n\tif ok {\n\t\treturn\n\t}\n}\n```\n\nThat is all.",
+		lines(2, "\n- point %d"),
 	}
 	nonLatinBodies = []body{
 		"请检查 § 这个改动，然后告诉我你的想法。日本語のテキストも、한국어도 들어 있습니다。",

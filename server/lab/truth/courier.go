@@ -8,6 +8,8 @@ import (
 // The couriers.
 const (
 	viaWilco = "wilco"
+	// viaTyped is Wilco with its native routes switched off.
+	viaTyped = "typed"
 	viaTmux  = "tmux"
 )
 

@@ -58,7 +58,7 @@ func parse(args []string, help io.Writer, newest func(sandbox.Agent) (sandbox.Ag
 	flags := flag.NewFlagSet("truth", flag.ContinueOnError)
 	flags.SetOutput(help)
 	agents := flags.String("agents", "all", "the `agents` to run, with commas between them")
-	via := flags.String("couriers", "", "`wilco`, tmux, or both with a comma (default both)")
+	via := flags.String("couriers", "", "any of `wilco`, typed (Wilco with no native route) and tmux, with commas between them (default all)")
 	only := flags.String("scenarios", "", "the `scenarios` to play, with commas between them (default all)")
 	useNewest := flags.Bool("newest", false, "run the newest version of each agent on npm, in place of the pinned one")
 	flags.BoolVar(&j.Short, "short", false, "the short pass: Wilco only, one round shared out among the agents")
@@ -74,7 +74,7 @@ func parse(args []string, help io.Writer, newest func(sandbox.Agent) (sandbox.Ag
 	case j.Rounds < 1 || j.Parallel < 1:
 		return j, errors.New("-rounds and -parallel must be at least 1")
 	}
-	couriers := []string{viaWilco, viaTmux}
+	couriers := []string{viaWilco, viaTyped, viaTmux}
 	if j.Short {
 		couriers = couriers[:1]
 	}

@@ -33,7 +33,7 @@ func TestVersionsArePinnedUnlessTheNewestAreAskedFor(t *testing.T) {
 		return a, nil
 	}
 	j, err := parse([]string{"-newest"}, io.Discard, newest)
-	if err != nil || len(j.runs()) != 2*len(pinned) {
+	if err != nil || len(j.runs()) != 2*len(pinned)+2 { // Two agents have a native route to switch off.
 		t.Fatalf("got %d runs, %v", len(j.runs()), err)
 	}
 	for _, r := range j.runs() {
@@ -51,7 +51,7 @@ func TestBadCommandLines(t *testing.T) {
 		"-newest":               "npm was asked",
 		"-agents clod":          "choose from claude, codex",
 		"-scenarios lunch":      "choose from idle",
-		"-couriers screen":      "choose from wilco, tmux",
+		"-couriers screen":      "choose from wilco, typed, tmux",
 		"-short -couriers tmux": "choose from wilco",
 		"-rounds 0":             "at least 1",
 		"claude":                "not a flag",

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"wilco/server/lab"
 	"wilco/server/lab/judge"
 	"wilco/server/lab/sandbox"
 )
@@ -52,7 +53,7 @@ func (j job) runs() (runs []run) {
 			if j.Short {
 				scenes = slices.DeleteFunc(scenes, func(s scene) bool { return s.take > 0 || !slices.Contains(s.short, agent.Name) })
 			}
-			if len(scenes) > 0 {
+			if len(scenes) > 0 && (courier != viaTyped || lab.HabitsOf[agent.Name].Native) {
 				runs = append(runs, run{j, agent, courier, scenes})
 			}
 		}

@@ -29,7 +29,7 @@ var scenarios = []scenario{
 	{"draft-race", 1, draftRace, []string{"codex"}},
 	{"draft-left", 1, draftLeft, []string{"claude"}},
 	{"permission", 3, permission, []string{"codex", "copilot"}},
-	{"question", 1, question, []string{"qwen"}}, // On Claude this has a race that cannot be closed: see docs/truth.md.
+	{"question", 1, question, []string{"claude", "qwen"}},
 	{"interrupt", 2, interrupt, []string{"codex"}},
 	{"api-error", 1, apiError, []string{"claude"}},
 	{"resume", 1, resume, []string{"codex"}},

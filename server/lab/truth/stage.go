@@ -55,12 +55,15 @@ type stage struct {
 // boot starts an agent on a new machine, and has the person exchange a first word with it.
 func (r run) boot() *stage {
 	s := &stage{Habits: lab.HabitsOf[r.agent.Name], trial: lab.NewTrial(context.Background()), model: &stub.Model{}, began: time.Now()}
-	start := startTmux
-	if r.courier == viaWilco {
-		start = startWilco
+	start := startWilco
+	if r.courier == viaTmux {
+		start = startTmux
 	}
 	s.try(func() {
 		m := lab.NewMachine(s.trial)
+		if r.courier == viaTyped {
+			m.WriteProfile(r.agent.Name, lab.TypeOnly)
+		}
 		s.project = filepath.Join(m.Scratch, projectFolder)
 		s.courier, s.model = start(m, r.agent)
 	})

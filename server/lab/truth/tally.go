@@ -50,7 +50,7 @@ func (t tally) starts() (heard, reported int) {
 
 // misses lists the targets that were missed. The baseline has none to meet.
 func (t tally) misses() (missed []string) {
-	if t.courier != viaWilco {
+	if t.courier == viaTmux {
 		return nil
 	}
 	for _, kind := range harms {
@@ -95,7 +95,7 @@ func report(out io.Writer, tallies []tally) (met bool) {
 	}
 	for _, t := range tallies {
 		if missed := t.misses(); len(missed) > 0 {
-			fmt.Fprintf(out, "Missed on %s: %s.\n", t.agent.Name, strings.Join(missed, ", "))
+			fmt.Fprintf(out, "Missed on %s through %s: %s.\n", t.agent.Name, t.courier, strings.Join(missed, ", "))
 			met = false
 		}
 	}

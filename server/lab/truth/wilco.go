@@ -33,7 +33,7 @@ func startWilco(m *lab.Machine, agent sandbox.Agent) (courier, *stub.Model) {
 	m.Configure(wilcoSettings)
 	window := m.Window(projectFolder)
 	a := window.Agent(agent.Name, "agent", m.NewAccount(window.Root, agent))
-	return wilco{a.Launch(a.Asking...), map[string]string{}, map[string]time.Time{}}, a.Model
+	return wilco{a.SetUp().Launch(a.Asking...), map[string]string{}, map[string]time.Time{}}, a.Model
 }
 
 func (w wilco) restart() { w.Restart() }
@@ -81,6 +81,8 @@ func (w wilco) button(draftLeft bool) (id string, args []string) {
 			return f.ID, []string{"discard", f.ID} // An interrupt has put it back.
 		case offers(protocol.ActionSubmit) && pane.Activity != protocol.ActivityBlocked:
 			return f.ID, []string{"submit", f.ID}
+		case offers(protocol.ActionRelease):
+			return f.ID, []string{"release", f.ID}
 		case offers(protocol.ActionSetDraftAside) && draftLeft:
 			return f.ID, []string{"draft", "aside", w.Name}
 		}

@@ -67,6 +67,8 @@ type Composer struct {
 	// Text is what Enter would submit, with wrapped rows joined as far as a screen can tell.
 	// Placeholders and suggestions are not text.
 	Text string
+	// Offer is the command that Enter would pick from a completion list, if one is known to.
+	Offer string
 	// Clipped reports that there may be more text than the screen shows.
 	Clipped bool
 	// Unsure reports that other text would be drawn the same, as where a line may have been wrapped.
@@ -202,8 +204,9 @@ type Traits struct {
 	AnswersQuestions bool
 	// AnswerPause is how long a question that has just opened may ignore a paste.
 	AnswerPause time.Duration
-	// CommandEnd follows a slash command, and closes its list of completions.
-	CommandEnd string
+	// CommandEnd follows a slash command, and closes its list of completions. With PicksCommands, one that has no arguments is picked from that list.
+	CommandEnd    string
+	PicksCommands bool
 	// PartMention, with a number after it, has the agent attach that part of an enclosure. It takes PartBytes of each, if that is set.
 	PartMention string
 	PartBytes   int

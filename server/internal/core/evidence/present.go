@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"wilco/protocol"
@@ -18,6 +19,9 @@ func Present(view View, traits Traits) protocol.Delivery {
 // text waits for Enter, and pending that a message has arrived but not started.
 func (a *Agent) Present(stuck, pending bool) Verdict {
 	depth := a.depth()
+	if depth.Depth == 1 && slices.ContainsFunc(a.messages, func(m *Message) bool { return m.next && m.givenBack == nil }) {
+		depth.Depth = 0
+	}
 	f := finding{state: protocol.Unknown, advice: "Look at the agent.", rule: fmt.Sprintf("Activity %s: %s.", a.view.Activity, a.view.Rule)}
 	switch activity := a.view.Activity; {
 	case activity == protocol.ActivityExited:

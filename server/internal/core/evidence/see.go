@@ -72,6 +72,8 @@ func (a *Agent) find(m *Message, box composer) presence {
 		return absent
 	case box.squashed == m.text:
 		return alone
+	case expected && m.command && !m.touched && !m.moved && strings.HasPrefix(box.squashed, m.text):
+		return alone // The rest is the agent's hint at its arguments.
 	case expected && box.OnlyCollapsed && (!m.echoed || unlearnt) && !m.touched:
 		// The composer was empty before the paste, and nobody else has written to it.
 		m.standIn = box.squashed

@@ -13,6 +13,9 @@ import (
 // Text is the message as it goes in by a route. The header keeps a leading "!" or "/"
 // inert, and a closing space keeps the last typed word from opening a completion.
 func (m *Message) Text(route protocol.Route, traits evidence.Traits) evidence.Text {
+	if m.Command && traits.PicksCommands && !strings.Contains(m.Body, " ") {
+		return evidence.Text{Given: m.Body, Command: true}
+	}
 	if m.Command {
 		return evidence.Text{Given: m.Body + cmp.Or(traits.CommandEnd, " "), Command: true}
 	}

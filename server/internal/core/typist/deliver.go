@@ -114,7 +114,7 @@ func (j *job) enter() {
 		j.end(edited("%s's screen changed first, so no Enter was sent. Look at its terminal.", j.Name))
 	case j.byHand && j.keysFor("enter") == nil:
 		j.end(core.WrongState("Nothing was pressed: %s.", j.noKey("submits")))
-	case keys == nil || !j.composer().Focused || !j.intact() || !j.sure():
+	case keys == nil || !j.takesEnter() || !j.intact() || !j.sure():
 	default:
 		if j.msg != nil {
 			j.evidence().Entering(j.clock.Now)
@@ -130,6 +130,11 @@ func (j *job) enter() {
 		j.press(keys)
 		j.then(j.confirm, j.keyTime())
 	}
+}
+
+// takesEnter reports that Enter would go to the composer, or pick the job's own command from a list.
+func (j *job) takesEnter() bool {
+	return j.composer().Focused || j.msg != nil && j.msg.Command && j.composer().Offer == j.msg.Body && !j.blocked()
 }
 
 // mayEnterUnderDialog reports that Enter goes to our text in spite of a dialog.
