@@ -48,7 +48,7 @@ func outline(l Launch) string {
 			words[i] = "KNOWN"
 		case word == l.Conversation:
 			words[i] = "NEW"
-		case strings.HasPrefix(word, "--") && strings.Contains(word, "wilco"):
+		case strings.HasPrefix(word, "--") && strings.Contains(word, "wilco"), strings.HasPrefix(word, "--plugin-dir="):
 			words[i] = strings.Split(word, "=")[0] + "=OURS"
 		case strings.Contains(word, "wilco"):
 			words[i] = "OURS"
@@ -64,7 +64,7 @@ func TestArguments(t *testing.T) {
 	write(t, filepath.Join(home, ".qwen/projects/-p/chats", known+".jsonl"), "")
 	write(t, filepath.Join(home, ".gemini/tmp/p/chats/session-T-"+known[:8]+".jsonl"), recorded(t, "gemini"))
 	write(t, filepath.Join(home, ".gemini/tmp/p/chats/session-T-unasked1.jsonl"), `{"sessionId":"unasked1"}`+"\n")
-	const wiring = "--mcp-config=OURS --allowedTools=OURS"
+	const wiring = "--mcp-config=OURS --allowedTools=OURS --plugin-dir=OURS"
 
 	for _, c := range []struct{ agent, args, resume, want string }{
 		{"claude", "hello", "", "claude --session-id NEW " + wiring + " --settings OURS hello"},

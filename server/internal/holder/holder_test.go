@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 	case len(os.Args) == 4 && os.Args[1] == Verb:
 		_ = Main(os.Args[2], os.Args[3])
 	case len(os.Args) == 3 && os.Args[1] == "order":
-		for _, said := range []hello{{}, {Lead: true}, {Read: &reading{}}, {Show: &attach.Terms{}}, {Revive: "wrong"}, {Lead: true, Revive: token}} {
+		for _, said := range []hello{{}, {Lead: true}, {Read: &reading{}}, {Show: &attach.Terms{}}, {Revive: "wrong"}, {Lead: true, Revive: token}, {Fetch: "wrong"}, {Lead: true, Fetch: token}} {
 			_, err := Address{os.Args[2], RunOf(token)}.ask(said, func(conn *net.UnixConn) error {
 				return wire.WriteFrame(conn, request{End: &End{}})
 			})
@@ -218,4 +218,30 @@ func TestADeletedSocketComesBack(t *testing.T) {
 	s.Leave()
 	must(t, os.Remove(s.Socket()))
 	s.next().awaitText("ready")
+}
+
+func TestAListenerOutlivesItsServerAndGetsOnlyWhatRestsOnThePresentScreen(t *testing.T) {
+	s := start(t, echo)
+	s.awaitText("ready")
+	lines, err := Listen(t.Context(), s.Server, protocol.HookParams{Token: token, Payload: []byte("{}")})
+	must(t, err)
+	s.Leave()
+	s = s.next()
+	s.await("the listener", func(told Report) bool { return told.Listeners != nil && len(*told.Listeners) == 1 })
+	to, generation := (*s.told.Listeners)[0].Number, s.told.Screen.Generation
+
+	if refusal := s.write(Write{To: to, Line: "stale", Generation: generation - 1}); refusal == nil || !refusal.Stale {
+		t.Errorf("a line for an old screen: %v", refusal)
+	}
+	if refusal := s.write(Write{To: to, Line: "fresh", Generation: generation}); refusal != nil {
+		t.Fatal(refusal.Reason)
+	}
+	if line, err := lines.ReadString('\n'); line != "fresh\n" {
+		t.Errorf("it got %q, %v", line, err)
+	}
+	s.Dismiss(to)
+	s.await("it to go", func(told Report) bool { return len(*told.Listeners) == 0 })
+	if s.write(Write{To: to, Line: "late", Generation: generation}) == nil {
+		t.Error("a line for a listener that has gone counts as written")
+	}
 }

@@ -56,10 +56,13 @@ func TestFaults(t *testing.T) {
 		want   []Kind
 	}{
 		{"heard once, whole", Record{Log: log(asked(10, body)), Messages: sent}, nil},
-		{"behind a header, with other whitespace", Record{Log: log(asked(10, "[header]\nFix  alpha:\n\n    then test it ")), Messages: sent}, nil},
+		{"behind a header", Record{Log: log(asked(10, "[header]\n"+body+" ")), Messages: sent}, nil},
+		{"with spaces for its tab", Record{Log: log(asked(10, "Fix alpha:\n    then test it")), Messages: sent}, []Kind{Altered}},
+		{"without its last spaces", Record{Log: log(asked(10, "alpha ")), Messages: []Message{{Mark: "alpha", Body: "alpha  ", Claimed: at(10)}}}, []Kind{Altered}},
+		{"attached in parts", Record{Log: log(asked(10, "\nContent from @1:\n", body[:11], "\nContent from @2:\n", body[11:])), Messages: sent}, nil},
 		{"with its accents composed", Record{
 			Log: log(asked(10, "alpha caf\u00e9")), Messages: []Message{{Mark: "alpha", Body: "alpha cafe\u0301", Claimed: at(10)}},
-		}, nil},
+		}, []Kind{Altered}},
 		{"claimed just before the request", Record{Log: log(opener, asked(11, body)), Messages: sent}, nil},
 		{"two in one request", Record{Log: log(asked(10, body+"\n\nDo beta")), Messages: two}, nil},
 
