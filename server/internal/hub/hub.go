@@ -198,7 +198,7 @@ func (h *Hub) carryOut(effects []engine.Effect) (events []engine.Event) {
 		case engine.Post:
 			h.link.Send(effect.Window, effect.Packet)
 		case engine.Look:
-			events = append(events, h.sessions.Look(effect.Run)...)
+			events = append(events, h.sessions.Look(effect)...)
 		case engine.PassKeys:
 			h.sessions.PassKeys(effect.Run)
 		case engine.End:

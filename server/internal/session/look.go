@@ -8,6 +8,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/pty/screen"
+	"wilco/server/internal/agent"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/core/typist"
@@ -28,6 +29,7 @@ type sight struct {
 	// screen is the last that was whole, and input is as of that.
 	screen            *holder.Screen
 	input             evidence.Input
+	reading           reading
 	halfDrawn, silent bool
 	// No look is taken until the holder has answered the last request. Writing is the keys of that, if it was a write.
 	asked, answered uint64
@@ -37,6 +39,8 @@ type sight struct {
 	unread atomic.Bool
 	// wantsFresh reports that the engine is waiting for a look with the person's keys deferred.
 	wantsFresh bool
+	// forKeys reports that keys will rest on it, for which the probe has to be up to date.
+	forKeys bool
 	// fresh is the generation of the last such look, on which our next keys rest.
 	fresh uint64
 	// deferredUntil is when those keys go through again at the latest; zero if they are not waiting.
@@ -79,8 +83,8 @@ func (s *Session) nudge() {
 
 // askFresh has the person's keys deferred, and looks. The first look of a job follows the holder's answer, so that nothing is
 // written to one that hangs. Later ones need not wait, since the holder refuses keys that rest on an old screen.
-func (s *Session) askFresh(now time.Time) {
-	s.wantsFresh = true
+func (s *Session) askFresh(now time.Time, forKeys bool) {
+	s.wantsFresh, s.forKeys = true, forKeys
 	if !s.deferredUntil.IsZero() {
 		s.holder.DeferKeys(s.deferredUntil.Sub(now))
 		s.look(now)
@@ -89,7 +93,9 @@ func (s *Session) askFresh(now time.Time) {
 	limit := s.set.settings.Injection.KeyHold.Duration
 	s.holder.DeferKeys(limit)
 	s.deferredUntil, s.asked = now.Add(limit), s.holder.Ping()
-	s.checkProbe(now)
+	if forKeys {
+		s.checkProbe(now)
+	}
 }
 
 func (s *Session) checkProbe(now time.Time) {
@@ -106,14 +112,11 @@ func (s *Session) look(now time.Time) {
 	if s.profile.Traits().Shell {
 		sight.Program = s.noticeFront(now)
 	}
-	if age := now.Sub(s.probedAt); s.wantsFresh && age >= probeFresh || now.Before(s.probeUntil) && age >= probeEvery {
+	if age := now.Sub(s.probedAt); s.wantsFresh && s.forKeys && age >= probeFresh || now.Before(s.probeUntil) && age >= probeEvery {
 		s.checkProbe(now)
 	}
-	scr := s.screen.Draw(0)
-	sight.View, sight.Pastes = s.reader.Read(s.front, scr), scr.Modes().BracketedPaste
-	if span := s.reader.Erased; span != nil {
-		s.holder.Erase(holder.Erase{Generation: s.screen.Generation, Row: span.Row, From: span.From, To: span.To})
-	}
+	scr := s.read()
+	sight.View, sight.Pastes = s.reading.view, scr.Modes().BracketedPaste
 	holds := s.probe.Amend(&sight.View, scr.Modes(), scr.Title())
 	if s.screen.JustResized(now) && s.known && !isKnown(sight.View) {
 		s.lookLater(now) // An agent goes on writing for the old size until it notices the new one.
@@ -145,6 +148,26 @@ func (s *Session) look(now time.Time) {
 	}
 	s.wantsFresh, s.activity, s.known = false, sight.View.Activity, isKnown(sight.View)
 	s.report(engine.Saw{Run: s.run, Sight: sight})
+}
+
+// reading is what a profile made of a screen.
+type reading struct {
+	of    *holder.Screen
+	by    *agent.Profile
+	drawn *screen.Screen
+	view  evidence.View
+}
+
+// read reads each screen once, since a fresh look is mostly at the last one and a message waits for it.
+func (s *Session) read() *screen.Screen {
+	if s.reading.of != s.screen || s.reading.by != s.front {
+		drawn := s.screen.Draw(0)
+		s.reading = reading{s.screen, s.front, drawn, s.reader.Read(s.front, drawn)}
+		if span := s.reader.Erased; span != nil {
+			s.holder.Erase(holder.Erase{Generation: s.screen.Generation, Row: span.Row, From: span.From, To: span.To})
+		}
+	}
+	return s.reading.drawn
 }
 
 // isKnown reports a screen that a rule of the profile matches.

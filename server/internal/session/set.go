@@ -120,9 +120,9 @@ func (set *Set) nextChanged() *Session {
 }
 
 // Look carries out [engine.Look].
-func (set *Set) Look(run engine.RunID) (events []engine.Event) {
-	if s := set.sessions[run]; s != nil && s.lives() {
-		s.askFresh(time.Now())
+func (set *Set) Look(look engine.Look) (events []engine.Event) {
+	if s := set.sessions[look.Run]; s != nil && s.lives() {
+		s.askFresh(time.Now(), look.ForKeys)
 		events = s.takeEvents()
 	}
 	return events

@@ -122,7 +122,7 @@ func (e *Engine) stepTypist(p *pane) {
 		p.Reached(e.now, m)
 	}
 	if out.Look {
-		e.emit(Look{p.run})
+		e.emit(Look{p.run, m == nil || m.Route != protocol.RouteNative || !m.Pending()})
 	}
 	if out.PassKeys && p.run != "" {
 		e.emit(PassKeys{p.run})

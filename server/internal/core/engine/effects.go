@@ -15,7 +15,11 @@ type Keys struct {
 }
 
 // Look makes the person's keys wait, and then reads the screen anew for a fresh [Saw].
-type Look struct{ Run RunID }
+type Look struct {
+	Run RunID
+	// ForKeys is false if only the native route will rest on it.
+	ForKeys bool
+}
 
 // PassKeys lets the person's keys through again.
 type PassKeys struct{ Run RunID }
