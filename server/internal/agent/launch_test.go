@@ -191,7 +191,7 @@ func TestSettingsAreMerged(t *testing.T) {
 	for _, value := range []string{theirs, "my settings.json", filepath.Join(dir, "my settings.json")} {
 		argv := launch(t, "claude", Request{Args: []string{"--settings", "{}", "--settings", value}, Dir: dir, Wilco: "w"}).Argv
 		got := gjson.Get(read(t, valueOf(argv, "--settings")), `[big,text,hooks.@keys,hooks.SessionStart.#.hooks.0.command]`).Raw
-		same(t, value, got, `[12345678901234567890,"${dir}",["SessionStart","Stop","UserPromptSubmit","PermissionRequest"],["mine","'w' hook"]]`)
+		same(t, value, got, `[12345678901234567890,"${dir}",["SessionStart","Stop","PermissionRequest"],["mine","'w' hook"]]`)
 	}
 }
 

@@ -86,6 +86,7 @@ func (h *holder) carryOut(l *leader, r request) {
 		l.typing = false
 		h.term.PassKeys()
 	case r.Write != nil:
+		l.typing = r.Write.Paste != "" // After a key, the agent has more use for the processors than the server has.
 		if err := h.write(*r.Write); err != nil {
 			l.refusal = &Refusal{Stale: errors.Is(err, terminal.ErrStale), Reason: err.Error()}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"slices"
 	"testing"
 
 	"wilco/protocol"
@@ -132,8 +133,8 @@ func TestToolsKeepTheUsersOwn(t *testing.T) {
 		}
 		lab.Contains(t, "Wilco's own tool", turn.Tool("panes", nil), `"you":true`)
 		turn.End()
-		m := a.Finishes(turn.Message)
+		a.Finishes(turn.Message)
 		lab.Eventually(t, "the user's hook to run", func() bool { return lab.Exists(hooked) })
-		lab.Equal(t, "Wilco's hooks ran too", lab.RestsOn(m, protocol.SourceHook), profile == "claude")
+		lab.Equal(t, "Wilco's hooks ran too", slices.Contains(lab.Ask[protocol.Explanation](w, "explain", "a").Live, protocol.SourceHook), profile == "claude")
 	})
 }
