@@ -27,7 +27,7 @@ type Probe struct {
 	exchanges bool
 	job       job
 	// editing reports an external editor that has the draft.
-	editing bool
+	editing, checked bool
 }
 
 // NewProbe starts on an agent that has just read its key bindings.
@@ -42,14 +42,19 @@ func (p *Probe) readKeys() keymap {
 }
 
 // Check reads files and the table of processes, so it belongs before a look at the screen.
-func (p *Probe) Check(now time.Time) {
+func (p *Probe) Check(now, lastKey time.Time) {
 	spec, in := &p.profile.spec, p.subject.scope()
 	p.checkKeys(now)
 	var moved bool
 	p.job, moved = p.profile.job(in)
 	p.exchanges = !moved && spec.Editor.wired(in)
-	p.editing = spec.Editor.open(cmp.Or(p.job.pid, p.subject.PID))
+	// Only a key opens an editor, and the search for one takes most of the time.
+	p.editing = (p.editing || !p.checked || now.Sub(lastKey) < editorStart) && spec.Editor.open(cmp.Or(p.job.pid, p.subject.PID))
+	p.checked = true
 }
+
+// editorStart is far longer than an agent takes to start an editor.
+const editorStart = time.Minute
 
 // dialog names what has the keyboard in place of the pane's conversation, if anything does.
 func (p *Probe) dialog(title string) (_ evidence.Dialog, rule string) {

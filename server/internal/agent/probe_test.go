@@ -15,7 +15,7 @@ import (
 // pressed returns what the probe would have pressed in place of a key.
 func pressed(p *Probe, now time.Time, key string) string {
 	var view evidence.View
-	p.Check(now)
+	p.Check(now, time.Time{})
 	p.Amend(&view, screen.Modes{}, "")
 	return strings.Join(view.Keys.For(key), " ")
 }

@@ -99,7 +99,7 @@ func (s *Session) askFresh(now time.Time, forKeys bool) {
 }
 
 func (s *Session) checkProbe(now time.Time) {
-	s.probe.Check(now)
+	s.probe.Check(now, s.input.LastKey)
 	s.probedAt = now
 }
 

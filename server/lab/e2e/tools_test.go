@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"slices"
 	"testing"
 
 	"wilco/protocol"
