@@ -71,8 +71,8 @@ func hearsExactly(a *lab.Agent, body string) protocol.Message {
 	m := a.Window.Ended(lab.Await(a.Window, all[len(all)-1], protocol.ReceivedAndStarted))
 	request := a.RequestWith(lab.Header(m))
 	if !(judge.Record{Log: a.Log()}).Carried(judge.Message{Mark: lab.Header(m), Body: body}) {
-		text := request.Text()
-		a.T.Fatalf("by the route %s, %+.600q arrived as %+.900q", m.Route, body, text[strings.Index(text, lab.Header(m)):])
+		_, arrived, _ := strings.Cut(request.Text(), lab.Header(m))
+		a.T.Fatalf("by the route %s, %+.600q arrived as %+.900q", m.Route, body, arrived)
 	}
 	for _, attached := range []string{secret, "<tagged_files>", "[Image: source"} {
 		lab.Equal(a.T, "the request has "+attached, strings.Contains(request.Text(), attached), false)
