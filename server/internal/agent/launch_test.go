@@ -121,7 +121,7 @@ func TestClaudeWiring(t *testing.T) {
 	wilco := awkwardBinary(t)
 	argv := launch(t, "claude", Request{Wilco: wilco}).Argv
 
-	hook := gjson.Get(read(t, valueOf(argv, "--settings")), "hooks.UserPromptSubmit.0.hooks.0.command").Str
+	hook := gjson.Get(read(t, valueOf(argv, "--settings")), "hooks.SessionStart.0.hooks.0.command").Str
 	out, err := exec.Command("sh", "-c", hook).Output()
 	must(t, err)
 	same(t, "the hook's output", string(out), "ran hook\n")

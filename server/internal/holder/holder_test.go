@@ -154,7 +154,7 @@ func TestOnlyTheServerGivesOrders(t *testing.T) {
 	s := start(t, echo)
 	out, err := exec.Command(os.Args[0], "order", s.Server).Output()
 	must(t, err)
-	if got, want := strings.Fields(string(out)), "false true true true true false"; strings.Join(got, " ") != want {
+	if got, want := strings.Fields(string(out)), "false true true true true false true false"; strings.Join(got, " ") != want {
 		t.Errorf("refused: %v, want %v", got, want)
 	}
 	s.awaitText("ready")
