@@ -250,7 +250,7 @@ func TestDeliveryAroundCompaction(t *testing.T) {
 
 func TestDeliveryToFrozenAgent(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
-		w := open(t, lab.Settings{"injection.echo_timeout": "500ms", "holds.abandoned_draft": "1s"})
+		w := openTyping(t, profile, "", lab.Settings{"injection.echo_timeout": "500ms", "holds.abandoned_draft": "1s"})
 		a := w.Spawn(profile, "a")
 		resume := suspend(t, a.Pane().PID)
 		m := lab.Await(w, a.Send("Into the silence."), protocol.Unknown)

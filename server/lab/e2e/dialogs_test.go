@@ -236,6 +236,23 @@ func questionInClaude(t *testing.T, route string) {
 	lab.Stays(w, a.Send("Not even the person's."), protocol.HoldBusy)
 }
 
+// With no pause, the paste comes while the dialog is still deaf, as one does that it overtakes.
+func TestAPasteThatAQuestionDropsGoesInAfterIt(t *testing.T) {
+	w := openWithProfile(t, "claude", "[traits]\nanswer_pause = \"1ms\"\n", lab.Settings{"injection.echo_timeout": "1s"})
+	a := w.Spawn("claude", "a", "--safe-mode")
+	turn := a.Work()
+	turn.Calls(*stub.Asks(stub.Colour))
+	a.Is(protocol.ActivityBlocked)
+	m := a.Send("Green, please.")
+	lab.Eventually(t, "it to be sent", func() bool { return w.Current(m).Status == protocol.StatusSent })
+	if len(w.Current(m).Delivery.Evidence) == 0 { // On a slow machine it comes late enough to be the answer.
+		a.Presses(a.Answer)
+	}
+	turn.Result()
+	turn.End()
+	a.Finishes(m)
+}
+
 func TestDialogQuestionInCodex(t *testing.T) {
 	w := open(t)
 	a := w.Spawn("codex", "a")

@@ -30,6 +30,15 @@ func TestTheNativeRoutePassesADraftBy(t *testing.T) {
 	})
 }
 
+func TestAFrozenAgentIsHandedAMessageOnce(t *testing.T) {
+	w := open(t, lab.Settings{"injection.echo_timeout": "500ms"})
+	a := w.Spawn("claude", "a")
+	resume := suspend(t, a.Pane().PID)
+	m := lab.Await(w, a.Send("Into the silence."), protocol.Unknown)
+	resume()
+	lab.Equal(t, "the route", a.Finishes(m).Route, protocol.RouteNative)
+}
+
 func TestWhatAnInterruptDropsWaitsForThePerson(t *testing.T) {
 	each(t, "claude opencode", func(t *testing.T, profile string) {
 		w := open(t)

@@ -45,6 +45,7 @@ type fakeAgent struct {
 	starting, working, menu bool
 	completing              bool // text in the composer opens a list, which takes the focus
 	dialog                  evidence.Dialog
+	opening                 bool // a question drops the next paste
 	outcome                 protocol.Outcome
 	composer, answer, stash []piece
 	backlog                 [][]piece
@@ -190,6 +191,10 @@ func (a *fakeAgent) paste(text string) {
 	}
 	a.read(func() {
 		field := a.field()
+		if a.asking() && a.opening {
+			a.pasted, a.opening = slices.DeleteFunc(a.pasted, func(other string) bool { return other == id }), false
+			return
+		}
 		if field == nil {
 			if !a.menu {
 				a.offence("pasted %s with no composer in front", id)

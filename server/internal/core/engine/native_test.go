@@ -16,6 +16,8 @@ type native struct {
 	// stopped reports an interrupt with no prompt of the person's since.
 	stopped  bool
 	gaveBack []string
+	// recordsLate has a prompt that has left the queue still in it on record.
+	recordsLate bool
 	// asks counts the permission prompts in a row that are left, and answers has the key that each got.
 	asks      int
 	answers   []string
@@ -55,7 +57,9 @@ func (a *fakeAgent) hand(m typist.Handed) {
 			a.record(evidence.Enqueued, "", "")
 		default:
 			a.record(evidence.Enqueued, "", "")
-			a.record(evidence.Dequeued, "", "")
+			if !a.recordsLate {
+				a.record(evidence.Dequeued, "", "")
+			}
 			if a.working, a.outcome, a.turn, a.inHook = true, "", prompt, true; !a.slowHook {
 				a.finishHook()
 			}

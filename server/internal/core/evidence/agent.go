@@ -77,9 +77,9 @@ func (a *Agent) Traits() Traits { return a.traits }
 // Exited notes that the agent is no more, which cuts short any turn.
 func (a *Agent) Exited(now time.Time) {
 	// A record can follow the request that it is about, and so can a redraw. So the lack
-	// of one says nothing of a prompt that was on its way to the model, and not in the queue.
+	// of one says nothing of a prompt that was on its way to the model, and not queued behind a turn.
 	for _, m := range a.messages {
-		queued := m.listed || slices.Contains(a.backlog, m.id) && !m.inHistory
+		queued := a.inTurn && (m.listed || slices.Contains(a.backlog, m.id) && !m.inHistory)
 		m.submitted = m.submitted || now.Sub(m.enteredAt) < drawingLag && m.InComposer()
 		m.asked = m.asked || !queued && (m.moved && !m.InComposer() || now.Sub(m.enteredAt) < drawingLag)
 	}
@@ -97,6 +97,9 @@ func (a *Agent) Exited(now time.Time) {
 func (a *Agent) Review(clock *core.Clock, patience time.Duration) {
 	if len(a.backlog) > 0 && a.restedFor(clock, patience) {
 		a.backlog = nil
+	}
+	if a.AwaitsAnswer() && a.restedFor(clock, patience) {
+		a.latest.atQuestion = false // No record of the answer is coming.
 	}
 	for _, m := range a.messages {
 		if !m.started() || m.turn != nil {

@@ -70,6 +70,9 @@ func (j *job) awaitAnything() {
 
 func (j *job) awaitEcho() {
 	j.sawDialog = j.sawDialog || j.blocked()
+	if j.sight.View.Dialog == evidence.Question && j.traits.AnswersQuestions {
+		j.evidence().AtQuestion()
+	}
 	switch seen := j.evidence(); {
 	case seen.Alone() && j.msg.NoSubmit:
 		j.end(nil)

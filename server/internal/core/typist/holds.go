@@ -19,6 +19,8 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 	switch {
 	case t.JustSubmitted():
 		return hold(protocol.HoldBehind, "", "the message before it has only just gone in")
+	case t.agent.AwaitsAnswer():
+		return hold(protocol.HoldBehind, "", "a question may have dropped the message before it")
 	case view.Activity == protocol.ActivityStarting:
 		return hold(protocol.HoldStarting, "", t.Name+" is still starting")
 	case t.sight.Connecting && !t.blocked():
