@@ -5,6 +5,10 @@ import { Failure, main, output, prepare, root, run } from "./setup.mjs";
 import { Unavailable } from "./tools.mjs";
 
 const E2E = "wilco/server/lab/e2e";
+/** These start no goroutine, so the race detector would only slow them. */
+const SEQUENTIAL = /^wilco\/(pty\/screen|server\/internal\/core)(\/|$)/;
+/** As released, so that every such build shares its compiled packages. */
+const WITHOUT_CGO = { env: { ...process.env, CGO_ENABLED: "0" } };
 const LAB = "wilco/server/lab/cmd/lab";
 /** The exit status with which a runner says that it cannot run here. */
 const CANNOT_RUN = 77;
@@ -20,9 +24,15 @@ function installAgents(...names) {
 const layers = {
   go() {
     const packages = output("go", ["list", "./protocol/...", "./pty/...", "./server/..."]).trim().split("\n");
-    const test = (...flags) => run("go", ["test", ...flags, ...packages.filter((name) => name !== E2E)]) === 0;
-    if (process.platform === "darwin" || output("go", ["env", "CGO_ENABLED"]).trim() === "1") return test("-race");
-    if (!test()) return false;
+    const sequential = packages.filter((name) => SEQUENTIAL.test(name));
+    const concurrent = packages.filter((name) => !SEQUENTIAL.test(name) && name !== E2E);
+    // The linter runs vet.
+    const test = (args, options) => run("go", ["test", "-vet=off", ...args], options) === 0;
+    const passed = test(sequential, WITHOUT_CGO);
+    if (process.platform === "darwin" || output("go", ["env", "CGO_ENABLED"]).trim() === "1") {
+      return test(["-race", ...concurrent]) && passed;
+    }
+    if (!test(concurrent) || !passed) return false;
     throw new Unavailable("-race needs cgo and a C compiler; the tests passed without it");
   },
 
@@ -31,7 +41,7 @@ const layers = {
   agents() {
     installAgents("all");
     // The cache cannot see the binary and the agents that these tests run.
-    return run("go", ["test", "-count=1", "-timeout=20m", E2E], { env: { ...process.env, CGO_ENABLED: "0" } }) === 0;
+    return run("go", ["test", "-vet=off", "-count=1", "-timeout=20m", E2E], WITHOUT_CGO) === 0;
   },
 
   truth() {
