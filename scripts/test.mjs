@@ -7,8 +7,9 @@ import { Unavailable } from "./tools.mjs";
 const E2E = "wilco/server/lab/e2e";
 /** These start no goroutine, so the race detector would only slow them. */
 const SEQUENTIAL = /^wilco\/(pty\/screen|server\/internal\/core)(\/|$)/;
-/** As released, so that every such build shares its compiled packages. */
-const WITHOUT_CGO = { env: { ...process.env, CGO_ENABLED: "0" } };
+/** Only the race detector gets this. The rest is built without cgo, as released, and so is compiled once. */
+const WITH_CGO = { env: { ...process.env } };
+process.env.CGO_ENABLED = "0";
 const LAB = "wilco/server/lab/cmd/lab";
 /** The exit status with which a runner says that it cannot run here. */
 const CANNOT_RUN = 77;
@@ -28,9 +29,9 @@ const layers = {
     const concurrent = packages.filter((name) => !SEQUENTIAL.test(name) && name !== E2E);
     // The linter runs vet.
     const test = (args, options) => run("go", ["test", "-vet=off", ...args], options) === 0;
-    const passed = test(sequential, WITHOUT_CGO);
-    if (process.platform === "darwin" || output("go", ["env", "CGO_ENABLED"]).trim() === "1") {
-      return test(["-race", ...concurrent]) && passed;
+    const passed = test(sequential);
+    if (process.platform === "darwin" || output("go", ["env", "CGO_ENABLED"], WITH_CGO).trim() === "1") {
+      return test(["-race", ...concurrent], WITH_CGO) && passed;
     }
     if (!test(concurrent) || !passed) return false;
     throw new Unavailable("-race needs cgo and a C compiler; the tests passed without it");
@@ -41,7 +42,7 @@ const layers = {
   agents() {
     installAgents("all");
     // The cache cannot see the binary and the agents that these tests run.
-    return run("go", ["test", "-vet=off", "-count=1", "-timeout=20m", E2E], WITHOUT_CGO) === 0;
+    return run("go", ["test", "-vet=off", "-count=1", "-timeout=20m", E2E]) === 0;
   },
 
   truth() {
