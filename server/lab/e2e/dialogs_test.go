@@ -253,6 +253,23 @@ func TestAPasteThatAQuestionDropsGoesInAfterIt(t *testing.T) {
 	a.Finishes(m)
 }
 
+// It loses the right to answer before its Enter, and so stands where one does that a question has overtaken.
+func TestAPasteThatMayNotAnswerIsClearedFromAQuestion(t *testing.T) {
+	w := openWithProfile(t, "claude", "[traits]\nenter_pause = \"3s\"\n")
+	a := w.Spawn("claude", "a", "--safe-mode")
+	turn := a.Work()
+	asks(turn)
+	m := a.BeginSending(protocol.SendParams{Body: "Nothing to do\nwith colours."})
+	a.Shows("with colours.")
+	w.Configure(lab.Settings{"holds.on_question": "none"})
+	lab.Stays(w, lab.Await(w, m, protocol.HoldBusy), protocol.HoldBusy)
+	a.Submits("Green")
+	result := turn.Result()
+	lab.Contains(t, "the answer", result, `"Green"`)
+	turn.End()
+	lab.Contains(t, "the prompt", a.PromptWith(a.Finishes(m).ID), m.Body)
+}
+
 func TestDialogQuestionInCodex(t *testing.T) {
 	w := open(t)
 	a := w.Spawn("codex", "a")

@@ -45,7 +45,7 @@ type fakeAgent struct {
 	starting, working, menu bool
 	completing              bool // text in the composer opens a list, which takes the focus
 	dialog                  evidence.Dialog
-	opening                 bool // a question drops the next paste
+	opening                 bool // a dialog drops the next paste
 	outcome                 protocol.Outcome
 	composer, answer, stash []piece
 	backlog                 [][]piece
@@ -191,7 +191,7 @@ func (a *fakeAgent) paste(text string) {
 	}
 	a.read(func() {
 		field := a.field()
-		if a.asking() && a.opening {
+		if a.dialog != "" && a.opening {
 			a.pasted, a.opening = slices.DeleteFunc(a.pasted, func(other string) bool { return other == id }), false
 			return
 		}

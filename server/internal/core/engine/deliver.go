@@ -60,7 +60,7 @@ func (e *Engine) startJob(p *pane) bool {
 	if !p.running() || p.ending != nil || p.silent || e.leaving || p.typist.Busy() {
 		return false
 	}
-	if !e.paused && p.typist.SubmitWithheld() {
+	if !e.paused && p.typist.SettleWithheld() {
 		return true
 	}
 	for _, waiting := range e.line(p) {
@@ -143,6 +143,10 @@ func (e *Engine) jobDone(p *pane, done typist.Outcome) {
 	case done.Discarded:
 		p.evidence.Forget(m.ID)
 		m.Fail(e.now, protocol.ReasonCleared, "It was discarded from the composer.")
+	case done.TakenOut:
+		p.evidence.Forget(m.ID)
+		m.Requeue(e.now)
+		p.stale = true
 	case m == nil || !m.Pending():
 	case done.Result == mailbox.NotSent:
 		m.Requeue(e.now)

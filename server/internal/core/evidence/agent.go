@@ -98,9 +98,7 @@ func (a *Agent) Review(clock *core.Clock, patience time.Duration) {
 	if len(a.backlog) > 0 && a.restedFor(clock, patience) {
 		a.backlog = nil
 	}
-	if a.AwaitsAnswer() && a.restedFor(clock, patience) {
-		a.latest.atQuestion = false // No record of the answer is coming.
-	}
+	a.reviewOvertaken(clock, patience)
 	for _, m := range a.messages {
 		if !m.started() || m.turn != nil {
 			continue

@@ -40,8 +40,8 @@ var (
 		"A hook, the transcript or the history has this message's id, but nothing shows it taken into a turn.")
 	leftComposer = conclude(protocol.ReceivedNotStarted, "Submitted to {agent}. No sign of work on it yet.", adviceCheck,
 		"The text has just left the composer, and nothing shows it taken into a turn.")
-	pastedAtQuestion = conclude(protocol.ReceivedNotStarted, "Pasted as {agent} opened a question, which may have dropped it.",
-		"If so, it goes in again once that is answered.", "The paste was written, and a question was open before it had shown.")
+	pastedAtDialog = conclude(protocol.ReceivedNotStarted, "Pasted as {agent} opened a dialog, which may have dropped it.",
+		"Answer that in the terminal. It goes in after that.", "The paste was written, and a dialog was open before it had shown.")
 	commandTaken = conclude(protocol.ReceivedNotStarted, "{agent} took the command.", "Its result is in the terminal.",
 		"The command left the composer after Enter. No record says what came of it.")
 

@@ -13,7 +13,7 @@ import (
 // Hear takes in something that the agent wrote down.
 func (a *Agent) Hear(now time.Time, fact Fact) {
 	a.recording = a.recording || fact.Source == protocol.SourceTranscript
-	a.passQuestion(fact)
+	a.hearPastDialog(fact)
 	switch fact.Kind {
 	case Submitted:
 		a.awaiting = true

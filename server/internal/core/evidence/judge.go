@@ -25,7 +25,7 @@ type Verdict struct {
 func (a *Agent) Judge(clock *core.Clock, patience time.Duration, m *Message) Verdict {
 	f, ahead := a.weigh(clock, patience, m)
 	v := a.verdict(f, m.evidence)
-	v.Turn, v.Gone = m.turn, a.complete && !m.asked && (f == agentEnded || f == diedInComposer) || a.droppedByQuestion(m)
+	v.Turn, v.Gone = m.turn, a.complete && !m.asked && (f == agentEnded || f == diedInComposer) || a.dropped(m)
 	if f.state == protocol.QueuedBehind {
 		depth := a.depth()
 		if depth.Depth <= ahead {
@@ -79,8 +79,8 @@ func (a *Agent) weighAbsence(clock *core.Clock, patience time.Duration, m *Messa
 		return arrivedThenNothing
 	case m.tracedAt.IsZero() && !m.handedAt.IsZero():
 		return unacknowledged
-	case m == a.latest && a.AwaitsAnswer():
-		return pastedAtQuestion
+	case m == a.latest && a.MayHaveDropped():
+		return pastedAtDialog
 	case m.tracedAt.IsZero():
 		return noEcho
 	case m.erased && clock.Before(m.tracedAt.Add(patience)):

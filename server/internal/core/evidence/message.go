@@ -42,10 +42,9 @@ type Message struct {
 	returned bool // it left, and was put back
 	moved    bool // it has left since the last Enter, however briefly
 	resumed  bool // an earlier server typed it, so its placeholder is yet to be learnt
-	// atQuestion: a question was open before it had shown. pastQuestion: the records have gone beyond that question.
-	atQuestion, pastQuestion bool
 	// unwatched: the person's keys came while no server was watching, and nothing would tell whether it was submitted.
-	unwatched bool
+	unwatched  bool
+	overtaking overtaking
 
 	// After the composer.
 	enteredAt time.Time // when Wilco last pressed Enter on it

@@ -69,9 +69,9 @@ func (j *job) awaitAnything() {
 }
 
 func (j *job) awaitEcho() {
-	j.sawDialog = j.sawDialog || j.blocked()
-	if j.sight.View.Dialog == evidence.Question && j.traits.AnswersQuestions {
-		j.evidence().AtQuestion()
+	if j.blocked() {
+		j.sawDialog = true
+		j.evidence().Overtaken()
 	}
 	switch seen := j.evidence(); {
 	case seen.Alone() && j.msg.NoSubmit:
@@ -192,13 +192,20 @@ func (t *Typist) Withheld(m *mailbox.Message) bool {
 	return seen != nil && !seen.Touched() && !seen.Moved()
 }
 
-// SubmitWithheld begins to press such an Enter if it is safe now, and reports whether it is.
-func (t *Typist) SubmitWithheld() bool {
+// SettleWithheld begins to press such an Enter if it is safe now, or to take the text
+// out of a question that it may not answer. It reports whether it has begun either.
+func (t *Typist) SettleWithheld() bool {
 	m := t.box.In(protocol.NeedsEnter)
-	safe := m != nil && t.Withheld(m) && t.agent.Message(m.ID).Alone() && t.composer().Focused && t.submitKeys() != nil &&
-		!t.blocked() && !m.Expired(t.clock) && !t.justTyped()
-	if safe {
-		t.begin(m).submit()
+	if m == nil || !t.Withheld(m) || !t.agent.Message(m.ID).Alone() || !t.composer().Focused || m.Expired(t.clock) || t.justTyped() {
+		return false
 	}
-	return safe
+	switch {
+	case t.submitKeys() != nil && (!t.blocked() || t.answers(m)):
+		t.begin(m).submit()
+	case t.textQuestion() && !t.questionOpening() && t.clearKeys() != nil:
+		j := t.begin(m)
+		j.takingOut, j.withheld = true, ""
+		j.clear()
+	}
+	return t.job != nil
 }

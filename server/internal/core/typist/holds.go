@@ -19,8 +19,8 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 	switch {
 	case t.JustSubmitted():
 		return hold(protocol.HoldBehind, "", "the message before it has only just gone in")
-	case t.agent.AwaitsAnswer():
-		return hold(protocol.HoldBehind, "", "a question may have dropped the message before it")
+	case t.agent.MayHaveDropped():
+		return hold(protocol.HoldBehind, "", "a dialog may have dropped the message before it")
 	case view.Activity == protocol.ActivityStarting:
 		return hold(protocol.HoldStarting, "", t.Name+" is still starting")
 	case t.sight.Connecting && !t.blocked():
@@ -81,6 +81,16 @@ func (t *Typist) JustSubmitted() bool {
 		t.box.In(protocol.ReceivedNotStarted) != nil && t.clock.Before(t.restedAt.Add(t.settings.Injection.EvidenceTimeout.Duration))
 }
 
+// textQuestion reports an open question dialog that has a field for a text.
+func (t *Typist) textQuestion() bool {
+	return t.sight.View.Dialog == evidence.Question && t.traits.AnswersQuestions
+}
+
+// questionOpening reports that such a dialog may still ignore keys.
+func (t *Typist) questionOpening() bool {
+	return t.clock.Before(t.agent.Since().Add(t.traits.AnswerPause))
+}
+
 // answers reports an open question dialog to which the message may be the free-text answer.
 func (t *Typist) answers(m *mailbox.Message) bool {
 	hooked := t.questionHook() != 0
@@ -88,7 +98,7 @@ func (t *Typist) answers(m *mailbox.Message) bool {
 		return false
 	}
 	// Which key submits a dialog's field is not known once the composer's has changed.
-	if _, changed := t.sight.View.Keys.Instead["enter"]; !hooked && (changed || t.clock.Before(t.agent.Since().Add(t.traits.AnswerPause))) {
+	if _, changed := t.sight.View.Keys.Instead["enter"]; !hooked && (changed || t.questionOpening()) {
 		return false
 	}
 	switch t.settings.Holds.OnQuestion {

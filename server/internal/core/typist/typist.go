@@ -121,8 +121,8 @@ type Outcome struct {
 	Message *mailbox.Message
 	// Result is that of the route, for a message that was being delivered.
 	Result mailbox.Result
-	// Discarded reports that the message was cleared from the composer.
-	Discarded bool
+	// Discarded reports that the message was cleared from the composer for good, and TakenOut that it was to wait for a question.
+	Discarded, TakenOut bool
 	// Restored reports that the saved draft is back in the composer.
 	Restored bool
 	// Err is why the job did not do all that it was to.
