@@ -52,6 +52,7 @@ type fakeAgent struct {
 	turn                    []piece // the running turn's prompt
 	inHook                  bool    // which the model has not heard yet
 	pastes                  int
+	unseen                  string // the id of a paste that no look has shown
 
 	input         evidence.Input
 	deferredUntil time.Time
@@ -192,7 +193,7 @@ func (a *fakeAgent) paste(text string) {
 	a.read(func() {
 		field := a.field()
 		if a.dialog != "" && a.opening {
-			a.pasted, a.opening = slices.DeleteFunc(a.pasted, func(other string) bool { return other == id }), false
+			a.opening, a.unseen = false, id
 			return
 		}
 		if field == nil {
@@ -213,8 +214,26 @@ func (a *fakeAgent) paste(text string) {
 			p.text = text[:len(text)-8]
 			p.shown = strings.Replace(p.shown, text, p.text, 1)
 		}
-		*field = append(*field, p)
+		*field, a.unseen = append(*field, p), id
 	})
+}
+
+// noteUnseen is for each look. A paste that has been thrown away before any look could show it may go in again.
+func (a *fakeAgent) noteUnseen() {
+	has := func(field []piece) bool {
+		return slices.ContainsFunc(field, func(p piece) bool { return idIn(p.text) == a.unseen })
+	}
+	if !has(a.composer) && !has(a.answer) {
+		a.neverHeard(a.unseen)
+	} else if field := a.field(); field == nil || !has(*field) {
+		return
+	}
+	a.unseen = ""
+}
+
+// neverHeard lets a message go in again.
+func (a *fakeAgent) neverHeard(id string) {
+	a.pasted = slices.DeleteFunc(a.pasted, func(other string) bool { return other == id })
 }
 
 // press is Wilco's key. Draft says that a person has asked for their own draft to be acted on.
@@ -241,6 +260,9 @@ func (a *fakeAgent) press(key string, draft bool) {
 			}
 			a.submit()
 		case "ctrl+u":
+			if text, _, _ := join(*field); a.dialog == evidence.Question {
+				a.neverHeard(idIn(text))
+			}
 			*field = nil
 		case "ctrl+s":
 			if a.stash != nil && len(a.composer) > 0 {
@@ -296,6 +318,7 @@ func (a *fakeAgent) submit() {
 		a.dialog, a.menu = "", false
 		return
 	}
+	a.noteUnseen()
 	prompt, asking := *field, a.asking()
 	text, _, _ := join(prompt)
 	*field, a.stopped = nil, false

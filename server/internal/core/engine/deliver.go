@@ -140,7 +140,7 @@ func (e *Engine) jobDone(p *pane, done typist.Outcome) {
 	case done.Restored:
 		p.Draft = ""
 		e.keep(p)
-	case done.Discarded:
+	case done.Discarded, done.TakenOut && m.Resent:
 		p.evidence.Forget(m.ID)
 		m.Fail(e.now, protocol.ReasonCleared, "It was discarded from the composer.")
 	case done.TakenOut:

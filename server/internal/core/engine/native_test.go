@@ -68,7 +68,7 @@ func (a *fakeAgent) hand(m typist.Handed) {
 }
 
 func (a *fakeAgent) giveBack(kind evidence.FactKind, id string) {
-	a.pasted = slices.DeleteFunc(a.pasted, func(other string) bool { return other == id })
+	a.neverHeard(id)
 	a.gaveBack = append(a.gaveBack, id)
 	a.record(kind, id+"\nstopped", "")
 }

@@ -331,7 +331,7 @@ func (s *simulation) checkPastes(w *window) {
 				continue
 			}
 			if id <= last[line] {
-				s.Fatalf("%s was typed after %s: %v", id, last[line], a.pasted)
+				s.Fatalf("%s was typed after %s, in %v: %v", id, last[line], a.pasted, m.Timeline)
 			}
 			last[line] = id
 		}

@@ -183,6 +183,7 @@ func (w *window) step() bool {
 }
 
 func (a *fakeAgent) look(fresh bool) engine.Event {
+	a.noteUnseen()
 	a.redrawn = false
 	return engine.Saw{Run: a.run, Sight: typist.Sight{View: a.view(), Input: a.input, Pastes: true, Fresh: fresh, Channel: a.channel(), Prompt: a.prompt()}}
 }

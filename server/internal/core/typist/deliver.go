@@ -69,8 +69,8 @@ func (j *job) awaitAnything() {
 }
 
 func (j *job) awaitEcho() {
-	if j.blocked() {
-		j.sawDialog = true
+	j.sawDialog = j.sawDialog || j.blocked()
+	if j.sawDialog && !j.resumed { // With no server watching, a person may have seen the text and erased it.
 		j.evidence().Overtaken()
 	}
 	switch seen := j.evidence(); {
