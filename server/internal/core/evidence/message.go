@@ -39,6 +39,7 @@ type Message struct {
 	standIn  string // the placeholder that the agent shows for a long text
 	echoed   bool
 	touched  bool // the person's keys have reached the composer
+	keyed    bool // they may have, as through a list of completions
 	returned bool // it left, and was put back
 	moved    bool // it has left since the last Enter, however briefly
 	resumed  bool // an earlier server typed it, so its placeholder is yet to be learnt
@@ -79,11 +80,11 @@ func (m *Message) InComposer() bool { return m.presence != absent }
 // Alone reports that the composer held the whole message and nothing else.
 func (m *Message) Alone() bool { return m.presence == alone }
 
-// Cut reports that the composer held the beginning of the message and nothing else.
-func (m *Message) Cut() bool { return m.presence == cut }
-
 // Touched reports that the person's keys have reached the composer since the paste or the last Enter.
 func (m *Message) Touched() bool { return m.touched }
+
+// MayBeEdited reports that some of the text in the composer may be the person's.
+func (m *Message) MayBeEdited() bool { return m.presence < cut && (m.touched || m.keyed) }
 
 // Moved reports that the last Enter had an effect, even if the text has come back since.
 func (m *Message) Moved() bool { return m.moved }

@@ -10,7 +10,8 @@ import (
 
 // See takes in a new reading of the screen, and the person's input up to it.
 func (a *Agent) See(now time.Time, view View, input Input) {
-	touched := input.Keys != a.input.Keys && a.view.Composer.Focused
+	keyed := input.Keys != a.input.Keys && a.view.Composer.Visible
+	touched := keyed && a.view.Composer.Focused
 	unstashed := a.view.Composer.Stashed && !view.Composer.Stashed
 	if view.Activity != a.view.Activity {
 		a.since = now
@@ -34,7 +35,7 @@ func (a *Agent) See(now time.Time, view View, input Input) {
 			}
 			continue
 		}
-		m.touched = m.touched || touched
+		m.touched, m.keyed = m.touched || touched, m.keyed || keyed
 		if view.Activity == protocol.ActivityWorking && !m.sawWork {
 			// A rest seen before any work was the screen lagging behind the transcript.
 			m.sawWork, m.restedAt, m.outcome = true, time.Time{}, ""

@@ -44,7 +44,7 @@ func (t *Typist) PasteAnyway(m *mailbox.Message) {
 
 // Discard clears a message that waits for Enter from the composer.
 func (t *Typist) Discard(m *mailbox.Message) error {
-	if seen := t.agent.Message(m.ID); seen == nil || !seen.Alone() && !seen.Cut() && seen.Touched() {
+	if seen := t.agent.Message(m.ID); seen == nil || seen.MayBeEdited() {
 		return t.notAlone(m)
 	}
 	if err := t.clearable(); err != nil {
