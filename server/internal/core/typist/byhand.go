@@ -64,7 +64,7 @@ func (j *job) pressClear() {
 	case box.Empty():
 		j.end(nil)
 		j.out.Done.Discarded, j.out.Done.TakenOut = j.msg != nil && !j.takingOut, j.takingOut
-	case j.interrupted(), j.blocked() && !(j.takingOut && j.textQuestion()):
+	case j.interrupted(), j.blocked() && (!j.takingOut || !j.textQuestion()):
 		// Under a dialog, keys left over once the text has gone would reach the dialog. A question ignores these.
 		j.end(edited("%s's screen changed before the text was cleared. Look at its terminal.", j.Name))
 	case box.Text != j.text:
