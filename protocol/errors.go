@@ -47,6 +47,8 @@ const (
 	CodeRestarting Code = 1013
 	// CodeNoAnswer: the server hangs. It is a client that says so.
 	CodeNoAnswer Code = 1014
+	// CodeNoFolder: the folder that a pane worked in is gone, and its restart needs another.
+	CodeNoFolder Code = 1015
 )
 
 // Error is a refusal. Its message is one line that says what to do.

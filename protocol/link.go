@@ -42,16 +42,18 @@ type Report struct {
 	// Rev orders the reports of one message.
 	Rev int `json:"rev"`
 	// Pane is the id of the pane whose queue has the message.
-	Pane       string    `json:"pane,omitempty"`
-	Status     Status    `json:"status"`
-	Route      Route     `json:"route,omitempty"`
-	Hold       Hold      `json:"hold,omitempty"`
-	HoldDetail string    `json:"holdDetail,omitempty"`
-	Ahead      int       `json:"ahead,omitempty"`
-	Reason     Reason    `json:"reason,omitempty"`
-	Detail     string    `json:"detail,omitempty"`
-	Delivery   *Delivery `json:"delivery,omitempty"`
-	Turn       *Turn     `json:"turn,omitempty"`
+	Pane       string `json:"pane,omitempty"`
+	Status     Status `json:"status"`
+	Route      Route  `json:"route,omitempty"`
+	Hold       Hold   `json:"hold,omitempty"`
+	HoldDetail string `json:"holdDetail,omitempty"`
+	Ahead      int    `json:"ahead,omitempty"`
+	// Remedy is what a person there can do to end the hold.
+	Remedy   Action    `json:"remedy,omitempty"`
+	Reason   Reason    `json:"reason,omitempty"`
+	Detail   string    `json:"detail,omitempty"`
+	Delivery *Delivery `json:"delivery,omitempty"`
+	Turn     *Turn     `json:"turn,omitempty"`
 }
 
 // Ack answers a Report.

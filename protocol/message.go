@@ -88,6 +88,8 @@ const (
 	ActionResume Action = "resume"
 	// ActionShow is to look at the target's terminal.
 	ActionShow Action = "show"
+	// ActionShowWindow is to go to the target's window, where a person can act on the message.
+	ActionShowWindow Action = "showWindow"
 )
 
 // Message is a text on its way to an agent, and the receipt for it.
@@ -236,9 +238,22 @@ func Taken(messages []Message, outcome Taking) TakenParams {
 	return params
 }
 
+// ClearParams chooses among the finished messages.
+type ClearParams struct {
+	// ID is that of the only one to clear; absent for all.
+	ID string `json:"id,omitempty"`
+}
+
 // ClearResult counts the messages that were cleared.
 type ClearResult struct {
 	Cleared int `json:"cleared"`
+	// Batch names them, for message/unclear.
+	Batch int64 `json:"batch"`
+}
+
+// UnclearParams names messages that were cleared together.
+type UnclearParams struct {
+	Batch int64 `json:"batch"`
 }
 
 // EraseParams chooses what to erase, by one of its fields.

@@ -35,6 +35,12 @@ type Pane struct {
 	Detail string `json:"detail,omitempty"`
 	// Prompt is present exactly while the agent is blocked.
 	Prompt *Prompt `json:"prompt,omitempty"`
+	// Error is what the agent said went wrong: in its last turn, at a usage limit, or as it ended. Its next turn or pane/dismiss removes it.
+	Error string `json:"error,omitempty"`
+	// NeedsSince is present while the pane needs a person, for its prompt or its error.
+	NeedsSince time.Time `json:"needsSince,omitzero"`
+	// Unseen reports a turn that has ended since the person last looked at the pane.
+	Unseen bool `json:"unseen,omitempty"`
 	// ExitCode is that of an agent that has exited; absent for 0.
 	ExitCode int `json:"exitCode,omitempty"`
 	// Draft reports text in the composer.
@@ -50,6 +56,25 @@ type Pane struct {
 	SavedDraft bool `json:"savedDraft,omitempty"`
 	// Lost marks a pane whose terminal has gone, as at a reboot or a stop of the server. pane/restart resumes it.
 	Lost bool `json:"lost,omitempty"`
+	// Stopped marks a lost pane that was ended in good order, along with its server.
+	Stopped bool `json:"stopped,omitempty"`
+}
+
+// ClosedPane is a pane that was closed lately. pane/restart brings it back.
+type ClosedPane struct {
+	ID         string    `json:"id"`
+	Name       string    `json:"name"`
+	Agent      string    `json:"agent"`
+	Cwd        string    `json:"cwd"`
+	ClosedAt   time.Time `json:"closedAt"`
+	SavedDraft bool      `json:"savedDraft,omitempty"`
+}
+
+// DismissParams names the error that a person has read.
+type DismissParams struct {
+	Pane string `json:"pane"`
+	// Error has to be the pane's present one.
+	Error string `json:"error"`
 }
 
 // PaneParams names a pane, by name or id.
@@ -80,6 +105,10 @@ type SpawnParams struct {
 // RestartParams starts a pane's agent again. Its env counts only where neither the server nor a holder has the pane's own.
 type RestartParams struct {
 	Pane string `json:"pane"`
+	// Cwd is an absolute path, in place of the folder that the pane had.
+	Cwd string `json:"cwd,omitempty"`
+	// IfEnded refuses to cut an agent short that is running.
+	IfEnded bool `json:"ifEnded,omitempty"`
 	Terminal
 }
 

@@ -70,6 +70,8 @@ type Window struct {
 	Problems  []Problem `json:"problems"`
 	// Peers are the other windows whose servers are running. Their panes' states are kept up to date in events only after window/watch.
 	Peers []Peer `json:"peers"`
+	// Closed has the panes that were closed last, newest first.
+	Closed []ClosedPane `json:"closed,omitempty"`
 }
 
 // Agent is a profile that a pane can be started from.

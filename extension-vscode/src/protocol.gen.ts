@@ -54,6 +54,8 @@ export const Code = {
   Restarting: 1013,
   /** CodeNoAnswer: the server hangs. It is a client that says so. */
   NoAnswer: 1014,
+  /** CodeNoFolder: the folder that a pane worked in is gone, and its restart needs another. */
+  NoFolder: 1015,
 } as const;
 
 /**
@@ -122,6 +124,7 @@ export type Outcome = "ended" | "interrupted" | "error";
  * - "restart" is pane/restart on the target.
  * - "resume" is window/resume.
  * - "show" is to look at the target's terminal.
+ * - "showWindow" is to go to the target's window, where a person can act on the message.
  */
 export type Action =
   | "submit"
@@ -133,7 +136,8 @@ export type Action =
   | "setDraftAside"
   | "restart"
   | "resume"
-  | "show";
+  | "show"
+  | "showWindow";
 /**
  * TaskState is how far a task has got. Only an explicit update changes it.
  */
@@ -262,10 +266,24 @@ export interface Requests {
     result: Pane;
   };
   /**
-   * Starts a pane's agent again in the same conversation.
+   * Starts a pane's agent again in the same conversation, also after the pane was closed.
    */
   "pane/restart": {
     params: RestartParams;
+    result: Pane;
+  };
+  /**
+   * Says that the person has looked at a pane's last turn.
+   */
+  "pane/seen": {
+    params: PaneParams;
+    result: Pane;
+  };
+  /**
+   * Removes a pane's error, which the person has read.
+   */
+  "pane/dismiss": {
+    params: DismissParams;
     result: Pane;
   };
   /**
@@ -381,7 +399,7 @@ export interface Requests {
     result: Message;
   };
   /**
-   * Sends the same body as a new message, and returns that one.
+   * Sends the same body as a new message, once, and returns that one.
    */
   "message/resend": {
     params: IDParams;
@@ -419,8 +437,15 @@ export interface Requests {
    * Removes finished messages from the lists.
    */
   "message/clearFinished": {
-    params: Empty;
+    params: ClearParams;
     result: ClearResult;
+  };
+  /**
+   * Undoes one message/clearFinished, but for what has been erased since.
+   */
+  "message/unclear": {
+    params: UnclearParams;
+    result: Empty;
   };
   /**
    * Removes the texts of finished messages, closed tasks and saved drafts from the disk.
@@ -549,6 +574,10 @@ export interface Window {
    * Peers are the other windows whose servers are running. Their panes' states are kept up to date in events only after window/watch.
    */
   peers: Peer[];
+  /**
+   * Closed has the panes that were closed last, newest first.
+   */
+  closed?: ClosedPane[];
 }
 /**
  * Agent is a profile that a pane can be started from.
@@ -613,6 +642,18 @@ export interface Pane {
    */
   prompt?: Prompt;
   /**
+   * Error is what the agent said went wrong: in its last turn, at a usage limit, or as it ended. Its next turn or pane/dismiss removes it.
+   */
+  error?: string;
+  /**
+   * NeedsSince is present while the pane needs a person, for its prompt or its error.
+   */
+  needsSince?: string;
+  /**
+   * Unseen reports a turn that has ended since the person last looked at the pane.
+   */
+  unseen?: boolean;
+  /**
    * ExitCode is that of an agent that has exited; absent for 0.
    */
   exitCode?: number;
@@ -641,6 +682,10 @@ export interface Pane {
    * Lost marks a pane whose terminal has gone, as at a reboot or a stop of the server. pane/restart resumes it.
    */
   lost?: boolean;
+  /**
+   * Stopped marks a lost pane that was ended in good order, along with its server.
+   */
+  stopped?: boolean;
 }
 /**
  * Prompt is what a blocked agent asks of a person. A question with several parts is one prompt after another.
@@ -718,6 +763,17 @@ export interface Evidence {
   source: Source;
   at: string;
   detail: string;
+}
+/**
+ * ClosedPane is a pane that was closed lately. pane/restart brings it back.
+ */
+export interface ClosedPane {
+  id: string;
+  name: string;
+  agent: string;
+  cwd: string;
+  closedAt: string;
+  savedDraft?: boolean;
 }
 /**
  * MessagePage is part of the list of messages, newest first.
@@ -945,6 +1001,14 @@ export interface RenameParams {
 export interface RestartParams {
   pane: string;
   /**
+   * Cwd is an absolute path, in place of the folder that the pane had.
+   */
+  cwd?: string;
+  /**
+   * IfEnded refuses to cut an agent short that is running.
+   */
+  ifEnded?: boolean;
+  /**
    * Env is the whole environment, as NAME=value.
    */
   env: string[];
@@ -960,6 +1024,16 @@ export interface RestartParams {
  */
 export interface PaneParams {
   pane: string;
+}
+/**
+ * DismissParams names the error that a person has read.
+ */
+export interface DismissParams {
+  pane: string;
+  /**
+   * Error has to be the pane's present one.
+   */
+  error: string;
 }
 /**
  * Explanation gives the rule behind a state and what the rule was applied to.
@@ -1118,10 +1192,29 @@ export interface WaitResult {
   timedOut: boolean;
 }
 /**
+ * ClearParams chooses among the finished messages.
+ */
+export interface ClearParams {
+  /**
+   * ID is that of the only one to clear; absent for all.
+   */
+  id?: string;
+}
+/**
  * ClearResult counts the messages that were cleared.
  */
 export interface ClearResult {
   cleared: number;
+  /**
+   * Batch names them, for message/unclear.
+   */
+  batch: number;
+}
+/**
+ * UnclearParams names messages that were cleared together.
+ */
+export interface UnclearParams {
+  batch: number;
 }
 /**
  * EraseParams chooses what to erase, by one of its fields.
@@ -1368,6 +1461,10 @@ export interface Report {
   hold?: Hold;
   holdDetail?: string;
   ahead?: number;
+  /**
+   * Remedy is what a person there can do to end the hold.
+   */
+  remedy?: Action;
   reason?: Reason;
   detail?: string;
   delivery?: Delivery;

@@ -53,6 +53,9 @@ const (
 	PasteEnd   = "\x1b[201~"
 )
 
+// FocusIn is the report of a terminal that has got the keyboard.
+const FocusIn = "\x1b[I"
+
 const (
 	bel = 0x07
 	esc = 0x1b

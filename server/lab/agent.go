@@ -42,7 +42,13 @@ func (w *Window) Prepare(profile, name string) *Agent {
 // Launch starts the agent, and does not wait for it.
 func (a *Agent) Launch(args ...string) *Agent {
 	a.T.Helper()
-	a.ID = Ask[protocol.Pane](a.Window.With(a.Env...), append([]string{"spawn", a.Profile, "--name", a.Name, "--"}, args...)...).ID
+	return a.LaunchIn(a.Window.Dir, args...)
+}
+
+// LaunchIn is Launch in another folder.
+func (a *Agent) LaunchIn(folder string, args ...string) *Agent {
+	a.T.Helper()
+	a.ID = Ask[protocol.Pane](a.Window.With(a.Env...), append([]string{"spawn", a.Profile, "--name", a.Name, "--cwd", folder, "--"}, args...)...).ID
 	a.Window.agents = append(a.Window.agents, a)
 	return a
 }

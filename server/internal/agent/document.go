@@ -54,6 +54,8 @@ type merger struct {
 	// Secret ones must not be copied, and Relative ones count paths from where the file is.
 	Secret   []string `toml:"secret"`
 	Relative []string `toml:"relative"`
+	// RuledOutBy lists the person's settings that it would override.
+	RuledOutBy settings `toml:"ruled_out_by"`
 }
 
 func (m merger) check() error {

@@ -26,6 +26,8 @@ type form struct {
 	// Footer says that the last indented rows, after a blank one, are not part of the block.
 	// Beside an edge, neither is the first row.
 	Footer bool `toml:"footer"`
+	// Crossed matches a row that a short screen draws across a block beside an edge, in place of its footer.
+	Crossed pattern `toml:"crossed"`
 	// ShowsCursor says that the cursor is visible whenever the composer has the keyboard.
 	ShowsCursor bool `toml:"shows_cursor"`
 	// Follows is for a composer that the cursor leaves when the terminal loses the focus.
@@ -164,6 +166,9 @@ func (form form) besideEdge(f *frame) box {
 	}
 	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: x + form.Indent, right: x + 1}
 	for isEdge(x, b.last+1) {
+		b.last++
+	}
+	if form.Crossed.matches(f.row(b.last+1)) && form.Border.matches(f.RowText(b.last+2, x, f.cols)) {
 		b.last++
 	}
 	for b.right < f.cols && !blank(f.cell(b.right, b.last+1)) {

@@ -141,8 +141,8 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 		in.conversation, opening = uuid.NewString(), spec.Start
 	}
 	// The flag that made a worktree is not repeated, and some agents do not find their own way back.
-	returns := resuming && spec.ResumesInFolder || !resuming && !grammar.KeepsOperands && grammar.split(r.Args).has(grammar.Once...)
-	if returns && r.Place.Folder != "" && r.Place.Folder != in.dir {
+	returns := resuming && spec.ResumesInFolder || !resuming && grammar.split(r.Args).has(grammar.Once...)
+	if returns && !grammar.KeepsOperands && r.Place.Folder != "" && r.Place.Folder != in.dir {
 		launch.Dir, in.dir = r.Place.Folder, r.Place.Folder
 	}
 	launch.Conversation, launch.Place.Folder = in.conversation, r.Place.Folder
@@ -166,7 +166,7 @@ func (p *Profile) environment(place Place, in scope) ([]string, error) {
 	}
 	env = place.restore(env)
 	for _, m := range spec.Merge {
-		if m.Variable == "" {
+		if m.Variable == "" || m.RuledOutBy.find(in) != "" {
 			continue
 		}
 		value, err := m.merge(scope{env: env}.value(m.Variable), in)
@@ -191,7 +191,7 @@ func (l *launchSpec) wire(args arguments, in scope) (words []string, err error) 
 		words = append(words, added...)
 	}
 	for _, m := range l.Merge {
-		if m.Flag == "" {
+		if m.Flag == "" || m.RuledOutBy.find(in) != "" {
 			continue
 		}
 		if args, err = args.rewrite(m.Flag, func(theirs string) (string, error) { return m.merge(theirs, in) }); err != nil {

@@ -100,6 +100,7 @@ func (s *spec) entries() []table {
 		each("route", s.Routes),
 		each("bindings.source", s.Bindings.Sources),
 		each("state", s.States),
+		each("error", s.Errors),
 		each("composer.form", s.Composer.Forms),
 		each("transcript.fact", s.Transcript.Facts),
 		each("transcript.call", s.Transcript.Calls),

@@ -64,6 +64,14 @@ func (p *Profile) CheckResume(conversation string, place Place, env []string, di
 	return nil
 }
 
+// OnlyFolder returns the one folder from which the agent finds a conversation, or "" if any will do.
+func (p *Profile) OnlyFolder(conversation string, place Place) string {
+	if p.spec.Launch.ResumesInFolder && (place.Transcript != "" || conversation != "" && !p.spec.Transcript.Path.given()) {
+		return place.Folder
+	}
+	return ""
+}
+
 func (p Place) scope(conversation string, env []string, dir string) scope {
 	if p.Folder != "" {
 		dir = p.Folder

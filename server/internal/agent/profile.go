@@ -37,6 +37,7 @@ type spec struct {
 	Arguments grammar     `toml:"arguments"`
 	StatusApp string      `toml:"status_app"`
 	States    []stateRule `toml:"state"`
+	Errors    []errorRule `toml:"error"`
 	Composer  inputSpec   `toml:"composer"`
 	History   historySpec `toml:"history"`
 

@@ -93,6 +93,9 @@ func (r *Reader) Read(p *Profile, s *screen.Screen) evidence.View {
 		}
 	}
 	view := rule.view()
+	if rule.Activity == protocol.ActivityWorking || rule.Activity == protocol.ActivityBlocked {
+		view.Error = p.errorOn(f)
+	}
 
 	historyEnd := len(f.rows)
 	if box.found() {
@@ -115,6 +118,27 @@ func (r *Reader) Read(p *Profile, s *screen.Screen) evidence.View {
 		view.Backlog.Exact = past.whole && view.Composer.Focused
 	}
 	return view
+}
+
+// errorRule captures the agent's words for a request that has failed, in a turn that has not ended.
+type errorRule struct {
+	Screen pattern `toml:"screen"`
+}
+
+func (r errorRule) check() error {
+	if !r.Screen.given() || r.Screen.re.NumSubexp() != 1 {
+		return errors.New("needs a screen with one group")
+	}
+	return nil
+}
+
+func (p *Profile) errorOn(f *frame) string {
+	for _, rule := range p.spec.Errors {
+		if words := rule.Screen.last(f.text); words != "" {
+			return wordsOf(words)
+		}
+	}
+	return ""
 }
 
 func (p *Profile) ruleFor(f *frame, b box) *stateRule {

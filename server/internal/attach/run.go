@@ -100,9 +100,14 @@ func makeRoom(rows int) []byte {
 	return []byte(pushTitle + strings.Repeat("\n", max(rows-1, 0)))
 }
 
-// measure returns zeros for a terminal that does not know its size.
+// measure returns zeros for a terminal that does not know its size, and for one that
+// is out of sight: VS Code squeezes a tab under a maximised panel to a row or two.
 func measure(out *os.File) size {
+	const fewestRows = 4
 	cols, rows, _ := term.GetSize(int(out.Fd()))
+	if rows < fewestRows {
+		return size{}
+	}
 	return size{cols, rows}
 }
 

@@ -85,6 +85,7 @@ func paneNotes(pane protocol.Pane) string {
 		}
 	}
 	note(pane.Detail != "", pane.Detail)
+	note(pane.Error != "", "error: "+excerpt(pane.Error))
 	note(pane.Lost, "`wilco restart "+pane.Name+"` resumes it")
 	note(pane.Stuck != "", pane.Stuck+" is in the composer")
 	note(pane.Typing, "typing")
@@ -128,7 +129,7 @@ func (a *app) close() *cobra.Command {
 	return a.paneVerb("close", "End a pane's agent, or dismiss a pane that has ended", request(a, protocol.PaneClose,
 		func(args []string) protocol.CloseParams { return protocol.CloseParams{Pane: args[0]} },
 		func(p *printer, result protocol.CloseResult) {
-			p.linef("Closed %s.", result.Pane)
+			p.linef("Closed %s. `wilco restart %[1]s` brings it back.", result.Pane)
 			if result.SavedDraft {
 				p.linef("Its draft is saved. `wilco draft show %s` prints it.", result.Pane)
 			}

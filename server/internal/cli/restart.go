@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +19,13 @@ import (
 const startWatch = 10 * time.Second
 
 func (a *app) restart() *cobra.Command {
-	return a.paneVerb("restart", "Start a pane's agent again, in the same conversation", func(cmd *cobra.Command, args []string) error {
+	var cwd string
+	cmd := a.paneVerb("restart", "Start a pane's agent again in the same conversation, also after it was closed", func(cmd *cobra.Command, args []string) (err error) {
+		if cwd != "" {
+			if cwd, err = filepath.Abs(cwd); err != nil {
+				return err
+			}
+		}
 		ctx, changed := cmd.Context(), make(chan struct{}, 1)
 		conn, err := a.dial(ctx, client.Options{Start: true, OnEvent: func(protocol.Event) {
 			wake.Signal(changed)
@@ -27,19 +34,20 @@ func (a *app) restart() *cobra.Command {
 			return err
 		}
 		defer conn.Close()
-		pane, err := client.Call(ctx, conn, protocol.PaneRestart, protocol.RestartParams{Pane: args[0], Terminal: thisTerminal()})
+		pane, err := client.Call(ctx, conn, protocol.PaneRestart, protocol.RestartParams{Pane: args[0], Cwd: cwd, Terminal: thisTerminal()})
 		if err != nil {
 			return err
 		}
 		if pane, err = awaitStart(ctx, conn, pane, changed); err != nil {
 			return err
 		}
-		if pane.ExitCode != 0 {
-			screen, _ := client.Call(ctx, conn, protocol.PaneRead, protocol.ReadParams{Pane: pane.ID})
-			return fmt.Errorf("%s ended as it started (%s), and keeps its conversation. It said: %s", pane.Name, pane.Detail, lastWords(screen.Text))
+		if pane.Activity == protocol.ActivityExited && pane.Error != "" {
+			return fmt.Errorf("%s ended as it started (%s), and keeps its conversation. It said: %s", pane.Name, pane.Detail, strings.Join(strings.Fields(pane.Error), " "))
 		}
 		return show(a, pane, confirm("Restarted %s."))
 	})
+	cmd.Flags().StringVar(&cwd, "cwd", "", "work in this `folder` from now on")
+	return cmd
 }
 
 // awaitStart returns the pane once its agent shows that it has started, has ended, or has had its time.
@@ -70,11 +78,4 @@ func awaitStart(ctx context.Context, conn *client.Client, pane protocol.Pane, ch
 			return pane, nil
 		}
 	}
-}
-
-// lastWords returns the end of a screen as one line.
-func lastWords(screen string) string {
-	const most = 60
-	words := strings.Fields(screen)
-	return strings.Join(words[max(0, len(words)-most):], " ")
 }

@@ -32,7 +32,10 @@ type turn struct {
 	refusing bool
 }
 
-const frameTime = 100 * time.Millisecond
+const (
+	frameTime      = 100 * time.Millisecond
+	pretendCommand = "echo only pretending"
+)
 
 func newAgent(o options, past []Record, now time.Time) *agent {
 	return &agent{options: o, history: past, readyAt: now.Add(o.load)}
@@ -68,8 +71,10 @@ func (a *agent) nextChange(now time.Time) (wait time.Duration, ok bool) {
 func (a *agent) advance(now time.Time) {
 	switch t := a.turn; {
 	case t == nil || now.Before(t.due):
+	case t.asking:
 	case t.asks:
 		t.asking = true
+		a.record(Asked, pretendCommand)
 	default:
 		a.endTurn(Ended, t.reply, now)
 	}

@@ -28,6 +28,8 @@ const (
 	Dequeued RecordType = "dequeue"
 	// Prompted: a turn began with this text.
 	Prompted RecordType = "prompt"
+	// Asked: a permission prompt opened, for this command.
+	Asked RecordType = "ask"
 	// Approved and Denied: a key answered the permission prompt.
 	Approved RecordType = "approved"
 	Denied   RecordType = "denied"

@@ -204,7 +204,7 @@ func (a *agent) drawComposer(p *page, marker string, rows int) (at caret, scroll
 func (a *agent) drawPermission(p *page) {
 	p.rule(false)
 	p.line(styled(yellow, "! "), bold, "Allow this command?")
-	p.line(margin, yellow, "echo only pretending")
+	p.line(margin, yellow, pretendCommand)
 	p.blank()
 	for i, option := range []string{"1. Yes", "2. No"} {
 		if a.turn.refusing == (i == 1) {

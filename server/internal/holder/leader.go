@@ -35,6 +35,7 @@ type leader struct {
 	answered       uint64
 	refusal        *Refusal
 	generation     uint64
+	watched        bool
 	nextHook       int
 	knowsListeners bool
 }
@@ -183,8 +184,8 @@ func (h *holder) report(l *leader) Report {
 		switch report.HalfDrawn = state.HalfDrawn; {
 		case h.exit != nil:
 			report.Screen = capture(state, 0)
-		case !state.HalfDrawn && state.Generation != l.generation:
-			report.Screen, l.generation = capture(state, state.Screen.Mark()), state.Generation
+		case !state.HalfDrawn && (state.Generation != l.generation || state.Input.Watched != l.watched):
+			report.Screen, l.generation, l.watched = capture(state, state.Screen.Mark()), state.Generation, state.Input.Watched
 		}
 	})
 	return report

@@ -191,6 +191,7 @@ type Screen struct {
 	Undrawn  bool          `json:"undrawn,omitempty"`
 	Entered  bool          `json:"entered,omitempty"`
 	Tabbed   bool          `json:"tabbed,omitempty"`
+	Watched  bool          `json:"watched,omitempty"`
 
 	// received is when the server got it.
 	received time.Time

@@ -14,7 +14,7 @@ func capture(state terminal.State, seen screen.Mark) *Screen {
 	in := state.Input
 	s := &Screen{
 		Generation: state.Generation, Snapshot: state.Screen.Snapshot(seen), Unsettled: state.Unsettled,
-		Keys: in.Keys, SinceKey: time.Since(in.LastKey), Unsent: in.Unsent, Undrawn: in.Undrawn, Entered: in.Entered, Tabbed: in.Tabbed,
+		Keys: in.Keys, SinceKey: time.Since(in.LastKey), Unsent: in.Unsent, Undrawn: in.Undrawn, Entered: in.Entered, Tabbed: in.Tabbed, Watched: in.Watched,
 	}
 	s.Cols, s.Rows = state.Screen.Size()
 	return s
@@ -29,7 +29,7 @@ func (s *Screen) Draw(scrollback int) *screen.Screen {
 
 // Input sums up the person's keys.
 func (s *Screen) Input() evidence.Input {
-	input := evidence.Input{Keys: s.Keys, Unsent: s.Unsent, Undrawn: s.Undrawn, Entered: s.Entered, Tabbed: s.Tabbed}
+	input := evidence.Input{Keys: s.Keys, Unsent: s.Unsent, Undrawn: s.Undrawn, Entered: s.Entered, Tabbed: s.Tabbed, Watched: s.Watched}
 	if s.Keys > 0 {
 		input.LastKey = s.received.Add(-s.SinceKey)
 	}

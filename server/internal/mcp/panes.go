@@ -27,13 +27,14 @@ type paneRow struct {
 	Agent    string            `json:"agent"`
 	Activity protocol.Activity `json:"activity"`
 	Detail   string            `json:"detail,omitempty"`
+	Error    string            `json:"error,omitempty"`
 	Cwd      string            `json:"cwd"`
 	Waiting  int               `json:"waiting,omitempty"`
 	You      bool              `json:"you,omitempty"`
 }
 
 func rowFor(p protocol.Pane) paneRow {
-	return paneRow{Name: p.Name, Agent: cmp.Or(p.Foreground, p.Agent), Activity: p.Activity, Detail: p.Detail, Cwd: p.Cwd, Waiting: p.Waiting}
+	return paneRow{Name: p.Name, Agent: cmp.Or(p.Foreground, p.Agent), Activity: p.Activity, Detail: p.Detail, Error: p.Error, Cwd: p.Cwd, Waiting: p.Waiting}
 }
 
 type panesResult struct {

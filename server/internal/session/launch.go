@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"maps"
@@ -29,7 +30,7 @@ func (set *Set) launch(pane engine.Pane, around protocol.Terminal) (none engine.
 	token, began := rand.Text(), time.Now()
 	s := set.newSession(engine.RunID(holder.RunOf(token)), pane.Name)
 	request := agent.Request{
-		Args: pane.Args, Env: set.environment(around.Env, pane.Name, token), Dir: pane.Cwd, Restart: pane.PID != 0,
+		Args: pane.Args, Env: set.environment(around.Env, pane.Name, token), Dir: pane.Cwd, Restart: pane.ID != "",
 		Wilco: set.Wilco, Files: filepath.Join(set.State, "wiring"), Private: set.folderOf(s.run),
 	}
 	if pane.Front == "" {
@@ -70,9 +71,14 @@ func (set *Set) launch(pane engine.Pane, around protocol.Terminal) (none engine.
 	}, nil
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir() && filepath.IsAbs(path)
+}
+
 // profileIn returns the profile of a pane whose folder is there.
 func (set *Set) profileIn(pane engine.Pane) (*agent.Profile, error) {
-	if info, err := os.Stat(pane.Cwd); err != nil || !info.IsDir() || !filepath.IsAbs(pane.Cwd) {
+	if !isFolder(pane.Cwd) {
 		return nil, core.Invalid("There is no folder %q to start the agent in. Give the full path of one that exists.", pane.Cwd)
 	}
 	profile, ok := set.Profiles.Lookup(pane.Agent)
@@ -82,12 +88,22 @@ func (set *Set) profileIn(pane engine.Pane) (*agent.Profile, error) {
 	return profile, nil
 }
 
-func (set *Set) checkResume(pane engine.Pane, env []string) error {
-	profile, err := set.profileIn(pane)
+func (set *Set) checkResume(q engine.CheckResume) error {
+	pane := q.Pane
+	if q.MoveTo == "" && !isFolder(pane.Cwd) {
+		return protocol.Errorf(protocol.CodeNoFolder, "The folder that %s worked in is gone: %s. Make it again, or restart with --cwd.", pane.Name, pane.Cwd)
+	}
+	moved := pane
+	moved.Cwd = cmp.Or(q.MoveTo, pane.Cwd)
+	profile, err := set.profileIn(moved)
 	if err != nil || pane.Front != "" {
 		return err
 	}
-	if err := profile.CheckResume(pane.Conversation, agent.Place(pane.Place), env, pane.Cwd); err != nil {
+	place := agent.Place(pane.Place)
+	if folder := profile.OnlyFolder(pane.Conversation, place); folder != "" && (q.MoveTo != "" && q.MoveTo != folder || !isFolder(folder)) {
+		return protocol.Errorf(protocol.CodeNoFolder, "%s can go on with its conversation only in %s. Make that folder again, or start a new agent.", profile.Title, folder)
+	}
+	if err := profile.CheckResume(pane.Conversation, place, q.Env, pane.Cwd); err != nil {
 		return protocol.Errorf(protocol.CodeSpawnFailed,
 			"%s was left as it is, because %v. Bring that back or restart from a terminal that has its variables; to start afresh, close the pane.", pane.Name, err)
 	}

@@ -17,6 +17,9 @@ type lastScreen struct {
 	scrollback, code int
 }
 
+// text has enough of the scrollback for a page of help.
+func (l *lastScreen) text() string { return holder.Text(l.Draw(min(l.scrollback, 500)), true) }
+
 // Read returns the text on the screen of the pane that has this name.
 func (s *Session) Read(name string, scrollback bool) (text string, _ error) {
 	last, err := s.askHolder(name, func() (err error) {

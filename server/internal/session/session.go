@@ -154,7 +154,7 @@ func (s *Session) observe(now time.Time) []engine.Event {
 	switch s.exited = finished; {
 	case last != nil:
 		s.log.Info("agent exited", zap.Int("code", last.code))
-		s.report(engine.Exited{Run: s.run, Code: last.code})
+		s.report(engine.Exited{Run: s.run, Code: last.code, Screen: last.text()})
 	case finished:
 		s.log.Info("agent lost")
 		s.report(engine.Lost{Run: s.run})

@@ -145,7 +145,7 @@ func (set *Set) Answer(question engine.Question) (any, error) {
 	case engine.Launch:
 		return set.launch(q.Pane, q.Terminal)
 	case engine.CheckResume:
-		return nil, set.checkResume(q.Pane, q.Env)
+		return nil, set.checkResume(q)
 	case engine.Recover:
 		return set.recover(q), nil
 	case engine.Carries:

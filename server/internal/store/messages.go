@@ -70,7 +70,7 @@ func (w *writer) message(m *mailbox.Message) {
 	w.exec(`INSERT INTO messages (seq, id, sender, sender_pane, target, target_pane, open, finished, erased, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (seq) DO UPDATE SET target = excluded.target, target_pane = excluded.target_pane, open = excluded.open,
 			finished = excluded.finished, erased = excluded.erased, record = excluded.record,
-			cleared = excluded.erased OR cleared AND CAST(record AS TEXT) ->> 'rev' = ?`,
+			cleared = max(excluded.erased, iif(CAST(record AS TEXT) ->> 'rev' = ?, cleared, 0))`,
 		m.Seq, m.ID, m.From.Name, m.From.Pane, m.To.Name, m.To.Pane, m.Open, m.Finished(), m.Erased, w.encode(r), m.Rev)
 }
 
@@ -133,6 +133,10 @@ func (s *Store) newIDs(count int) (ids []string, _ error) {
 }
 
 // clearFinished leaves the messages stored, because keys, replies, tasks and other windows refer to them.
-func (s *Store) clearFinished() ([]string, error) {
-	return collect(query(s, scanOne[string], `UPDATE messages SET cleared = 1 WHERE NOT cleared AND finished RETURNING id`))
+func (s *Store) clearFinished(q engine.ClearFinished) ([]string, error) {
+	return collect(query(s, scanOne[string], `UPDATE messages SET cleared = ? WHERE NOT cleared AND finished AND ? IN ('', id) RETURNING id`, q.Batch, q.ID))
+}
+
+func (s *Store) unclear(batch int64) ([]string, error) {
+	return collect(query(s, scanOne[string], `UPDATE messages SET cleared = 0 WHERE cleared AND cleared = ? AND NOT erased RETURNING id`, batch))
 }

@@ -72,7 +72,7 @@ func (s *Store) Load() (stored engine.Stored, err error) {
 	if err != nil {
 		return stored, s.explain(err)
 	}
-	if stored.Panes, err = collect(query(s, scanPane, `SELECT id, name, closed, record FROM panes WHERE NOT closed OR has_draft ORDER BY place`)); err != nil {
+	if stored.Panes, err = collect(query(s, scanPane, selectPanes)); err != nil {
 		return stored, err
 	}
 	stored.Messages, err = collect(query(s, scanMessage, selectMessages+`WHERE open ORDER BY seq`))
@@ -97,7 +97,9 @@ func (s *Store) Answer(question engine.Question) (any, error) {
 	case engine.NewIDs:
 		return s.newIDs(q.Count)
 	case engine.ClearFinished:
-		return s.clearFinished()
+		return s.clearFinished(q)
+	case engine.Unclear:
+		return s.unclear(q.Batch)
 	case engine.Erase:
 		return s.erase(q)
 	case engine.Compact:

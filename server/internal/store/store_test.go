@@ -111,7 +111,7 @@ func TestADamagedRecordIsReported(t *testing.T) {
 
 func TestClearedMessagesReturnWithNews(t *testing.T) {
 	s := withSample(t, scratch(t))
-	if ids := must(s.clearFinished()); !slices.Equal(ids, []string{"m1aaaaaa", "m4aaaaaa"}) {
+	if ids := must(s.clearFinished(engine.ClearFinished{Batch: 7})); !slices.Equal(ids, []string{"m1aaaaaa", "m4aaaaaa"}) {
 		t.Errorf("cleared %v", ids)
 	}
 	wantMessages(t, listed(s, math.MaxInt64), 3, 2)
@@ -121,6 +121,10 @@ func TestClearedMessagesReturnWithNews(t *testing.T) {
 	messages[3].Rev++
 	write(t, s, engine.Write{Messages: messages})
 	wantMessages(t, listed(s, math.MaxInt64), 4, 3, 2)
+
+	must(s.clearFinished(engine.ClearFinished{Batch: 8}))
+	must(s.unclear(7))
+	wantMessages(t, listed(s, math.MaxInt64), 3, 2, 1)
 }
 
 // fill gives every field of a value something that is not its zero.

@@ -55,7 +55,7 @@ type Terminal struct {
 	undrawn    int // the bytes still to come before the program counts as redrawn after a resize
 	input      evidence.Input
 	deferral   deferral
-	viewers    []*Viewer // in the order in which they attached
+	viewers    []*Viewer // in the order in which they attached or were resized
 	relayed    []byte    // scratch: one read's output for the viewers
 	batch      []byte    // scratch: one read's input for the program
 

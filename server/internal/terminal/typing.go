@@ -70,6 +70,9 @@ func (v *Viewer) forward(next func() (keys.Token, bool)) {
 		if !t.admit(token.Kind) {
 			continue
 		}
+		if token.Kind == keys.Focus {
+			t.setWatched(string(token.Bytes) == keys.FocusIn)
+		}
 		if token.Kind.Typed() {
 			v.typed(token.Kind, now)
 		}
@@ -93,6 +96,14 @@ func (v *Viewer) forward(next func() (keys.Token, bool)) {
 			t.echoing.Store(false)
 			wake.Signal(t.changed)
 		})
+	}
+}
+
+// setWatched begins no new generation, since no write rests on it.
+func (t *Terminal) setWatched(watched bool) {
+	if t.input.Watched != watched {
+		t.input.Watched = watched
+		wake.Signal(t.changed)
 	}
 }
 

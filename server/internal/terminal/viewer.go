@@ -155,6 +155,8 @@ func (v *Viewer) Resize(cols, rows int) {
 		}
 		caughtUp := !v.lastSnapshot.IsZero() && v.seen == t.screen.Mark()
 		v.cols, v.rows = cols, rows
+		// A closed browser tab can leave its viewer behind, and that one is never resized.
+		t.viewers = append(slices.DeleteFunc(t.viewers, func(other *Viewer) bool { return other == v }), v)
 		t.fit()
 		if caughtUp {
 			v.seen = t.screen.Mark() // the terminal has scrolled the same lines off by itself
@@ -176,11 +178,12 @@ func (v *Viewer) Detach() {
 func (v *Viewer) end(why error) {
 	v.forward(v.scanner.Expire) // a last Esc, or as much of a paste as came
 	v.ended, v.pending = why, nil
+	v.terminal.setWatched(false)
 	v.terminal.viewers = slices.DeleteFunc(v.terminal.viewers, func(other *Viewer) bool { return other == v })
 	wake.Signal(v.wake)
 }
 
-// sizer returns the viewer that typed last or, if none has, the newest.
+// sizer returns the viewer that typed last or, if none has, the one that came or was resized last.
 func (t *Terminal) sizer() (last *Viewer) {
 	for _, v := range t.viewers {
 		if v.cols > 0 && v.rows > 0 && (last == nil || !v.lastTyped.Before(last.lastTyped)) {

@@ -123,6 +123,10 @@ func TestTheViewerThatTypedLastSetsTheSize(t *testing.T) {
 	}
 	first := p.window("editor", 100, 30)
 	expect("the only viewer", 100, 30)
+	left := p.window("", 90, 25)
+	first.Resize(100, 30)
+	expect("a resize, where nobody has typed", 100, 30)
+	left.Detach()
 	first.Type([]byte("\r"))
 	first.awaitText("30 100")
 

@@ -49,7 +49,30 @@ func TestAWaitEndsWithTheReplyOrTheError(t *testing.T) {
 		out := w.Run("send", "a", "Fail now.", "--wait", "ended")
 		lab.Equal(t, "the exit code", out.Code, 4)
 		lab.Contains(t, "the receipt", out.Stdout, "stub error 400")
+		showsItsTrouble(a)
 	})
+}
+
+// showsItsTrouble is for an agent whose last turn has just failed.
+func showsItsTrouble(a *lab.Agent) {
+	t, w := a.T, a.Window
+	needsPerson := func(words string) {
+		t.Helper()
+		a.Until("to need the person for "+words, func(p protocol.Pane) bool {
+			return strings.Contains(strings.ToLower(p.Error), words) && !p.NeedsSince.IsZero()
+		})
+	}
+	needsPerson("stub error 400")
+	a.Finishes(a.Send("Try again."))
+	a.Until("to have an unseen turn, and no error", func(p protocol.Pane) bool { return p.Unseen && p.Error == "" && p.NeedsSince.IsZero() })
+	lab.Equal(t, "it is unseen after a look", lab.Call(w, protocol.PaneSeen, protocol.PaneParams{Pane: a.ID}).Unseen, false)
+
+	a.ResizeTo(130, 11)
+	a.Submits("ERR400, from the person")
+	needsPerson("stub error 400")
+	lab.Call(w, protocol.PaneDismiss, protocol.DismissParams{Pane: a.ID, Error: a.Pane().Error})
+	a.Send("Reach the LIMIT.")
+	needsPerson("usage limit")
 }
 
 // A turn lasts longer than the gap here. It is a hop if it only answers, and work if it uses another tool.

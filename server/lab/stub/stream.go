@@ -35,9 +35,31 @@ func (s *stream) plain(status int, body object) {
 	fmt.Fprint(s.w, encode(body))
 }
 
-func (s *stream) refuse(status int) {
+// UsageLimit, as a [Reply]'s Status, says that the account has run out for some hours.
+const UsageLimit = -1
+
+// refuseForHours has the fields by which a vendor tells a usage limit from a passing 429.
+func (s *stream) refuseForHours(api dialect) {
+	fault := object{"type": "usage_limit_reached", "message": "stub usage limit reached"}
+	switch api.(type) {
+	case *anthropic:
+		s.w.Header().Set("X-Should-Retry", "false")
+	case *chat:
+		s.w.Header().Set("X-Should-Retry", "false")
+		s.w.Header().Set("Retry-After", "10800")
+	case *gemini:
+		fault["code"] = http.StatusTooManyRequests
+		fault["details"] = []object{{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": []object{{"quotaId": "RequestsPerDay"}}}}
+	}
+	s.plain(http.StatusTooManyRequests, object{"type": "error", "error": fault})
+}
+
+func (s *stream) refuse(api dialect, status int) {
 	kind := "api_error"
 	switch status {
+	case UsageLimit:
+		s.refuseForHours(api)
+		return
 	case http.StatusBadRequest:
 		kind = "invalid_request_error"
 	case http.StatusTooManyRequests:

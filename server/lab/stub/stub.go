@@ -100,7 +100,7 @@ func (m *Model) answer(r *http.Request, api dialect, out *stream, gate *Gate) (E
 			now := time.Now()
 			if step.Status != 0 {
 				m.refuse(out.n, step.Status)
-				out.refuse(step.Status)
+				out.refuse(api, step.Status)
 				return Refused, now
 			}
 			begin()

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	steeringWord = regexp.MustCompile(`\b(?:SHELL\b|ASK\b|SLOW:(\d+)|ERR(\d{3})|RUN\{(.*)\}|MCP\{(\w*) (\w+) ?(.*)\})`)
+	steeringWord = regexp.MustCompile(`\b(?:SHELL\b|LIMIT\b|ASK\b|SLOW:(\d+)|ERR(\d{3})|RUN\{(.*)\}|MCP\{(\w*) (\w+) ?(.*)\})`)
 	// agentsOwn matches the texts that an agent adds by itself, where capitals steer nothing.
 	agentsOwn = regexp.MustCompile(`^\s*(<system-reminder|<environment_context|<turn_aborted|<session_context|# AGENTS)`)
 )
@@ -25,6 +25,7 @@ var (
 //	RUN{cmd}  run cmd
 //	ASK       put a question with two options
 //	ERRnnn    fail with that HTTP status
+//	LIMIT     fail with a usage limit
 //	MCP{server tool {"name": "value"}}  call an MCP tool; the arguments are optional
 func steer(ctx context.Context, request Request) *Gate {
 	gate := newGate(nil)
@@ -35,6 +36,8 @@ func steer(ctx context.Context, request Request) *Gate {
 		gate.Open(Reply{})
 	case word[0] == "SHELL":
 		gate.Open(Reply{Call: &Call{Command: "touch approved.txt", Escalate: true}})
+	case word[0] == "LIMIT":
+		gate.Open(Reply{Status: UsageLimit})
 	case word[0] == "ASK":
 		gate.Open(Reply{Call: Asks(Colour)})
 	case word[1] != "":

@@ -37,6 +37,9 @@ func (e *Engine) publishGap() {
 
 // announce ends an Apply. Panes go first, so that whoever hears of a message finds its pane up to date.
 func (e *Engine) announce() {
+	if !slices.Equal(e.shownClosed, e.describeClosed()) {
+		e.publishWindow()
+	}
 	for _, p := range e.panes {
 		if p.news && !p.Closed {
 			e.publish(protocol.Event{Pane: new(p.shown)})

@@ -45,7 +45,7 @@ func (d *disk) load() engine.Stored {
 		}
 	}
 	for _, id := range inOrder(d.panes) {
-		if p := d.panes[id]; !p.Closed || p.Draft != "" {
+		if p := d.panes[id]; !p.Closed || p.Draft != "" || !p.ClosedAt.IsZero() {
 			stored.Panes = append(stored.Panes, p)
 		}
 	}

@@ -89,6 +89,10 @@ func (x Ended) apply(e *Engine) {
 		p.Place.Job = ""
 		e.keep(p)
 	}
+	if p.ending.next == nil {
+		p.Stopped = true
+		e.keep(p)
+	}
 	p.ending.step, e.todo = ended, append(e.todo, p.ending.next...)
 }
 
@@ -122,113 +126,4 @@ func (l Leave) apply(e *Engine) {
 		}
 		return protocol.Empty{}, nil
 	}})
-}
-
-// closePane ends a pane's agent. A draft is kept under the pane's name.
-func (e *Engine) closePane(from core.Party, params protocol.CloseParams) (later[protocol.CloseResult], error) {
-	p, err := e.paneFor(params.Pane)
-	if err == nil {
-		err = mayManage(from, p, "close")
-	}
-	if err != nil {
-		return nil, err
-	}
-	if params.IfIdle && !disposable(p.shown) {
-		return ready(protocol.CloseResult{Pane: p.Name}), nil
-	}
-	done := new(outcome)
-	return after(done, func(*core.Clock) (protocol.CloseResult, error) {
-		return protocol.CloseResult{Pane: p.Name, Closed: true, SavedDraft: p.Draft != ""}, nil
-	}), e.beginEnding(p, nil, closing{p, done})
-}
-
-// disposable reports a pane whose closing would cut nothing short and lose nothing.
-func disposable(p protocol.Pane) bool {
-	atRest := p.Activity == protocol.ActivityIdle || p.Activity == protocol.ActivityExited && !p.Lost
-	return atRest && !p.Draft && !p.SavedDraft && p.Waiting == 0
-}
-
-type closing struct {
-	pane *pane
-	done *outcome
-}
-
-func (c closing) apply(e *Engine) {
-	p, record := c.pane, c.pane.closed(c.pane.Draft)
-	err := e.commit(Write{Panes: []Pane{record}})
-	if e.asking() {
-		return
-	}
-	c.done.set(err)
-	if p.ending = nil; err == nil {
-		e.unlist(p, record)
-	}
-}
-
-// closed returns what is kept of a pane once it is closed: its last name for its messages, and its draft.
-func (p *Pane) closed(draft string) Pane {
-	return Pane{ID: p.ID, Name: p.Name, Agent: p.Agent, CreatedAt: p.CreatedAt, Parent: p.Parent, Draft: draft, DraftAt: p.DraftAt, Closed: true}
-}
-
-// unlist is for a pane that has been stored as closed. Nobody waits for one that was dismissed as lost.
-func (e *Engine) unlist(p *pane, record Pane) {
-	e.retire(p)
-	if p.run != "" {
-		e.emit(Forget{p.run})
-	}
-	if !p.Closed {
-		e.publish(protocol.Event{PaneRemoved: p.ID})
-	}
-	p.Pane, p.run, p.terminal = record, "", protocol.Terminal{}
-}
-
-// restart starts a pane's agent again in the same conversation, ending it first if it runs.
-func (e *Engine) restart(_ core.Party, params protocol.RestartParams) (later[protocol.Pane], error) {
-	p, err := e.paneFor(params.Pane)
-	if err != nil {
-		return nil, err
-	}
-	terminal := params.Terminal
-	if p.terminal.Env != nil {
-		terminal.Env = p.terminal.Env
-	}
-	if _, err = e.agentNamed(p.Agent); err == nil {
-		err = e.checkTerminal(terminal)
-	}
-	if err == nil {
-		_, err = ask[any](e, CheckResume{Pane: p.Pane, Env: terminal.Env})
-	}
-	if err != nil {
-		return nil, err
-	}
-	done := new(outcome)
-	next := []Event{restarting{p, terminal, done}}
-	if p.lost() {
-		next = slices.Insert(next, 0, Event(recovery{p, terminal.Env})) // The caller's variables may find its transcript.
-	}
-	return after(done, p.result), e.beginEnding(p, terminal.Env, next...)
-}
-
-type restarting struct {
-	pane     *pane
-	terminal protocol.Terminal
-	done     *outcome
-}
-
-func (r restarting) apply(e *Engine) {
-	p := r.pane
-	record, run, err := e.launch(p.Pane, r.terminal, nil)
-	if e.asking() {
-		return
-	}
-	r.done.set(err)
-	if p.ending = nil; err != nil {
-		return
-	}
-	e.retire(p)
-	if p.run != "" {
-		e.emit(Forget{p.run})
-	}
-	p.Pane = record
-	e.begin(p, run, r.terminal)
 }

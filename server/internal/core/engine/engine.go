@@ -32,9 +32,11 @@ type Engine struct {
 	// leaving reports that the server is about to leave its agents to the next.
 	leaving bool
 
-	// panes are oldest first. A closed one stays for as long as anything waits in it.
+	// panes are oldest first. A closed one stays for as long as anything waits in it, or it can be brought back.
 	panes  []*pane
 	queues []*queue
+	// shownClosed is the list of closed panes that subscribers have.
+	shownClosed []protocol.ClosedPane
 	// messages has each that is open, or that the disk has only an older copy of.
 	messages              map[string]*mailbox.Message
 	lastMessage, lastTask int64

@@ -81,24 +81,31 @@ func (e *Engine) eraseAll(scope Erase, asked bool) (result protocol.EraseResult,
 	if result, err = ask[protocol.EraseResult](e, scope); err != nil {
 		return result, failed("Nothing was erased", err)
 	}
-	var drafts Write
+	var panes Write
 	for _, p := range e.panes {
-		if record := p.Pane; p.Draft != "" && (asked || p.Closed) && scope.isOld(p.DraftAt) {
+		record := p.Pane
+		dropped := p.Draft != "" && (asked || p.Closed) && scope.isOld(p.DraftAt)
+		if dropped {
 			record.Draft = ""
-			drafts.Panes = append(drafts.Panes, record)
+			result.Drafts++
+		}
+		if !p.ClosedAt.IsZero() && p.ending == nil && scope.isOld(p.ClosedAt) { // Its arguments may have a prompt.
+			panes.Panes = append(panes.Panes, record.forgotten())
+		} else if dropped {
+			panes.Panes = append(panes.Panes, record)
 		}
 	}
-	_, unsaved := ask[any](e, drafts)
+	_, unsaved := ask[any](e, panes)
 	// Asking again finishes a run that was cut short, and takes what is left of a dropped draft.
-	if result.Drafts = len(drafts.Panes); asked || result != (protocol.EraseResult{}) {
+	if asked || len(panes.Panes) > 0 || result != (protocol.EraseResult{}) {
 		_, err = ask[any](e, Compact{})
 	}
 	if e.asking() {
 		return result, errAsked
 	}
-	for _, record := range drafts.Panes {
+	for _, record := range panes.Panes {
 		p := e.paneWithID(record.ID)
-		p.Draft = ""
+		p.Pane = record
 		e.keep(p)
 		e.touch(&p.queue)
 	}

@@ -117,11 +117,14 @@ func (r Rejected) apply(e *Engine) {
 type Exited struct {
 	Run  RunID
 	Code int
+	// Screen is the last text that it showed.
+	Screen string
 }
 
 func (x Exited) apply(e *Engine) {
 	if p := e.paneRunning(x.Run); p != nil {
 		p.EndedAt, p.ExitCode, p.goneAt = e.now, x.Code, e.now
+		e.noteExit(p, x.Screen)
 		e.keep(p)
 		e.exited(p)
 		e.emit(Collect{x.Run})

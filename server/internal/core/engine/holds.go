@@ -31,7 +31,7 @@ func (e *Engine) windowHold() mailbox.Wait {
 	case e.fault != nil:
 		return mailbox.Wait{Hold: protocol.HoldPaused, Detail: e.fault.Error()}
 	case e.paused:
-		return mailbox.Wait{Hold: protocol.HoldPaused, Detail: "delivery is paused for this window", Remedy: protocol.ActionResume}
+		return mailbox.Wait{Hold: protocol.HoldPaused, Detail: "delivery is paused for the whole window", Remedy: protocol.ActionResume}
 	case e.leaving:
 		return mailbox.Wait{Hold: protocol.HoldStarting, Detail: "the server is restarting"}
 	}
@@ -43,7 +43,7 @@ func (p *pane) goneHold() mailbox.Wait {
 	case p.Closed:
 		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was closed, and no pane of that name has returned"}
 	case p.lost():
-		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was lost with its terminal", Remedy: protocol.ActionRestart}
+		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was " + p.howLost(), Remedy: protocol.ActionRestart}
 	case !p.running():
 		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " has exited", Remedy: protocol.ActionRestart}
 	case p.ending != nil:

@@ -128,10 +128,23 @@ func (e *Engine) release(_ core.Party, params protocol.IDParams) (later[protocol
 	return e.firstState([]receipt{{Message: m}}), nil
 }
 
-func (e *Engine) clearFinished(core.Party, protocol.Empty) (protocol.ClearResult, error) {
-	ids, err := ask[[]string](e, ClearFinished{})
+func (e *Engine) clearFinished(_ core.Party, params protocol.ClearParams) (protocol.ClearResult, error) {
+	batch := e.now.UnixMicro()
+	ids, err := ask[[]string](e, ClearFinished{ID: params.ID, Batch: batch})
 	for some := range slices.Chunk(ids, maxPage) {
 		e.publish(protocol.Event{MessagesCleared: some})
 	}
-	return protocol.ClearResult{Cleared: len(ids)}, failed("Nothing was cleared", err)
+	return protocol.ClearResult{Cleared: len(ids), Batch: batch}, failed("Nothing was cleared", err)
+}
+
+func (e *Engine) unclear(_ core.Party, params protocol.UnclearParams) (none protocol.Empty, _ error) {
+	ids, err := ask[[]string](e, Unclear{Batch: params.Batch})
+	if err != nil {
+		return none, failed("Nothing was brought back", err)
+	}
+	if len(ids) == 0 {
+		return none, core.WrongState("Those messages are listed again already, or have been erased.")
+	}
+	e.publishGap()
+	return none, nil
 }

@@ -32,12 +32,17 @@ type Pane struct {
 	// EndedAt is zero for a pane that was running when its server stopped.
 	EndedAt  time.Time
 	ExitCode int
+	// Stopped marks one that its server ended as it stopped.
+	Stopped bool
+	// SeenAt is when the person last looked at a turn's end, and DismissedAt when they last dismissed an error.
+	SeenAt, DismissedAt time.Time
 
 	// Draft is the text that was set aside, last at DraftAt.
 	Draft   string
 	DraftAt time.Time
-	// Closed marks a pane that is no longer listed.
-	Closed bool
+	// Closed marks a pane that is no longer listed. ClosedAt is set for as long as it can be brought back.
+	Closed   bool
+	ClosedAt time.Time
 }
 
 // pane is a [Pane] in this server, with its queue.
@@ -57,6 +62,8 @@ type pane struct {
 	keys uint64
 	// goneAt is when its agent ended. Messages wait for a while from then.
 	goneAt time.Time
+	// lastWords are those of an agent that ended in an error. They come from its screen, so they are never stored.
+	lastWords string
 	// taken has the messages that are on their way out of its inbox, each with the time by which it has to say more.
 	taken map[string]time.Time
 
@@ -73,6 +80,13 @@ type pane struct {
 func (p *pane) running() bool { return p.run != "" && p.EndedAt.IsZero() }
 
 func (p *pane) lost() bool { return p.run == "" && p.EndedAt.IsZero() && !p.Closed }
+
+func (p *pane) howLost() string {
+	if p.Stopped {
+		return "stopped with its server"
+	}
+	return "lost with its terminal"
+}
 
 func (p *pane) party() core.Party { return core.Party{Pane: p.ID, Name: p.Name} }
 
@@ -132,10 +146,11 @@ func (e *Engine) describe(p *pane) {
 	case p.running():
 		shown.PID, shown.Foreground, shown.Typing, shown.Prompt = p.PID, p.Front, p.typist.Typing(), p.typist.Prompts.Describe()
 	case p.lost():
-		shown.Detail = "lost with its terminal"
+		shown.Detail, shown.Stopped = p.howLost(), p.Stopped
 	default:
 		shown.Detail, shown.ExitCode = fmt.Sprintf("exit code %d", p.ExitCode), p.ExitCode
 	}
+	e.describeNeeds(p, &shown)
 	p.shown, p.rule, p.news = shown, verdict.Rule, p.news || !reflect.DeepEqual(shown, p.shown)
 }
 

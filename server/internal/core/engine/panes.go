@@ -38,10 +38,15 @@ func (e *Engine) paneNamed(name string) *pane {
 	return e.paneWhere(func(p *pane) bool { return !p.Closed && core.Fold(p.Name) == key })
 }
 
-// closedNamed returns the closed panes that last had a name. The one with no id only has refused offers.
+// hasName reports a listed pane, or a closed one whose place the next of its name would take.
+func (e *Engine) hasName(p *pane) bool {
+	return !p.Closed || len(p.Messages) > 0 || p.Draft != "" || e.awaited(p)
+}
+
+// closedNamed returns those closed panes that have a name. The one with no id only has refused offers.
 func (e *Engine) closedNamed(name string) []*pane {
 	key := core.Fold(name)
-	return slices.DeleteFunc(slices.Clone(e.panes), func(p *pane) bool { return !p.Closed || p.ID == "" || core.Fold(p.Name) != key })
+	return slices.DeleteFunc(slices.Clone(e.panes), func(p *pane) bool { return !p.Closed || p.ID == "" || core.Fold(p.Name) != key || !e.hasName(p) })
 }
 
 // paneWithID may return a closed pane.

@@ -20,7 +20,7 @@ func (peers Peers) apply(e *Engine) {
 	for _, peer := range peers {
 		e.met = include(e.met, peer.Workspace)
 	}
-	e.publish(protocol.Event{Window: new(e.describeWindow())})
+	e.publishWindow()
 }
 
 // Reconnected says that packets to or from a window may have been lost.

@@ -85,7 +85,18 @@ type NewIDs struct {
 }
 
 // ClearFinished takes finished messages off the lists, and is answered with their ids.
-type ClearFinished struct{ forStore }
+type ClearFinished struct {
+	forStore
+	// ID is that of the only one to take, if there is one.
+	ID    string
+	Batch int64
+}
+
+// Unclear lists a batch of them again, and is answered with their ids.
+type Unclear struct {
+	forStore
+	Batch int64
+}
 
 // Compact leaves nothing on the disk of what is no longer stored. The answer is only its error.
 type Compact struct{ forStore }
@@ -118,6 +129,8 @@ type CheckResume struct {
 	forSessions
 	Pane Pane
 	Env  []string
+	// MoveTo is another folder for it to work in, if it is to have one.
+	MoveTo string
 }
 
 // Recover ends what is left of a pane of an earlier server, and is answered with the facts

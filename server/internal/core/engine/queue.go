@@ -76,7 +76,7 @@ func (r review) apply(e *Engine) {
 		return !m.Open
 	})
 	counting := q.Counting(&q.clock, e.settings.Guards)
-	if p := q.pane; len(q.Messages) == 0 && (p == nil && !counting || p != nil && p.Closed && p.Draft == "" && !e.mayReturn(p)) {
+	if p := q.pane; len(q.Messages) == 0 && (p == nil && !counting || p != nil && p.Closed && p.ClosedAt.IsZero() && p.Draft == "" && !e.mayReturn(p)) {
 		e.queues = slices.DeleteFunc(e.queues, func(other *queue) bool { return other == q })
 		e.panes = slices.DeleteFunc(e.panes, func(other *pane) bool { return other == p })
 	}

@@ -14,7 +14,7 @@ import (
 type Stored struct {
 	Paused                bool
 	LastMessage, LastTask int64
-	// Panes are the listed ones, and the closed ones that have a draft.
+	// Panes are the listed ones, and the closed ones that have a draft or can be brought back.
 	Panes []Pane
 	// Messages are the open ones.
 	Messages []*mailbox.Message

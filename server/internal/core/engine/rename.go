@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"time"
 
 	"wilco/protocol"
 	"wilco/server/internal/core"
@@ -28,13 +29,19 @@ func (e *Engine) rename(from core.Party, params protocol.RenameParams) (later[pr
 		return nil, err
 	}
 	record.NamedBy = from.Pane
-	replaced := takeDrafts(&record, earlier)
+	replaced := takeDrafts(e.now, &record, earlier)
 	if err := e.commit(Write{Panes: append(slices.Clip(replaced), record)}); err != nil {
 		return nil, err
 	}
 	p.Pane, p.typist.Name = record, record.Name
 	e.touch(&p.queue)
 	e.succeed(earlier)
+	e.renamed(p)
+	return p.result, nil
+}
+
+// renamed has a pane's messages go by its new name.
+func (e *Engine) renamed(p *pane) {
 	for _, m := range e.messages {
 		for _, party := range []*core.Party{&m.From, &m.To} {
 			if party.Window == "" && party.Pane == p.ID {
@@ -43,7 +50,6 @@ func (e *Engine) rename(from core.Party, params protocol.RenameParams) (later[pr
 		}
 	}
 	e.publishGap()
-	return p.result, nil
 }
 
 // mayTakeName keeps a pane from passing for one that others still know by that name. It may
@@ -58,13 +64,13 @@ func (e *Engine) mayTakeName(by core.Party, earlier []*pane, starts bool) error 
 }
 
 // takeDrafts gives a pane the saved drafts of those that had its name. It returns the records that change with that.
-func takeDrafts(heir *Pane, earlier []*pane) (changed []Pane) {
+func takeDrafts(now time.Time, heir *Pane, earlier []*pane) (changed []Pane) {
 	for _, p := range earlier {
 		if p.Draft != "" {
 			heir.addDraft(p.DraftAt, p.Draft)
 		}
 		if p.Draft != "" || !p.Closed {
-			changed = append(changed, p.closed(""))
+			changed = append(changed, p.closed(now, ""))
 		}
 	}
 	return changed
@@ -73,7 +79,7 @@ func takeDrafts(heir *Pane, earlier []*pane) (changed []Pane) {
 // succeed is for when those records have been stored.
 func (e *Engine) succeed(earlier []*pane) {
 	for _, p := range earlier {
-		e.unlist(p, p.closed(""))
+		e.unlist(p, p.closed(e.now, ""))
 		e.passToHeir(p)
 	}
 }

@@ -131,3 +131,26 @@ func TestALongQueueCostsNoMoreForEachMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastClosedPanesComeBackAndTakeNoNameAway(t *testing.T) {
+	w := withPanes(t, "claude")
+	closed := func() []protocol.ClosedPane {
+		window, _ := call(w, "", protocol.WindowGet, protocol.Empty{})
+		return window.Closed
+	}
+	for range 25 {
+		if err := w.start("worker", "claude", nil); err != nil {
+			t.Fatal(err)
+		}
+		begin(w, "", protocol.PaneClose, protocol.CloseParams{Pane: "worker"})
+		w.pass(time.Second)
+	}
+	if err := w.start("worker", "claude", nil); err != nil || len(closed()) != 20 {
+		t.Fatalf("%d are kept: %v", len(closed()), err)
+	}
+	oldest := closed()[19].ID
+	back, err := call(w, "", protocol.PaneRestart, protocol.RestartParams{Pane: oldest, Terminal: protocol.Terminal{Env: []string{"A=b"}}})
+	if back.ID != oldest || back.Name != "worker-1" {
+		t.Errorf("%s came back as %s, named %q: %v", oldest, back.ID, back.Name, err)
+	}
+}

@@ -159,6 +159,16 @@ func (s *scenario) request(caller, verb string, args []string) (err error) {
 		})
 	case "close":
 		s.job = begin(w, caller, protocol.PaneClose, protocol.CloseParams{Pane: args[0]})
+	case "restart":
+		s.job = begin(w, caller, protocol.PaneRestart, protocol.RestartParams{
+			Pane: args[0], IfEnded: args[1] == "--if-ended", Terminal: protocol.Terminal{Env: []string{"OWNER=restart"}},
+		})
+	case "look":
+		s.job = begin(w, caller, protocol.PaneSeen, pane)
+	case "dismiss":
+		s.job = begin(w, caller, protocol.PaneDismiss, protocol.DismissParams{Pane: args[0], Error: args[1]})
+	case "erase-all":
+		s.job = begin(w, caller, protocol.MessageErase, protocol.EraseParams{Before: s.now})
 	case "rename":
 		s.job = begin(w, caller, protocol.PaneRename, protocol.RenameParams{Pane: args[0], Name: args[1]})
 	case "inbox":
@@ -401,6 +411,15 @@ func (s *scenario) paneProperty(name, property string) any {
 		return s.pane(name).Delivery.State
 	case "typing":
 		return s.pane(name).Typing
+	case "error":
+		return s.pane(name).Error
+	case "needs":
+		return !s.pane(name).NeedsSince.IsZero()
+	case "unseen":
+		return s.pane(name).Unseen
+	case "closed":
+		window, _ := call(s.window, "", protocol.WindowGet, protocol.Empty{})
+		return slices.ContainsFunc(window.Closed, func(p protocol.ClosedPane) bool { return p.Name == name })
 	case "answers":
 		return a.answers
 	case "options":

@@ -53,18 +53,18 @@ func (e *Engine) spawn(from core.Party, params protocol.SpawnParams) (later[prot
 		}
 	}
 	earlier, old := e.closedNamed(record.Name), e.paneNamed(record.Name)
-	switch limit := e.settings.Limits.Panes; {
-	case old == nil && len(e.listed()) >= limit:
-		return nil, core.OverLimit("This window has %d panes, which is the limit (limits.panes). Close one first.", limit)
-	case old != nil && (old.running() || old.ending != nil):
-		return nil, core.WrongState("A pane named %s is running already. Choose another name.", old.Name)
-	case old != nil:
+	switch {
+	case old == nil:
+		err = e.needRoom()
+	case old.running() || old.ending != nil:
+		err = core.WrongState("A pane named %s is running already. Choose another name.", old.Name)
+	default:
 		earlier = append(earlier, old)
 	}
-	if err := e.mayTakeName(from, earlier, true); err != nil {
+	if err = cmp.Or(err, e.mayTakeName(from, earlier, true)); err != nil {
 		return nil, err
 	}
-	replaced := takeDrafts(&record, earlier)
+	replaced := takeDrafts(e.now, &record, earlier)
 	record, run, err := e.launch(record, params.Terminal, replaced)
 	if err != nil {
 		return nil, err
@@ -73,6 +73,13 @@ func (e *Engine) spawn(from core.Party, params protocol.SpawnParams) (later[prot
 	e.begin(p, run, params.Terminal)
 	e.succeed(earlier)
 	return p.result, nil
+}
+
+func (e *Engine) needRoom() error {
+	if limit := e.settings.Limits.Panes; len(e.listed()) >= limit {
+		return core.OverLimit("This window has %d panes, which is the limit (limits.panes). Close one first.", limit)
+	}
+	return nil
 }
 
 // child holds a pane to starting an agent as the person would have it start. Arguments
@@ -110,11 +117,11 @@ func PaneID(first RunID) string { return "p:" + string(first) }
 func (p *Pane) runs(run Launched) {
 	p.ID = cmp.Or(p.ID, PaneID(run.Run))
 	p.Run, p.PID, p.Started, p.Conversation, p.Place = run.Run, run.PID, run.Started, run.Conversation, run.Place
-	p.Front, p.EndedAt, p.ExitCode = "", time.Time{}, 0
+	p.Front, p.EndedAt, p.ExitCode, p.Stopped, p.Closed, p.ClosedAt = "", time.Time{}, 0, false, false, time.Time{}
 }
 
 func (e *Engine) begin(p *pane, run Launched, terminal protocol.Terminal) {
-	p.run, p.terminal, p.keys = run.Run, terminal, 0
+	p.run, p.terminal, p.keys, p.lastWords = run.Run, terminal, 0, ""
 	e.follow(p, run.Traits)
 }
 
@@ -133,7 +140,9 @@ func (e *Engine) checkTerminal(terminal protocol.Terminal) error {
 func (e *Engine) freeName(agent string) string {
 	used := map[string]bool{}
 	for _, p := range e.panes {
-		used[core.Fold(p.Name)] = true
+		if e.hasName(p) {
+			used[core.Fold(p.Name)] = true
+		}
 	}
 	for n := 1; ; n++ {
 		if name := fmt.Sprintf("%s-%d", agent, n); !used[name] {

@@ -45,7 +45,13 @@ func (e *Engine) windowChanged() {
 	for _, q := range e.queues {
 		e.touch(q)
 	}
-	e.publish(protocol.Event{Window: new(e.describeWindow())})
+	e.publishWindow()
+}
+
+func (e *Engine) publishWindow() {
+	window := e.describeWindow()
+	e.shownClosed = window.Closed
+	e.publish(protocol.Event{Window: &window})
 }
 
 func (e *Engine) window(core.Party, protocol.Empty) (protocol.Window, error) {
@@ -55,7 +61,7 @@ func (e *Engine) window(core.Party, protocol.Empty) (protocol.Window, error) {
 func (e *Engine) describeWindow() protocol.Window {
 	window := protocol.Window{
 		Workspace: e.workspace, Paused: e.paused, DeepQueue: e.settings.Guards.DeepQueue,
-		Problems: append([]protocol.Problem{}, e.problems...), Peers: []protocol.Peer{},
+		Problems: append([]protocol.Problem{}, e.problems...), Peers: []protocol.Peer{}, Closed: e.describeClosed(),
 	}
 	for _, agent := range e.agents {
 		window.Agents = append(window.Agents, protocol.Agent{Name: agent.Name, Title: agent.Traits.Title, PersonOnly: agent.runsAnything()})

@@ -11,10 +11,12 @@ import (
 
 // Agent is the evidence on one run of one agent, and on the messages that went into it.
 type Agent struct {
-	traits Traits
-	view   View
-	input  Input
-	since  time.Time // when the activity last changed
+	traits   Traits
+	view     View
+	input    Input
+	since    time.Time // when the activity last changed
+	wasReady bool
+	last     lastTurn
 
 	messages []*Message
 	byID     map[string]*Message

@@ -237,3 +237,27 @@ func TestALowerBoundIsNeverGivenAsADepth(t *testing.T) {
 		t.Errorf("depth %v, at least %d", got.QueueDepth, got.QueueDepthAtLeast)
 	}
 }
+
+func TestARequestThatGoesOnFailingIsTrouble(t *testing.T) {
+	s := newStory().submitted(working).records(evidence.Taken, text)
+	expect := func(when, want string) {
+		t.Helper()
+		if got, _ := s.agent.Trouble(&core.Clock{Now: s.now}); got != want {
+			t.Fatalf("%s: got %q, want %q", when, got, want)
+		}
+	}
+	retrying := evidence.View{Activity: working, Error: "429"}
+	s.sees(retrying).waits(2*time.Second).shows(working, "").waits(4 * time.Second)
+	expect("after a brief one", "")
+	s.waits(time.Minute).sees(retrying).waits(4 * time.Second)
+	expect("as another begins", "")
+	s.waits(time.Second)
+	expect("when it lasts", "429")
+	s.shows(working, "").waits(time.Second)
+	expect("during the next attempt", "429")
+	s.waits(5 * time.Second)
+	expect("once that has got through", "")
+
+	s.records(evidence.Failed, "quota").shows(idle, "")
+	expect("at rest with no reply, and no error in view", "quota")
+}

@@ -14,6 +14,7 @@ import (
 func (a *Agent) Hear(now time.Time, fact Fact) {
 	a.recording = a.recording || fact.Source == protocol.SourceTranscript
 	a.hearPastDialog(fact)
+	a.hearOfTurn(now, fact)
 	switch fact.Kind {
 	case Submitted:
 		a.awaiting = true
@@ -120,9 +121,14 @@ func (a *Agent) take(now time.Time, fact Fact) {
 	}
 }
 
+// outOfOrder reports the end of a turn that is not in order with the transcript, and so may be that of the turn before.
+func (a *Agent) outOfOrder(end Fact) bool {
+	return a.recording && end.Source != protocol.SourceTranscript
+}
+
 func (a *Agent) endTurn(now time.Time, fact Fact) {
-	if a.recording && fact.Source != protocol.SourceTranscript {
-		return // It is not in order with the transcript, so it may be the end of the turn before.
+	if a.outOfOrder(fact) {
+		return
 	}
 	outcome := cmp.Or(fact.Outcome, protocol.OutcomeEnded)
 	if outcome == protocol.OutcomeError {

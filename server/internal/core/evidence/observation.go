@@ -19,6 +19,8 @@ type View struct {
 	Outcome protocol.Outcome
 	// Preparing reports a working agent that shows it has yet to ask the model, as while prompt hooks run.
 	Preparing bool
+	// Error is what a working or blocked agent shows of a request that has failed.
+	Error string
 	// Dialog is set exactly when Activity is blocked.
 	Dialog   Dialog
 	Composer Composer
@@ -57,6 +59,8 @@ const (
 	Question Dialog = "question"
 	// Editor is an external editor that has the draft.
 	Editor Dialog = "external editor"
+	// Compaction ends by itself, and so needs no person.
+	Compaction Dialog = "compaction"
 )
 
 // Composer is the agent's input box.
@@ -125,6 +129,8 @@ type Input struct {
 	Entered bool
 	// Tabbed reports a pasted tab since the last Enter or Ctrl-C, which a screen shows as spaces.
 	Tabbed bool
+	// Watched reports a terminal that says it has the keyboard. It says so only to an agent that asks.
+	Watched bool
 }
 
 // Fact is something that an agent wrote down itself, in a transcript or a hook.

@@ -20,7 +20,9 @@ func (a *Agent) See(now time.Time, view View, input Input) {
 			a.inTurn, a.awaiting = false, false
 		}
 	}
-	a.view, a.input = view, input
+	before := a.view
+	a.view, a.input, a.wasReady = view, input, a.wasReady || view.Composer.Visible
+	a.seeTurn(now, before)
 	if len(a.messages) == 0 {
 		return
 	}

@@ -102,6 +102,8 @@ func (m *Message) summary() string {
 
 func (m *Message) advice() string {
 	switch {
+	case m.Wait.Remedy == protocol.ActionShowWindow:
+		return "A person has to act in that window. From here it can only be withdrawn. Do not resend."
 	case m.Queued() && m.Wait.Hold != "":
 		return holdWords[m.Wait.Hold].advice
 	case m.Pending():
@@ -132,12 +134,18 @@ func (m *Message) actions() []protocol.Action {
 		if m.Wait.Hold != protocol.HoldCancelling {
 			actions = append(actions, protocol.ActionWithdraw)
 		}
-	case m.Is(protocol.NeedsEnter) && !m.Outbound():
+	case m.Is(protocol.NeedsEnter) && m.Outbound():
+		actions = append(actions, protocol.ActionShowWindow)
+	case m.Is(protocol.NeedsEnter):
 		actions = append(actions, protocol.ActionSubmit, protocol.ActionDiscard)
-	case m.resendable() && m.Notice == "" && !m.Inbound() && m.Recalled == "" && !m.Erased:
+	case m.resendable() && !m.Resent && m.Notice == "" && !m.Inbound() && m.Recalled == "" && !m.Erased:
 		actions = append(actions, protocol.ActionResend)
 	}
-	if m.Is(protocol.Idle, protocol.Unknown) && !m.Outbound() {
+	switch {
+	case !m.Is(protocol.Idle, protocol.Unknown):
+	case m.Outbound():
+		actions = append(actions, protocol.ActionShowWindow)
+	default:
 		actions = append(actions, protocol.ActionShow)
 	}
 	return actions
@@ -148,6 +156,8 @@ func (m *Message) needsPerson() bool {
 	case m.Is(protocol.NeedsEnter), m.Wait.Hold == protocol.HoldLoop:
 		return true
 	case m.Notice != "" || m.Resent || m.Erased:
+		return false
+	case m.Reason == protocol.ReasonCleared, m.Queued() && m.Outbound(): // They chose the first, and the other window counts the second.
 		return false
 	case m.Queued():
 		return m.Wait.Remedy != "" && m.Wait.Hold != protocol.HoldPaused || m.Wait.Hold == protocol.HoldGone

@@ -153,6 +153,8 @@ func (m *Message) Copy() (*Message, error) {
 		return nil, core.WrongState("%s came from another window. Resend it in %s.", m.ID, m.From.Window)
 	case m.Erased:
 		return nil, core.WrongState("%s has been erased, so its text is gone.", m.ID)
+	case m.Resent:
+		return nil, core.WrongState("%s has been resent already. `wilco messages` shows the new one.", m.ID)
 	case !m.resendable():
 		return nil, m.Refuse("Only a failed, withdrawn, idle or unknown message can be resent.")
 	}

@@ -33,7 +33,7 @@ func (x *Exchange) Report(clock *core.Clock, box *mailbox.Mailbox) {
 		}
 		if x.due(clock, m) {
 			x.post(m.From.Window, protocol.Packet{Report: &protocol.Report{
-				ID: m.ID, Rev: m.Rev, Pane: m.To.Pane, Status: m.Status, Hold: m.Wait.Hold, HoldDetail: m.Wait.Detail, Ahead: m.Wait.Ahead,
+				ID: m.ID, Rev: m.Rev, Pane: m.To.Pane, Status: m.Status, Hold: m.Wait.Hold, HoldDetail: m.Wait.Detail, Ahead: m.Wait.Ahead, Remedy: m.Wait.Remedy,
 				Reason: m.Reason, Detail: m.Detail, Route: m.Route, Delivery: m.Delivery, Turn: m.Turn,
 			}})
 		}

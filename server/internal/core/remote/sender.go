@@ -100,7 +100,7 @@ func mirror(now time.Time, m *mailbox.Message, report protocol.Report) {
 	case protocol.StatusQueued:
 		m.Requeue(now) // It is queued again if the agent there ended unheard.
 		if !m.Link.Cancelling {
-			m.Hold(now, mailbox.Wait{Hold: protocol.HoldRemoteAck, Detail: fmt.Sprintf("held there as %s, %s", report.Hold, report.HoldDetail), Ahead: report.Ahead})
+			m.Hold(now, heldThere(report))
 		}
 	case protocol.StatusFailed:
 		m.Fail(now, report.Reason, report.Detail)
@@ -111,4 +111,13 @@ func mirror(now time.Time, m *mailbox.Message, report protocol.Report) {
 			m.Sent(now, *report.Delivery, "", report.Turn)
 		}
 	}
+}
+
+// heldThere is the receiver's hold as the sender sees it. Nothing that would end it can be done from here.
+func heldThere(report protocol.Report) mailbox.Wait {
+	wait := mailbox.Wait{Hold: protocol.HoldRemoteAck, Detail: fmt.Sprintf("held there as %s, %s", report.Hold, report.HoldDetail), Ahead: report.Ahead}
+	if report.Remedy != "" {
+		wait.Remedy = protocol.ActionShowWindow
+	}
+	return wait
 }

@@ -13,7 +13,7 @@
 //	GET /requests           the model's log
 //	GET /heard?text=T       how many times the model newly heard T
 //	PUT /gates/WORD         hold the next request in which the model hears WORD
-//	DELETE /gates/WORD      answer it
+//	DELETE /gates/WORD      answer it, with the stub.Reply in the body if there is one
 package main
 
 import (
@@ -127,7 +127,9 @@ func controls(model *stub.Model) *http.ServeMux {
 			http.NotFound(w, r)
 			return
 		}
-		gate.(*stub.Gate).Open(stub.Reply{})
+		var reply stub.Reply
+		_ = json.NewDecoder(r.Body).Decode(&reply) // With no body, the turn just ends.
+		gate.(*stub.Gate).Open(reply)
 	})
 	return mux
 }
