@@ -48,7 +48,7 @@ await main(async (args) => {
   if (folder) return editor.open(folder, env, []);
 
   const tour = await Tour.stage(binary, env);
-  console.log("\nTwo demo agents are running. Open Wilco in the activity bar, and click Submit on the stuck message.");
+  console.log("\nThree demo agents are running. Open Wilco in the activity bar, and see what needs you.");
   try {
     await editor.open(tour.folder, tour.env, ["--disable-workspace-trust"]);
   } finally {

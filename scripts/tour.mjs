@@ -1,5 +1,5 @@
-// The tour of `npm start`: a scratch workspace with two demo agents and a stuck message.
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+// The tour of `npm start`: a scratch workspace with three demo agents, a prompt and a stuck message.
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,8 +10,9 @@ const PATIENCE_MS = 30_000;
 
 const README = `# Wilco tour
 
-Open **Wilco** in the activity bar. Its two agents only pretend, and touch no file.
+Open **Wilco** in the activity bar. Its three agents only pretend, and touch no file.
 
+- **tester** asks to run a command. Click **Allow** under Needs You.
 - **reviewer** swallowed the Enter after a message, so nothing has started. Click **Submit**.
 - **builder** is in a long turn, with a second message in its own queue. Esc in its terminal ends the turn.
 
@@ -20,27 +21,34 @@ Type half a line in a terminal and send that agent a message, to see the message
 
 const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 
-export class Tour {
-  scratch = join(toolsDir, "tour");
-  folder = join(this.scratch, "wilco-tour");
+const toursDir = join(toolsDir, "tours");
 
-  constructor(binary, env) {
+export class Tour {
+  constructor(binary, env, scratch) {
     this.binary = binary;
-    this.env = { ...env, WILCO_HOME: join(this.scratch, "home"), WILCO_DEMO_DIR: join(this.scratch, "demo") };
+    this.scratch = scratch;
+    this.folder = join(scratch, "wilco-tour");
+    this.env = { ...env, WILCO_HOME: join(scratch, "home"), WILCO_DEMO_DIR: join(scratch, "demo") };
     this.options = { cwd: this.folder, env: this.env };
   }
 
-  /** Replaces the last tour with a new one. */
+  /** Starts a tour of its own, beside any that are running, and removes what the ended ones have left. */
   static async stage(binary, env) {
-    const tour = new Tour(binary, env);
-    tour.stop();
-    rmSync(tour.scratch, { recursive: true, force: true });
+    mkdirSync(toursDir, { recursive: true });
+    for (const name of readdirSync(toursDir)) new Tour(binary, env, join(toursDir, name)).removeIfEnded();
+    const tour = new Tour(binary, env, mkdtempSync(join(toursDir, "t")));
     mkdirSync(tour.folder, { recursive: true });
     writeFileSync(join(tour.folder, "README.md"), README);
 
     tour.ask("server", "start", "--workspace", tour.folder);
     tour.ask("spawn", "demo", "--name", "builder");
     tour.ask("spawn", "demo", "--name", "reviewer", "--", "--swallow-enters", "2");
+    tour.ask("spawn", "demo", "--name", "tester", "--", "--turn", "1s");
+    await tour.send("tester", "Run the tests, and ask permission first", "received_and_started");
+    tour.prompt = await until(
+      "its prompt",
+      () => tour.ask("panes").find(({ prompt }) => prompt?.options.length)?.prompt.id,
+    );
     await tour.send("builder", "Add retries to the uploader (take 600s)", "received_and_started");
     await tour.send("builder", "Then update the changelog", "queued_behind");
     tour.stuck = await tour.send("reviewer", "Please review the uploader", "needs_enter");
@@ -57,11 +65,8 @@ export class Tour {
     return id;
   }
 
-  async reach(id, state) {
-    const deadline = Date.now() + PATIENCE_MS;
-    for (let message; (message = this.ask("status", id)).delivery?.state !== state; await sleep(100)) {
-      if (Date.now() > deadline) throw new Failure(`the tour's message did not become ${state}: ${message.summary}`);
-    }
+  reach(id, state) {
+    return until(`a message that is ${state}`, () => this.ask("status", id).delivery?.state === state);
   }
 
   get stopCommand() {
@@ -69,7 +74,18 @@ export class Tour {
   }
 
   stop() {
-    if (existsSync(this.folder)) this.ask("server", "stop", "--workspace", this.folder);
+    this.ask("server", "stop", "--workspace", this.folder);
+    rmSync(this.scratch, { recursive: true, force: true });
+  }
+
+  removeIfEnded() {
+    // A new one may not have its server yet.
+    if (Date.now() - statSync(this.scratch).mtimeMs < PATIENCE_MS) return;
+    const status = run(this.binary, ["server", "status", "--workspace", this.folder], {
+      env: this.env,
+      stdio: "ignore",
+    });
+    if (status !== 0) rmSync(this.scratch, { recursive: true, force: true });
   }
 
   /** Gives the tour in this terminal, and ends it. */
@@ -79,8 +95,11 @@ export class Tour {
       if (run(this.binary, args, this.options) !== 0) throw new Failure(`wilco ${args[0]} failed`);
     };
     try {
-      show("Two demo agents are running, each in a terminal that Wilco owns.", "panes");
-      show("Three messages were typed into them. Only one has started.", "messages");
+      show("Three demo agents are running, each in a terminal that Wilco owns.", "panes");
+      show("The tester waits for a person.", "answer");
+      await pause("Press Enter to allow its command.");
+      show("In the editor, this is a button.", "answer", this.prompt, "allow");
+      show("Four messages were typed into them. Only two have started.", "messages");
       show("The reviewer swallowed the Enter, and its message sits in the composer.", "read", "reviewer");
       await pause("Press Enter to submit it.");
       show("In the editor, this is one click.", "submit", this.stuck);
@@ -90,6 +109,14 @@ export class Tour {
       this.stop();
     }
   }
+}
+
+async function until(what, find) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
+    const found = find();
+    if (found) return found;
+  }
+  throw new Failure(`the tour waited in vain for ${what}`);
 }
 
 async function pause(prompt) {
