@@ -13,14 +13,15 @@ import { taskCommands } from "./commands/tasks";
 import type { Context } from "./context";
 import { manifestOf } from "./manifest";
 import { Store } from "./model/store";
-import { serveLastScreens } from "./terminals/last-screen";
 import { EnvToken } from "./protocol.gen";
 import { Tabs } from "./terminals/tabs";
 import { showAgents } from "./views/agents";
 import { MessagesPanel } from "./views/messages";
+import { NeedsView } from "./views/needs";
 import { showProblems } from "./views/problems";
 import { showStatus } from "./views/status";
 import { showTasks } from "./views/tasks";
+import { serveTexts } from "./views/texts";
 import { showToasts } from "./views/toasts";
 
 export function activate(extension: vscode.ExtensionContext): void {
@@ -41,27 +42,29 @@ function run(extension: vscode.ExtensionContext, workspace: string): vscode.Disp
     startServer: () => binary.startServer(),
     log: (line) => log.info(line),
   });
-  const tabs = new Tabs(store, session, binary, extension.workspaceState, log);
+  const tabs = new Tabs(store, session, binary, extension, log);
   const context: Context = { extension, log, binary, store, session, tabs };
   const panel = new MessagesPanel(context);
+  const cards = new NeedsView(context);
   session.start();
 
   return [
     session,
     tabs,
     panel,
+    cards,
     showAgents(context),
     showTasks(context),
     showStatus(context),
     showToasts(context),
     showProblems(context),
     keepServerCurrent(context),
-    serveLastScreens(context),
+    serveTexts(),
     terminalProfiles(context),
     register({
       ...agentCommands(context),
       ...draftCommands(context),
-      ...messageCommands(context, panel),
+      ...messageCommands(context, panel, cards),
       ...shareCommands(context),
       ...taskCommands(context, panel),
       ...serverCommands(context),

@@ -1,10 +1,13 @@
 // The page's only tie to the outside.
+import type { FromCards, ToCards } from "../src/model/cards";
 import type { FromPanel, ToPanel } from "../src/model/panel";
 import type { Filter } from "../src/model/rows";
 
 /** A message that is being written. */
 export interface Draft {
   to: string;
+  /** The id of the target that had that address. */
+  target?: string;
   body: string;
   replyTo?: string;
 }
@@ -16,20 +19,20 @@ interface Saved {
 }
 
 declare function acquireVsCodeApi(): {
-  postMessage(message: FromPanel): void;
+  postMessage(message: FromPanel | FromCards): void;
   getState(): Saved | undefined;
   setState(state: Saved): void;
 };
 
 const api = acquireVsCodeApi();
 
-export const post = (message: FromPanel): void => api.postMessage(message);
+export const post = (message: FromPanel | FromCards): void => api.postMessage(message);
 export const saved = (): Saved => api.getState() ?? {};
 export const save = (part: Saved): void => api.setState({ ...saved(), ...part });
 
 /** Returns the function that stops listening. */
-export function listen(handle: (message: ToPanel) => void): () => void {
-  const listener = (event: MessageEvent<ToPanel>) => handle(event.data);
+export function listen(handle: (message: ToPanel | ToCards) => void): () => void {
+  const listener = (event: MessageEvent<ToPanel | ToCards>) => handle(event.data);
   addEventListener("message", listener);
   return () => removeEventListener("message", listener);
 }

@@ -20,7 +20,7 @@ export function Panel() {
       if (message.type === "update") setBoard((board) => updated(board, message));
       if (message.type === "reveal") {
         setFilter(message.filter);
-        setCursor({ id: message.id, focus: true });
+        setCursor({ focus: true });
       }
     });
     post({ type: "ready" });

@@ -3,8 +3,8 @@ import { ACTION_LABELS, messageBadge, messageDepth } from "../src/model/badges";
 import { lastingSummary } from "../src/model/places";
 import type { Row } from "../src/model/rows";
 import { isElsewhere } from "../src/model/targets";
-import { excerpt, joined } from "../src/model/text";
-import { type Action, type Message, Person } from "../src/protocol.gen";
+import { excerpt, isPerson, joined, partyName } from "../src/model/text";
+import type { Action, Message } from "../src/protocol.gen";
 import { Icon, IconButton, Since } from "./controls";
 import { Details } from "./details";
 import { post } from "./host";
@@ -29,13 +29,14 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
   const badge = messageBadge(message);
   const depth = messageDepth(message, props.deepQueue);
   const text = excerpt(message.body);
+  const answer = message.turn?.error ?? message.turn?.reply;
   const waiting = message.status === "queued";
   const tabIndex = props.current ? 0 : -1;
   // A newer server may offer an action that this release cannot carry out.
   const buttons = message.actions.filter((action) => action in ACTION_LABELS);
   const label = joined(
     ". ",
-    `${message.notice ? "Notice" : message.replyTo ? "Reply" : "Message"} from ${from} to ${to}`,
+    `${message.notice ? "Notice" : message.replyTo ? "Reply" : "Message"} from ${partyName(from)} to ${to}`,
     joined(", ", badge.label, depth?.text, attention && "needs attention"),
     text,
   );
@@ -56,9 +57,9 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
       }}
     >
       <header>
-        <span class="route" title={`${from} → ${to}`}>
+        <span class="route" title={`${partyName(from)} → ${to}`}>
           {message.replyTo && <Icon name="reply" />}
-          <bdi class="from">{from === Person ? "you" : from}</bdi>
+          <bdi class="from">{partyName(from)}</bdi>
           <Icon name="arrow-small-right" />
           <bdi class="to">{to}</bdi>
         </span>
@@ -73,8 +74,15 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
               onClick={() => onAct(id, "show")}
             />
           )}
-          <IconButton icon="reply" label="Reply" tabIndex={tabIndex} onClick={() => props.onReply(message)} />
-          <IconButton icon="copy" label="Copy Text" tabIndex={tabIndex} onClick={() => post({ type: "copy", id })} />
+          {!(isPerson(from) && isElsewhere(from)) && (
+            <IconButton icon="reply" label="Reply" tabIndex={tabIndex} onClick={() => props.onReply(message)} />
+          )}
+          <IconButton
+            icon="copy"
+            label="Copy Text"
+            tabIndex={tabIndex}
+            onClick={() => post({ type: "copy", id, part: "body" })}
+          />
           <IconButton
             icon={open ? "chevron-up" : "chevron-down"}
             label="Details"
@@ -92,6 +100,11 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
       {!open && (
         <p class="excerpt" dir="auto">
           {text}
+        </p>
+      )}
+      {!open && answer && (
+        <p class="excerpt answer" dir="auto">
+          {excerpt(answer)}
         </p>
       )}
       <p class={open ? "state open" : "state"}>
@@ -117,7 +130,8 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
               key={action}
               class={attention && index === 0 ? "primary" : "secondary"}
               {...{ tabIndex, disabled }}
-              onClick={() => onAct(id, action)}
+              // After the first click of two, another button may be in this place.
+              onClick={({ detail }) => detail < 2 && onAct(id, action)}
             >
               {ACTION_LABELS[action]}
             </button>

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Target } from "../src/model/targets";
+import { aimOf, type Target } from "../src/model/targets";
 import { Icon, IconButton } from "./controls";
 import { type Draft, listen, post } from "./host";
 
@@ -16,8 +16,8 @@ export function SendBox({ targets, live, draft, onChange }: SendBoxProps) {
   const [outcome, setOutcome] = useState({ accepted: true, note: "" });
 
   // Text is never turned toward another agent because its own has gone. An empty box may be.
-  const known = targets.some(({ address }) => address === draft.to);
-  const to = known || (draft.to && (draft.body || draft.replyTo)) ? draft.to : (targets[0]?.address ?? "");
+  const aim = aimOf(targets, draft) ?? (draft.to && (draft.body || draft.replyTo) ? undefined : targets[0]);
+  const to = aim?.address ?? draft.to;
   const groups = [...new Set(targets.map(({ group }) => group))];
 
   useLayoutEffect(
@@ -26,10 +26,14 @@ export function SendBox({ targets, live, draft, onChange }: SendBoxProps) {
         if (message.type !== "sent") return;
         setSending(false);
         setOutcome(message);
-        if (message.accepted) onChange(({ to }) => ({ to, body: "" }));
+        if (message.accepted) onChange(({ to, target }) => ({ to, target, body: "" }));
       }),
     [],
   );
+  useLayoutEffect(() => {
+    const moved = aim && (aim.id !== draft.target || to !== draft.to);
+    if (moved) onChange((before) => ({ ...before, to, target: aim.id }));
+  });
   useLayoutEffect(() => {
     if (draft.replyTo) input.current?.focus();
   }, [draft.replyTo]);
@@ -37,7 +41,7 @@ export function SendBox({ targets, live, draft, onChange }: SendBoxProps) {
   const send = () => {
     if (sending || !live) return;
     setSending(true);
-    post({ type: "send", message: { ...draft, to } });
+    post({ type: "send", message: { to: aim?.id ?? to, body: draft.body, replyTo: draft.replyTo } });
   };
 
   return (
@@ -60,7 +64,7 @@ export function SendBox({ targets, live, draft, onChange }: SendBoxProps) {
           readOnly={sending}
           onInput={({ currentTarget: { value } }) => {
             setOutcome({ accepted: true, note: "" });
-            onChange((before) => ({ ...before, to, body: value }));
+            onChange((before) => ({ ...before, body: value }));
           }}
           onKeyDown={(event) => {
             // Enter also confirms a word in an input method.
@@ -74,9 +78,11 @@ export function SendBox({ targets, live, draft, onChange }: SendBoxProps) {
           <select
             id="to"
             value={to}
-            onChange={({ currentTarget: { value } }) => onChange((before) => ({ ...before, to: value }))}
+            onChange={({ currentTarget: { value } }) =>
+              onChange((before) => ({ ...before, to: value, target: undefined }))
+            }
           >
-            {!targets.some(({ address }) => address === to) && <option value={to}>{to} (gone)</option>}
+            {!aim && <option value={to}>{to} (gone)</option>}
             {groups.map((heading) => (
               <optgroup key={heading} label={heading}>
                 {targets
@@ -92,10 +98,14 @@ export function SendBox({ targets, live, draft, onChange }: SendBoxProps) {
           {draft.replyTo ? (
             <span class="tag">
               reply to {draft.replyTo}
-              <IconButton icon="close" label="Not a Reply" onClick={() => onChange(({ to, body }) => ({ to, body }))} />
+              <IconButton
+                icon="close"
+                label="Not a Reply"
+                onClick={() => onChange((before) => ({ ...before, replyTo: undefined }))}
+              />
             </span>
           ) : (
-            <span class="hint">{live && targets.find(({ address }) => address === to)?.state}</span>
+            <span class="hint">{live && aim?.state}</span>
           )}
           <IconButton icon="send" label="Send" disabled={sending || !live} onClick={send} />
         </div>

@@ -1,7 +1,8 @@
 import { useMemo } from "preact/hooks";
 import type { Filter } from "../src/model/rows";
+import { partyName } from "../src/model/text";
 import type { Message } from "../src/protocol.gen";
-import { Icon } from "./controls";
+import { Icon, IconButton } from "./controls";
 
 interface ToolbarProps {
   messages: ReadonlyMap<string, Message>;
@@ -32,6 +33,12 @@ export function Toolbar({ messages, filter, onChange }: ToolbarProps) {
           if (event.key === "Escape") onChange({ ...filter, search: "" });
         }}
       />
+      {filter.task && (
+        <span class="tag">
+          task {filter.task}
+          <IconButton icon="close" label="Show All Tasks" onClick={() => onChange({ ...filter, task: undefined })} />
+        </span>
+      )}
       <select
         aria-label="Filter by pane"
         value={filter.pane}
@@ -40,7 +47,7 @@ export function Toolbar({ messages, filter, onChange }: ToolbarProps) {
         <option value="">All panes</option>
         {names.map((name) => (
           <option key={name} value={name}>
-            {name}
+            {partyName(name)}
           </option>
         ))}
       </select>

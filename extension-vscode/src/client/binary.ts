@@ -47,15 +47,15 @@ export class Binary {
     await this.run(["server", "stop"], this.env);
   }
 
-  attachArgs(pane: string): string[] {
-    // With a fixed viewer key, a reloaded window's tab evicts the one that the reload left behind.
-    return ["attach", pane, "--workspace", this.workspace, "--viewer", "editor"];
+  /** A tab evicts an earlier one with the same `viewer`. */
+  attachArgs(pane: string, viewer: string): string[] {
+    return ["attach", pane, "--workspace", this.workspace, "--viewer", viewer];
   }
 
   /** The pane in arguments that `attachArgs` made. */
   attachedPane(args: string | readonly string[] | undefined): string | undefined {
-    const pane = args?.[1];
-    return pane && String(args) === String(this.attachArgs(pane)) ? pane : undefined;
+    const [pane, viewer] = [args?.[1], args?.at(-1)];
+    return pane && viewer && String(args) === String(this.attachArgs(pane, viewer)) ? pane : undefined;
   }
 
   /** An agent may outlive its folder, and nothing can be started in one that is gone. */

@@ -1,23 +1,29 @@
 // What a person can do about a message or a pane, whether from the panel, a tree or a toast.
+import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import { isRefusal } from "../client/connection";
 import type { Context } from "../context";
 import { isRunning } from "../model/layout";
 import type { Outgoing } from "../model/panel";
-import { describeError, inert } from "../model/text";
+import { describeError, inert, plural } from "../model/text";
 import { type Action, All, Code, type Message, type Pane } from "../protocol.gen";
 import { surroundings } from "../terminals/environment";
-import { showLastScreen } from "../terminals/last-screen";
-import { attempt } from "./register";
+import { showText } from "../views/texts";
+import { replaceFolder } from "./folders";
+import { offer } from "./offers";
+import { attempt, Stale } from "./register";
 
 export async function send({ session }: Context, message: Outgoing): Promise<Message[]> {
   if (message.to === All) return session.call("message/broadcast", message);
   return [await session.call("message/send", message)];
 }
 
-/** Carries out one of the actions that the server offers on a message. */
-export async function perform(context: Context, { id, to }: Message, action: Action): Promise<void> {
+/** Carries out one of the actions that the server offers on a message, if it still does. */
+export async function perform(context: Context, id: string, action: Action): Promise<void> {
   const { session, store } = context;
+  const message = store.messages.get(id);
+  if (!message || (action !== "show" && !message.actions.includes(action))) throw new Stale();
+  const { to } = message;
   const target = () => {
     const pane = store.paneNamed(to);
     if (!pane) throw new Error(`${to} is not an agent of this window.`);
@@ -44,7 +50,16 @@ export async function perform(context: Context, { id, to }: Message, action: Act
       return resumePane(context, target());
     case "show":
       return showPane(context, target());
+    case "showWindow":
+      return showWindow(context, to);
   }
+}
+
+async function showWindow({ store }: Context, address: string): Promise<void> {
+  const folder = address.slice(0, address.lastIndexOf("/"));
+  const peer = store.window.peers.find((each) => each.address === folder || each.workspace === folder);
+  if (!peer) throw new Error(`The Wilco server of ${folder} is not running. Open that folder to start it.`);
+  await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(peer.workspace), { forceNewWindow: true });
 }
 
 /** Runs a request that presses keys in a composer. Where the server will not or cannot, the person gets to look. */
@@ -59,17 +74,37 @@ export async function onComposer(context: Context, pane: () => Pane, request: ()
 }
 
 export async function showPane(context: Context, pane: Pane): Promise<void> {
-  if (isRunning(pane)) return context.tabs.show(pane);
-  if (!pane.lost) return showLastScreen(pane);
-  void attempt(async () => {
-    const text = `${pane.name} ended with its server. Resume reopens its conversation.`;
-    if (await vscode.window.showInformationMessage(inert(text), "Resume")) await resumePane(context, pane);
+  const { store, session, tabs } = context;
+  if (pane.unseen) void attempt(() => session.call("pane/seen", { pane: pane.id }));
+  if (isRunning(pane)) return tabs.show(pane);
+  if (!pane.lost) {
+    // An agent's tab closes with it, and its last screen often says why.
+    const { text } = await session.call("pane/read", { pane: pane.id, scrollback: true });
+    return showText(`${pane.name} (exited)`, text);
+  }
+  offer(context, {
+    level: "Information",
+    text: `${pane.name} was ${pane.detail ?? "lost"}. Resume reopens its conversation.`,
+    stands: () => !!store.panes.get(pane.id)?.lost,
+    buttons: { Resume: () => resumePane(context, pane) },
   });
 }
 
-export async function resumePane({ session, binary, tabs }: Context, pane: Pane): Promise<void> {
-  const terminal = await surroundings(binary.existingFolder(pane.cwd));
-  tabs.show(await session.call("pane/restart", { pane: pane.id, ...terminal }));
+/** Starts an agent again that has ended or was closed. If its folder has gone, the person chooses one. */
+export async function resumePane(context: Context, pane: Pick<Pane, "id" | "name" | "cwd">): Promise<void> {
+  const { session, binary, tabs } = context;
+  const resume = async (cwd?: string): Promise<Pane> => {
+    const terminal = await surroundings(cwd ?? binary.existingFolder(pane.cwd));
+    try {
+      return await session.call("pane/restart", { pane: pane.id, cwd, ifEnded: true, ...terminal });
+    } catch (error) {
+      if (!isRefusal(error, Code.NoFolder) || existsSync(pane.cwd)) throw error;
+      // Some agents can go on in no other folder, and the server says so once one is tried.
+      const cause = cwd ? error.message : `The folder of ${pane.name} is gone: ${pane.cwd}. Where should it resume?`;
+      return resume(await replaceFolder(binary.workspace, pane.cwd, cause));
+    }
+  };
+  tabs.show(await resume());
 }
 
 export async function setDraftAside(context: Context, pane: Pane): Promise<void> {
@@ -79,10 +114,11 @@ export async function setDraftAside(context: Context, pane: Pane): Promise<void>
     () => pane,
     async () => {
       await session.call("pane/setDraftAside", { pane: pane.id });
-      void attempt(async () => {
-        const text = `Your draft in ${pane.name} is set aside. It stays in the Agents view.`;
-        const choice = await vscode.window.showInformationMessage(inert(text), "Restore", "Copy");
-        if (choice) await (choice === "Copy" ? copyDraft : restoreDraft)(context, store.panes.get(pane.id) ?? pane);
+      offer(context, {
+        level: "Information",
+        text: `Your draft in ${pane.name} is set aside. It stays in the Agents view.`,
+        stands: () => !!store.panes.get(pane.id)?.savedDraft,
+        buttons: { Restore: () => restoreDraft(context, pane), Copy: () => copyDraft(context, pane) },
       });
     },
   );
@@ -92,7 +128,18 @@ export async function restoreDraft(context: Context, pane: Pane): Promise<void> 
   await showPane(context, await context.session.call("pane/restoreDraft", { pane: pane.id }));
 }
 
-export async function copyDraft({ session }: Context, pane: Pane): Promise<void> {
+export async function copyDraft({ session }: Context, pane: Pick<Pane, "id">): Promise<void> {
   await vscode.env.clipboard.writeText((await session.call("pane/savedDraft", { pane: pane.id })).text);
   vscode.window.setStatusBarMessage("The draft is copied", 4000);
+}
+
+/** Clears all finished messages, or one, and offers to undo that. */
+export async function clearFinished(context: Context, id?: string): Promise<void> {
+  const { session } = context;
+  const { cleared, batch } = await session.call("message/clearFinished", { id });
+  const text = `Cleared ${plural(cleared, "finished message")}.`;
+  if (cleared === 0) return void vscode.window.setStatusBarMessage("No message is finished", 4000);
+  // The server knows what is left to bring back.
+  const buttons = { Undo: () => session.call("message/unclear", { batch }) };
+  offer(context, { level: "Information", text, stands: () => true, buttons });
 }

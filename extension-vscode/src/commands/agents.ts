@@ -1,16 +1,18 @@
 import * as vscode from "vscode";
 import type { Context } from "../context";
 import { manifestOf } from "../manifest";
+import { describePane } from "../model/agents";
 import { isRunning } from "../model/layout";
 import { describeError, inert } from "../model/text";
-import type { Pane, SpawnParams } from "../protocol.gen";
+import type { ClosedPane, Pane, SpawnParams } from "../protocol.gen";
 import { surroundings } from "../terminals/environment";
 import type { AgentRow } from "../views/agents";
 import { greet } from "../views/toasts";
 import { copyDraft, resumePane, showPane } from "./actions";
 import { chooseFolder } from "./folders";
+import { offer } from "./offers";
 import { ask, choose, confirm, paneFor } from "./prompts";
-import type { Commands } from "./register";
+import { type Commands, once } from "./register";
 
 /** The profile that runs whatever command it is given. */
 const GENERIC = "generic";
@@ -37,23 +39,46 @@ export function agentCommands(context: Context): Commands {
       const question = { title: `Rename ${pane.name}`, prompt: "Its messages and tasks follow it", value: pane.name };
       await ask(question, (name) => session.call("pane/rename", { pane: pane.id, name }));
     },
-    "wilco.resumeAgent": async (row?: AgentRow) => {
-      const fits = (pane: Pane) => !isRunning(pane);
-      const question = { title: "Resume which agent?", fits, none: "No agent is lost or has exited." };
-      await resumePane(context, await paneFor(context, row, question));
-    },
-    "wilco.closeAgent": async (row?: AgentRow) => {
-      const pane = await paneFor(context, row, { title: "Close which agent?" });
-      if ((await session.call("pane/close", { pane: pane.id, ifIdle: true })).closed) return;
-      const detail = isRunning(pane)
-        ? "It may be in the middle of something, which closing ends at once."
-        : "Wilco can no longer resume it after that.";
-      await confirm(`Close ${pane.name}?`, detail, "Close Agent");
-      if (!(await session.call("pane/close", { pane: pane.id })).savedDraft) return;
-      const text = `Your draft in ${pane.name} is saved. The next agent of that name gets it.`;
-      if (await vscode.window.showInformationMessage(inert(text), "Copy")) await copyDraft(context, pane);
-    },
+    "wilco.resumeAgent": once(async (row?: AgentRow) => {
+      await resumePane(context, row && "pane" in row ? row.pane : await chooseEnded(context));
+    }),
+    "wilco.closeAgent": once(async (row?: AgentRow) => {
+      await close(context, await paneFor(context, row, { title: "Close which agent?" }));
+    }),
+    "wilco.dismissError": once(async (row?: AgentRow) => {
+      const question = { title: "Dismiss whose error?", fits: (pane: Pane) => !!pane.error, none: "No agent has one." };
+      const pane = row?.kind === "pane" ? row.pane : await paneFor(context, undefined, question);
+      await session.call("pane/dismiss", { pane: pane.id, error: pane.error ?? "" });
+    }),
   };
+}
+
+async function chooseEnded({ session, store }: Context): Promise<Pane | ClosedPane> {
+  await session.connect();
+  const ended = [...store.panes.values()].filter((pane) => !isRunning(pane));
+  const choices = [
+    ...ended.map((pane) => ({ value: pane, label: pane.name, description: describePane(pane, store.window) })),
+    ...(store.window.closed ?? []).map((pane) => ({ value: pane, label: pane.name, group: "Recently Closed" })),
+  ];
+  if (choices.length === 0) throw new Error("No agent has ended or been closed.");
+  return choose<Pane | ClosedPane>("Resume which agent?", choices);
+}
+
+async function close(context: Context, pane: Pane): Promise<void> {
+  const { session, store } = context;
+  if ((await session.call("pane/close", { pane: pane.id, ifIdle: true })).closed) return;
+  const detail =
+    "It may be in the middle of something, which closing ends at once. Recently Closed keeps its conversation.";
+  const now = store.panes.get(pane.id);
+  if (now && isRunning(now)) await confirm(`Close ${pane.name}?`, detail, "Close Agent");
+  if (!(await session.call("pane/close", { pane: pane.id })).savedDraft) return;
+  offer(context, {
+    level: "Information",
+    text: `Your draft in ${pane.name} is saved. It comes back with the agent, or the next of that name.`,
+    // The server refuses once the draft has gone.
+    stands: () => true,
+    buttons: { Copy: () => copyDraft(context, pane) },
+  });
 }
 
 /** Offers each agent where VS Code offers shells. The manifest's profile `wilco.NAME` starts the agent NAME. */

@@ -3,7 +3,7 @@ import type { Pane } from "../protocol.gen";
 import type { AgentRow } from "../views/agents";
 import { copyDraft, onComposer, restoreDraft, setDraftAside } from "./actions";
 import { confirm, paneFor } from "./prompts";
-import type { Commands } from "./register";
+import { type Commands, once } from "./register";
 
 /** Commands on the text in an agent's composer. */
 export function draftCommands(context: Context): Commands {
@@ -16,7 +16,7 @@ export function draftCommands(context: Context): Commands {
     stuck ? session.call("message/submit", { id: stuck }) : session.call("pane/submit", { pane: id });
 
   return {
-    "wilco.submit": async (row?: AgentRow) => {
+    "wilco.submit": once(async (row?: AgentRow) => {
       const pane = await withText(row, "Press Enter in which agent?");
       // A click on a stuck message must never become Enter on a draft that has replaced it since.
       const seen = row?.kind === "pane" ? row.pane : pane;
@@ -25,20 +25,20 @@ export function draftCommands(context: Context): Commands {
         () => pane,
         () => submit(seen),
       );
-    },
-    "wilco.setDraftAside": async (row?: AgentRow) => {
+    }),
+    "wilco.setDraftAside": once(async (row?: AgentRow) => {
       await setDraftAside(context, await withText(row, "Set which draft aside?"));
-    },
-    "wilco.restoreDraft": async (row?: AgentRow) => {
+    }),
+    "wilco.restoreDraft": once(async (row?: AgentRow) => {
       await restoreDraft(context, await withSaved(row, "Restore which draft?"));
-    },
+    }),
     "wilco.copyDraft": async (row?: AgentRow) => {
-      await copyDraft(context, await withSaved(row, "Copy which draft?"));
+      await copyDraft(context, row?.kind === "closedPane" ? row.pane : await withSaved(row, "Copy which draft?"));
     },
-    "wilco.dropDraft": async (row?: AgentRow) => {
+    "wilco.dropDraft": once(async (row?: AgentRow) => {
       const pane = await withSaved(row, "Delete which draft?");
       await confirm(`Delete the draft from ${pane.name}?`, "Wilco has no other copy of it.", "Delete Draft");
       await session.call("pane/dropDraft", { pane: pane.id });
-    },
+    }),
   };
 }

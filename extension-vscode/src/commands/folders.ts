@@ -1,17 +1,36 @@
+import { mkdir } from "node:fs/promises";
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { addWorktree, listWorktrees } from "../client/worktrees";
 import { ask, type Choice, choose } from "./prompts";
 
+type Folder = Choice<() => string | Promise<string>>;
+
 /** Asks where an agent should work: a git worktree, a new one, another folder of the window, or anywhere. */
 export async function chooseFolder(workspace: string): Promise<string> {
+  return (await choose("Where should the agent work?", await foldersNear(workspace)))();
+}
+
+/** The same, for an agent whose own folder has gone. */
+export async function replaceFolder(workspace: string, cwd: string, cause: string): Promise<string> {
+  const again: Folder = {
+    value: () => mkdir(cwd, { recursive: true }).then(() => cwd),
+    label: "Make It Again, Empty",
+    description: cwd,
+    icon: "new-folder",
+    group: "Folders",
+  };
+  return (await choose(cause, [...(await foldersNear(workspace)), again]))();
+}
+
+async function foldersNear(workspace: string): Promise<Folder[]> {
   const worktrees = await listWorktrees(workspace);
   const [main] = worktrees;
   const folders = (vscode.workspace.workspaceFolders ?? [])
     .map(({ uri }) => uri.fsPath)
     .filter((folder) => !worktrees.some(({ path }) => path === folder));
 
-  const choices: Choice<() => string | Promise<string>>[] = [
+  return [
     ...worktrees.map(({ path, branch }) => ({
       value: () => path,
       label: branch ?? basename(path),
@@ -29,11 +48,10 @@ export async function chooseFolder(workspace: string): Promise<string> {
     })),
     { value: () => browse(workspace), label: "Browse…", icon: "folder-opened", group: "Folders" },
   ];
-  return (await choose("Where should the agent work?", choices))();
 }
 
 function create(main: string): Promise<string> {
-  const prompt = `Name its new branch. The folder goes beside ${basename(main)}`;
+  const prompt = `Name its branch. The folder goes beside ${basename(main)}`;
   return ask({ title: "New Worktree", prompt }, (branch) => addWorktree(main, branch));
 }
 

@@ -3,10 +3,11 @@ import * as vscode from "vscode";
 import type { Context } from "../context";
 import { describePane } from "../model/agents";
 import { paneBadge } from "../model/badges";
-import { peerAddress, type Target, targetsOf } from "../model/targets";
+import { type Target, targetOf, targetsOf } from "../model/targets";
 import { describeError, inert } from "../model/text";
 import type { Pane } from "../protocol.gen";
 import type { AgentRow } from "../views/agents";
+import { Stale } from "./register";
 
 export interface Choice<T> {
   value: T;
@@ -72,7 +73,11 @@ const NO_AGENT = "This window has no agent. Start one with â€œWilco: New Agentâ€
 /** The pane of the row that was clicked, as it is now; from the palette, one that the person picks. */
 export async function paneFor(context: Context, row: AgentRow | undefined, question: PaneQuestion): Promise<Pane> {
   const { store, session } = context;
-  if (row?.kind === "pane" || row?.kind === "savedDraft") return store.panes.get(row.pane.id) ?? row.pane;
+  if (row?.kind === "pane" || row?.kind === "savedDraft") {
+    const pane = store.panes.get(row.pane.id);
+    if (!pane) throw new Stale();
+    return pane;
+  }
 
   await session.connect();
   const panes = [...store.panes.values()].filter(question.fits ?? (() => true));
@@ -89,9 +94,9 @@ export async function paneFor(context: Context, row: AgentRow | undefined, quest
 }
 
 /** Where to send: the row that was clicked, the only agent there is, or one that the person picks. */
-export async function targetFor({ store, session }: Context, row?: AgentRow): Promise<Pick<Target, "address" | "cwd">> {
-  if (row?.kind === "pane") return { address: row.pane.name, cwd: row.pane.cwd };
-  if (row?.kind === "peerPane") return { address: peerAddress(row.peer, row.pane), cwd: row.pane.cwd };
+export async function targetFor({ store, session }: Context, row?: AgentRow): Promise<Target> {
+  if (row?.kind === "pane") return targetOf(row.pane);
+  if (row?.kind === "peerPane") return targetOf(row.pane, row.peer);
 
   const { peers } = await session.call("window/get", {});
   const targets = targetsOf(store.panes.values(), peers);

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { isRefusal } from "../client/connection";
+import { Clicks } from "../model/clicks";
 import { describeError, inert } from "../model/text";
 import { Code } from "../protocol.gen";
 
@@ -14,18 +15,32 @@ export function register(commands: Commands): vscode.Disposable {
   );
 }
 
+const rowClicks = new Clicks();
+
+/** For a command after which another button may be under the pointer. A double click on a row runs it once. */
+export function once<Row>(run: (row?: Row) => unknown): (row?: Row) => unknown {
+  return (row) => (!row || rowClicks.isFirst(performance.now()) ? run(row) : undefined);
+}
+
+/** Says that a button was for a state that has passed. */
+export class Stale extends Error {
+  constructor() {
+    super("That is out of date, so nothing was done.");
+  }
+}
+
+const needsRestart = new vscode.EventEmitter<string>();
+/** Gives the reason when a request has failed for which the server has to be restarted. */
+export const onNeedsRestart = needsRestart.event;
+
 /** Runs something that the person asked for, and tells them in one line if it fails. */
 export async function attempt(run: () => unknown): Promise<void> {
   try {
     await run();
   } catch (error) {
     if (error instanceof vscode.CancellationError) return;
-    if (isRefusal(error, Code.VersionMismatch) || isRefusal(error, Code.NoAnswer)) void offerRestart(error.message);
+    if (isRefusal(error, Code.VersionMismatch) || isRefusal(error, Code.NoAnswer)) needsRestart.fire(error.message);
+    else if (error instanceof Stale) void vscode.window.showInformationMessage(error.message);
     else void vscode.window.showErrorMessage(inert(describeError(error)));
   }
-}
-
-export async function offerRestart(reason: string): Promise<void> {
-  const choice = await vscode.window.showWarningMessage(inert(reason), "Restart Server");
-  if (choice) await vscode.commands.executeCommand("wilco.restartServer");
 }

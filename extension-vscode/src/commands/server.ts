@@ -3,8 +3,9 @@ import type { Context } from "../context";
 import { keepsAgents, upgradeFor } from "../model/upgrade";
 import { terminalEnvironment } from "../terminals/environment";
 import { toastsWanted } from "../views/toasts";
+import { offerRestart } from "./offers";
 import { confirm } from "./prompts";
-import { attempt, type Commands, offerRestart } from "./register";
+import { attempt, type Commands } from "./register";
 
 export function serverCommands({ session, binary, log }: Context): Commands {
   const withProgress = (title: string, work: () => Promise<void>) =>
@@ -29,7 +30,8 @@ export function serverCommands({ session, binary, log }: Context): Commands {
 }
 
 /** Replaces a server of an older release where that costs nothing, and otherwise offers to. */
-export function keepServerCurrent({ store, session, binary, log }: Context): vscode.Disposable {
+export function keepServerCurrent(context: Context): vscode.Disposable {
+  const { store, session, binary, log } = context;
   // Once for each release, so that a replacement which fails is not tried for ever.
   const met = new Set<string>();
   const listener = store.onChange(({ kind }) => {
@@ -44,7 +46,7 @@ export function keepServerCurrent({ store, session, binary, log }: Context): vsc
         await binary.upgradeServer();
         await session.connect();
       } else if (upgrade === "ask" && toastsWanted()) {
-        await offerRestart(`The running Wilco server is ${server.version}, and a restart moves it to ${ours}.`);
+        offerRestart(context, `The running Wilco server is ${server.version}, and a restart moves it to ${ours}.`);
       }
     });
   });

@@ -1,7 +1,7 @@
 // Commands that send a message, most of them with something from the editor in it.
 import * as vscode from "vscode";
 import type { Context } from "../context";
-import { fenced, type Finding, listFindings, type Lines, reference } from "../model/quotes";
+import { fenced, type Finding, listFindings, type Lines, reference, versionNote } from "../model/quotes";
 import { excerpt, inert, joined, plural } from "../model/text";
 import type { AgentRow } from "../views/agents";
 import { send } from "./actions";
@@ -23,9 +23,9 @@ export function shareCommands(context: Context): Commands {
       const parts = selections
         .sort((a, b) => a.start.compareTo(b.start))
         .map((range) => ({ lines: linesOf(range), code: fenced(document.getText(range), document.languageId) }));
-      const caveat = document.isDirty ? " (with unsaved changes)" : "";
+      const version = versionOf(document);
       return compose(context, "the selection", (cwd) =>
-        parts.map(({ lines, code }) => `${reference(document.fileName, cwd, lines)}${caveat}\n${code}`).join("\n\n"),
+        parts.map(({ lines, code }) => `${reference(document.fileName, cwd, lines)}${version}\n${code}`).join("\n\n"),
       );
     },
 
@@ -35,9 +35,11 @@ export function shareCommands(context: Context): Commands {
       const editor = vscode.window.activeTextEditor;
       const selection = editor?.selection.isEmpty === false ? editor.selection : undefined;
       // The Explorer passes a list, and means whole files.
-      const lines = selection && !Array.isArray(selected) && editor?.document.fileName === files[0];
+      const document = editor?.document;
+      const withLines = selection && !Array.isArray(selected) && document && document.fileName === files[0];
+      const [lines, version] = withLines ? [linesOf(selection), versionOf(document)] : [undefined, ""];
       return compose(context, files.length === 1 ? "a file reference" : plural(files.length, "file reference"), (cwd) =>
-        files.map((file) => reference(file, cwd, lines ? linesOf(selection) : undefined)).join("\n"),
+        files.map((file) => reference(file, cwd, lines) + version).join("\n"),
       );
     },
 
@@ -51,12 +53,16 @@ export function shareCommands(context: Context): Commands {
 }
 
 async function compose(context: Context, subject: string, quote: Quote | undefined, row?: AgentRow): Promise<void> {
-  const { address, cwd } = await targetFor(context, row);
+  const { address, id, cwd } = await targetFor(context, row);
   const question = { title: `Send ${subject} to ${address}`, prompt: quote ? "Add a note, if you like" : "The text" };
-  const sent = await ask(question, (note) => send(context, { to: address, body: joined("\n\n", note, quote?.(cwd)) }));
+  const sent = await ask(question, (note) => send(context, { to: id, body: joined("\n\n", note, quote?.(cwd)) }));
   const [first, second] = sent;
   const receipt = first && !second ? `${first.to}: ${first.summary}` : `Queued for ${plural(sent.length, "agent")}`;
   vscode.window.setStatusBarMessage(inert(excerpt(receipt, 100)), 6000);
+}
+
+function versionOf({ uri: { scheme, query }, isDirty }: vscode.TextDocument): string {
+  return versionNote({ scheme, query, dirty: isDirty });
 }
 
 /** A selection of whole lines ends at the start of the next, which is no part of it. */
@@ -75,6 +81,8 @@ function filesOf(clicked: unknown, selected: unknown): string[] {
 /** The errors and warnings in the given files and folders, or everywhere. */
 function findingsIn(paths: string[] | undefined): Finding[] {
   const wanted = (file: string) => paths?.some((path) => file === path || file.startsWith(`${path}/`)) ?? true;
+  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty);
+  const versions = new Map(unsaved.map((document) => [document.uri.toString(), versionOf(document)]));
   return vscode.languages
     .getDiagnostics()
     .filter(([uri]) => uri.scheme === "file" && wanted(uri.fsPath))
@@ -87,6 +95,7 @@ function findingsIn(paths: string[] | undefined): Finding[] {
           column: range.start.character + 1,
           severity: severity === vscode.DiagnosticSeverity.Error ? "error" : "warning",
           message,
+          version: versions.get(uri.toString()) ?? "",
         })),
     );
 }

@@ -33,7 +33,7 @@ export function taskCommands(context: Context, panel: MessagesPanel): Commands {
       await ask(question, (note) => session.call("task/update", { id, note }));
     },
     "wilco.showTaskMessages": async (row?: TaskRow) => {
-      await panel.reveal({ search: (await taskFor(context, row)).id });
+      await panel.reveal({ task: (await taskFor(context, row)).id });
     },
   };
 }

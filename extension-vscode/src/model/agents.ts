@@ -7,9 +7,10 @@ import { excerpt, joined, plural } from "./text";
 
 export function describePane(pane: Pane, { deepQueue, workspace }: Pick<Window, "deepQueue" | "workspace">): string {
   const depth = agentDepth(pane.delivery, deepQueue);
+  const cause = pane.error ?? (pane.lost ? undefined : pane.detail);
   return joined(
     " · ",
-    joined(": ", paneBadge(pane).label, !pane.lost && pane.detail && excerpt(pane.detail, 60)),
+    joined(": ", paneBadge(pane).label, cause && excerpt(cause, 100)),
     depth && `${depth.text} in its queue${depth.deep ? " (deep)" : ""}`,
     pane.waiting > 0 && `${pane.waiting} held`,
     pane.typing ? "typing" : pane.draft && !pane.stuck && "draft",
@@ -25,6 +26,7 @@ export function explainPane(pane: Pane, { agents }: Pick<Window, "agents">): str
     `${pane.name} (${agents.find(({ name }) => name === agent)?.title ?? agent})`,
     joined(" ", pane.delivery.summary, pane.delivery.advice),
     pane.detail,
+    pane.error && excerpt(pane.error, 600),
     pane.waiting > 0 && `Wilco holds ${plural(pane.waiting, "message")} for it.`,
     pane.cwd,
   );
@@ -37,6 +39,7 @@ export function paneTraits(pane: Pane): string {
     " ",
     "pane",
     isRunning(pane) ? "running" : "ended",
+    pane.error && "failed",
     pane.stuck && "stuck",
     ownDraft && "drafting",
     ownDraft && pane.delivery.state === "needs_enter" && "abandoned",

@@ -74,6 +74,7 @@ export const ACTION_LABELS: Record<Action, string> = {
   restart: "Resume Agent",
   resume: "Resume Delivery",
   show: "Show Terminal",
+  showWindow: "Open That Window",
 };
 
 export function messageBadge(message: Message): Badge {
@@ -81,7 +82,8 @@ export function messageBadge(message: Message): Badge {
   return message.attention && look.tone !== "error" ? { ...look, tone: "warning" } : look;
 }
 
-function stateBadge({ status, hold, delivery, turn }: Message): Badge {
+function stateBadge({ status, reason, hold, delivery, turn }: Message): Badge {
+  if (reason === "cleared") return badge("discarded", "discard", "quiet");
   if (status === "failed") return badge("failed", "error", "error");
   if (status === "withdrawn") return badge("withdrawn", "discard", "quiet");
   if (hold) return lookUp(holds, hold);
@@ -90,13 +92,22 @@ function stateBadge({ status, hold, delivery, turn }: Message): Badge {
   return badge(status === "delivering" ? "going in" : status, "arrow-right", "waiting");
 }
 
-export function paneBadge({ lost, activity, delivery }: Pane): Badge {
+export function paneBadge(pane: Pane): Badge {
+  const { lost, stopped, activity, error, unseen, delivery } = pane;
+  if (stopped) return badge("stopped", "debug-stop", "quiet");
   if (lost) return badge("lost", "debug-disconnect", "error");
-  if (activity === "exited") return badge("exited", "circle-slash", "quiet");
-  if (activity === "blocked") return badge("blocked", "bell-dot", "warning");
+  if (activity === "exited")
+    return error ? badge("exited", "error", "error") : badge("exited", "circle-slash", "quiet");
+  if (activity === "blocked") return badge("blocked", "bell-dot", pane.needsSince ? "warning" : "waiting");
+  if (error) return badge(activity === "working" ? "failing" : "failed", "error", "error");
   if (activity === "starting") return badge("starting", "watch", "waiting");
   const look = lookUp(deliveries, delivery.state);
-  return activity === "working" && (delivery.started || delivery.queued) ? { ...look, label: "working" } : look;
+  if (activity !== "working") {
+    return unseen && delivery.state === "idle" ? badge("idle · new reply", "circle-large-filled", "good") : look;
+  }
+  if (delivery.state !== "needs_enter")
+    return delivery.started || delivery.queued ? { ...look, label: "working" } : look;
+  return { ...(pane.stuck ? look : deliveries.received_and_started), label: `working · ${look.label}` };
 }
 
 export function taskBadge(state: TaskState): Badge {

@@ -1,35 +1,38 @@
 import type { Message, Pane } from "../protocol.gen";
 import type { Store } from "./store";
 
-/** What waits for the person. */
-export interface Needs {
-  messages: Message[];
-  /** Agents that are stopped at a dialog. */
-  blocked: Pane[];
-  count: number;
+/** One thing that waits for the person. Its id is another as soon as there is something else to decide. */
+export type Need = { id: string; since: string } & ({ pane: Pane } | { message: Message });
+
+/** All that waits for the person, oldest first. */
+export function needsOf(store: Store): Need[] {
+  if (!store.connected) return [];
+  const panes = [...store.panes.values()];
+  // A dialog is one thing to do, however many messages it holds.
+  const heldByDialog = ({ hold, to }: Message) =>
+    hold === "busy" && panes.some(({ name, prompt }) => prompt && name === to);
+  return [
+    ...panes.flatMap(paneNeed),
+    ...[...store.attention.values()].filter((message) => !heldByDialog(message)).map(messageNeed),
+  ].sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
 }
 
-export function needsOf(store: Store): Needs {
-  if (!store.connected) return { messages: [], blocked: [], count: 0 };
-  const blocked = [...store.panes.values()].filter((pane) => pane.activity === "blocked");
-  // A dialog is one thing to do, however many messages it holds.
-  const heldByDialog = ({ hold, to }: Message) => hold === "busy" && blocked.some(({ name }) => name === to);
-  const messages = [...store.attention.values()].filter((each) => !heldByDialog(each)).sort((a, b) => a.seq - b.seq);
-  return { messages, blocked, count: messages.length + blocked.length };
+function paneNeed(pane: Pane): Need[] {
+  const since = pane.needsSince;
+  return since ? [{ id: `${pane.prompt?.id ?? pane.id} ${since}`, since, pane }] : [];
+}
+
+function messageNeed(message: Message): Need {
+  const since = message.timeline.at(-1)?.at ?? message.createdAt;
+  return { id: `${message.id} ${message.actions.join()}`, since, message };
 }
 
 /** The messages that sit in a composer of this window. A person's own draft is not one. */
 export function stuckMessages(store: Store): Message[] {
-  return needsOf(store).messages.filter((message) => message.actions.includes("submit"));
+  return store.connected ? [...store.attention.values()].filter(({ actions }) => actions.includes("submit")) : [];
 }
 
-export type Need = { id: string; pane: Pane } | { id: string; message: Message };
-
 /** The need that follows the one visited last, going round. */
-export function nextNeed({ blocked, messages }: Needs, last: string | undefined): Need | undefined {
-  const all: Need[] = [
-    ...blocked.map((pane) => ({ id: pane.id, pane })),
-    ...messages.map((message) => ({ id: message.id, message })),
-  ];
-  return all[(all.findIndex(({ id }) => id === last) + 1) % all.length];
+export function nextNeed(needs: Need[], last: string | undefined): Need | undefined {
+  return needs[(needs.findIndex(({ id }) => id === last) + 1) % needs.length];
 }

@@ -1,3 +1,4 @@
+import { cardOf } from "./cards";
 import { isRunning } from "./layout";
 import { needsOf } from "./needs";
 import { describeStatus } from "./status";
@@ -30,8 +31,9 @@ export function overviewOf(store: Store): Overview | undefined {
   const panes = [...store.panes.values()];
   const running = panes.filter(isRunning).length;
   const working = panes.filter((pane) => pane.activity === "working").length;
-  const lost = panes.filter((pane) => pane.lost).length;
-  const { count, blocked, messages } = needsOf(store);
+  const lost = panes.filter((pane) => pane.lost && !pane.stopped).length;
+  const needs = needsOf(store);
+  const count = needs.length;
   const text = joined(
     " · ",
     count > 0 && `${count} ${count === 1 ? "needs" : "need"} you`,
@@ -41,14 +43,11 @@ export function overviewOf(store: Store): Overview | undefined {
   );
   if (!text) return undefined;
 
-  const lines = [
-    ...blocked.map((pane) => `${pane.name} is blocked: ${pane.detail ?? "a dialog is open"}`),
-    ...messages.map((message) => `Message to ${message.to}: ${message.summary}`),
-  ];
+  const listed = needs.slice(0, LISTED).map(cardOf);
   const detail = joined(
     "\n",
-    ...lines.slice(0, LISTED).map((line) => excerpt(line)),
-    lines.length > LISTED && `and ${lines.length - LISTED} more`,
+    ...listed.map(({ agent, title }) => excerpt(`${agent}: ${title}`)),
+    count > LISTED && `and ${count - LISTED} more`,
     window.paused && "Delivery is paused.",
     describeStatus(status),
   );

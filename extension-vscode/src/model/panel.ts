@@ -1,5 +1,6 @@
 // What passes between the extension and the Messages panel.
 import type { Action, Message, Problem } from "../protocol.gen";
+import type { FileLink } from "./markdown";
 import type { Filter } from "./rows";
 import type { ServerStatus } from "./status";
 import type { Target } from "./targets";
@@ -22,19 +23,26 @@ export interface Outgoing {
 
 export type ToPanel =
   | { type: "update"; surroundings: Surroundings; reset: boolean; changed: Message[]; cleared: string[] }
-  | { type: "reveal"; filter: Filter; id?: string }
+  | { type: "reveal"; filter: Filter }
   | { type: "sent"; accepted: boolean; note: string }
   | { type: "acted"; id: string };
 
-/** The only commands that the page may run. */
-export const PANEL_COMMANDS = ["resume", "startServer", "restartServer", "showLog"] as const;
-export type PanelCommand = (typeof PANEL_COMMANDS)[number];
+/** The only commands that the page may run, each with when it still applies. */
+export const PANEL_COMMANDS = {
+  resume: ({ paused }: Surroundings) => paused,
+  startServer: () => true,
+  restartServer: ({ status }: Surroundings) => status.kind !== "connected",
+  showLog: () => true,
+};
+export type PanelCommand = keyof typeof PANEL_COMMANDS;
 
 export type FromPanel =
   | { type: "ready" }
   | { type: "send"; message: Outgoing }
   | { type: "act"; id: string; action: Action }
-  | { type: "copy"; id: string }
+  | { type: "copy"; id: string; part: "body" | "reply" }
+  | { type: "read" | "openReply"; id: string }
+  | { type: "openFile"; id: string; link: FileLink }
   | { type: "openProblem"; index: number }
   | { type: "loadOlder" }
   | { type: "command"; command: PanelCommand };

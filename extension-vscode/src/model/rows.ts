@@ -1,11 +1,13 @@
 import type { Message } from "../protocol.gen";
-import { fold } from "./text";
+import { fold, partyName } from "./text";
 
 export interface Filter {
   /** Words that must all occur, in any order. */
   search: string;
   /** A sender or target; empty for all. */
   pane: string;
+  /** The id of the task that they are about; absent for all. */
+  task?: string;
   attention: boolean;
 }
 
@@ -22,18 +24,20 @@ const searchable = new WeakMap<Message, string>();
 function searchText(message: Message): string {
   let text = searchable.get(message);
   if (text === undefined) {
-    text = fold([message.id, message.from, message.to, message.task, message.summary, message.body].join("\n"));
+    const { id, from, to, task, summary, body, turn } = message;
+    text = fold([id, partyName(from), to, task, summary, body, turn?.reply, turn?.error].join("\n"));
     searchable.set(message, text);
   }
   return text;
 }
 
 /** Lists the messages that pass the filter, newest first, with the rest of a thread under its newest message. */
-export function rowsOf(messages: Iterable<Message>, { search, pane, attention }: Filter): Row[] {
+export function rowsOf(messages: Iterable<Message>, { search, pane, task, attention }: Filter): Row[] {
   const terms = fold(search).split(/\s+/).filter(Boolean);
   const shown = [...messages]
     .filter((message) => !attention || message.attention)
     .filter((message) => !pane || message.from === pane || message.to === pane)
+    .filter((message) => !task || message.task === task)
     .filter((message) => terms.every((term) => searchText(message).includes(term)))
     .sort((a, b) => b.seq - a.seq);
 

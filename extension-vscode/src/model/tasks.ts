@@ -2,7 +2,7 @@
 import type { Task, TaskEntry } from "../protocol.gen";
 import { messageBadge, taskBadge } from "./badges";
 import { lastingSummary } from "./places";
-import { excerpt, joined } from "./text";
+import { excerpt, joined, partyName } from "./text";
 
 /** The task's own state, then what became of the message that assigned it. Neither follows from the other. */
 export function describeTask({ state, assignee, message, warning }: Task): string {
@@ -19,7 +19,7 @@ export function explainTask(task: Task): string {
     "\n",
     task.title,
     task.details && excerpt(task.details, 600),
-    `Task ${task.id} from ${task.creator}: ${taskBadge(task.state).label}`,
+    `Task ${task.id} from ${partyName(task.creator)}: ${taskBadge(task.state).label}`,
     task.message && `Message to ${task.message.to}: ${lastingSummary(task.message)}`,
     task.warning && `Warning: ${task.warning}`,
   );

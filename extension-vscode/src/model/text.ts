@@ -1,3 +1,5 @@
+import { Person } from "../protocol.gen";
+
 /** Puts text on one line of at most `limit` characters, without the controls that could reorder what follows it. */
 export function excerpt(text: string, limit = 200): string {
   const line = text
@@ -16,6 +18,24 @@ export function excerpt(text: string, limit = 200): string {
  */
 export function inert(text: string): string {
   return text.replace(/([\]$])\(/g, "$1\u2060(");
+}
+
+/** Spells out the characters that would hide a part of a command, or reorder it. */
+export function visible(text: string): string {
+  return text.replace(/\r(?!\n)|(?![\r\n\t\u200c\u200d])[\p{Cc}\p{Cf}\u2028\u2029]/gu, (character) => {
+    return `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}>`;
+  });
+}
+
+/** Reports the person, in this window or another. */
+export function isPerson(party: string): boolean {
+  return party === Person || party.endsWith(`/${Person}`);
+}
+
+/** A sender's name as the person reads it. */
+export function partyName(party: string): string {
+  if (!isPerson(party)) return party;
+  return party === Person ? "you" : `you in ${party.slice(0, -Person.length - 1)}`;
 }
 
 /** Folds away the differences that a person who searches does not mean: letter case and Unicode form. */

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import * as vscode from "vscode";
 import type { Binary } from "../client/binary";
 import type { Session } from "../client/session";
@@ -5,7 +6,9 @@ import { firstLayout, isRunning, tabKey } from "../model/layout";
 import type { Store } from "../model/store";
 import { describeError, inert } from "../model/text";
 import type { Pane } from "../protocol.gen";
+import { focus } from "./focus";
 import { Handover } from "./handover";
+import { isStrayShell } from "./stray-shell";
 
 /** A terminal tab that the person has open, or had when its agent or the window went away. */
 interface Place {
@@ -17,6 +20,8 @@ interface Place {
 }
 
 const LAYOUT = "tabs";
+/** Whether the window had terminals besides the agents' tabs. */
+const OTHERS = "otherTerminals";
 /** A window that closes takes its editors down first. That must not be saved as a move. */
 const SAVE_DELAY_MS = 300;
 
@@ -31,6 +36,13 @@ export class Tabs {
   /** The key that each pane last got a tab for. One that ended by itself, or was evicted, gets no second. */
   private readonly opened = new Map<string, string>();
   private readonly replaced = new WeakSet<vscode.Terminal>();
+  /** Tabs that are on their way to an editor group, and so cannot be found in one yet. */
+  private readonly arriving = new WeakSet<vscode.Terminal>();
+  /** Set until the layout is back, in a window that had no other terminal. */
+  private expectsStray: boolean;
+  private readonly memory: vscode.Memento;
+  /** Names this window to the holders. A reload keeps it, and so evicts the tabs that it left behind. */
+  private readonly viewer: string;
   private saving: NodeJS.Timeout | undefined;
   private readonly listeners: vscode.Disposable;
 
@@ -38,15 +50,20 @@ export class Tabs {
     private readonly store: Store,
     private readonly session: Session,
     private readonly binary: Binary,
-    private readonly memory: vscode.Memento,
+    { workspaceState, storageUri }: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
   ) {
-    this.places = memory.get<Place[]>(LAYOUT);
+    this.memory = workspaceState;
+    this.places = workspaceState.get<Place[]>(LAYOUT);
+    this.expectsStray = workspaceState.get(OTHERS) === false;
+    // Each window that is open on a workspace at one time has a storage folder of its own.
+    this.viewer = `editor-${createHash("sha256").update(String(storageUri)).digest("hex").slice(0, 8)}`;
     this.listeners = vscode.Disposable.from(
       store.onChange(({ kind }) => {
         if (kind === "status" || kind === "reset" || kind === "panes") this.reconcile();
       }),
       vscode.window.onDidCloseTerminal((terminal) => this.onClosed(terminal)),
+      vscode.window.onDidOpenTerminal(() => this.saveSoon()),
       vscode.window.onDidChangeActiveTerminal(() => this.saveSoon()),
       vscode.window.tabGroups.onDidChangeTabs(({ opened }) => (opened.length > 0 ? this.save() : this.saveSoon())),
     );
@@ -54,8 +71,7 @@ export class Tabs {
 
   /** Brings a running pane's tab to the front, opening one if need be. */
   show(pane: Pane): void {
-    this.handover.begin();
-    (this.tabOf(pane.id) ?? this.open(pane, this.placeOf(pane))).show();
+    this.handover.begin(focus(this.tabOf(pane.id) ?? this.open(pane, this.placeOf(pane))));
   }
 
   /** Describes a tab for VS Code to open wherever the person asked for a terminal. */
@@ -64,8 +80,7 @@ export class Tabs {
     const opening = vscode.window.onDidOpenTerminal((terminal) => {
       if (this.paneOf(terminal) !== pane.id) return;
       opening.dispose();
-      this.handover.begin();
-      terminal.show();
+      this.handover.begin(focus(terminal));
     });
     return new vscode.TerminalProfile(this.options(pane));
   }
@@ -103,7 +118,7 @@ export class Tabs {
       name: pane.name,
       iconPath: new vscode.ThemeIcon("hubot"),
       shellPath: this.binary.path,
-      shellArgs: this.binary.attachArgs(pane.id),
+      shellArgs: this.binary.attachArgs(pane.id, this.viewer),
       // Links to files are looked up from here. Nothing else of the tab's surroundings reaches the agent.
       cwd: this.binary.existingFolder(pane.cwd),
       env: this.binary.env,
@@ -115,10 +130,12 @@ export class Tabs {
   }
 
   private open(pane: Pane, { column }: Place): vscode.Terminal {
-    return vscode.window.createTerminal({
+    const tab = vscode.window.createTerminal({
       ...this.options(pane),
       location: column ? { viewColumn: column, preserveFocus: true } : undefined,
     });
+    if (column) this.arriving.add(tab);
+    return tab;
   }
 
   /** Gives every running pane of the layout a tab: after a reload, a return of its agent or a rename. */
@@ -141,11 +158,27 @@ export class Tabs {
       if (place.active) front = tab;
       if (!place.column) lastInPanel = tab;
     }
+    this.expectsStray &&= this.opened.size > 0;
     if (tabs.length === 0) return;
     // Each tab comes to the front as it opens, and so does the shell that VS Code puts in an empty panel.
-    void Promise.all(tabs.map((tab) => tab.processId)).then(() => {
+    void Promise.all(tabs.map((tab) => tab.processId)).then(async () => {
+      if (this.expectsStray && lastInPanel) await this.closeStrayShell();
+      this.expectsStray = false;
       for (const tab of [lastInPanel, front]) if (tab && !tab.exitStatus && !this.replaced.has(tab)) tab.show(true);
     });
+  }
+
+  private others(): vscode.Terminal[] {
+    const isHidden = ({ creationOptions: options }: vscode.Terminal) =>
+      "hideFromUser" in options && options.hideFromUser;
+    return vscode.window.terminals.filter((terminal) => !this.paneOf(terminal) && !isHidden(terminal));
+  }
+
+  private async closeStrayShell(): Promise<void> {
+    const [only, second] = this.others();
+    if (!only || second || !(await isStrayShell(only))) return;
+    this.replaced.add(only);
+    only.dispose();
   }
 
   /** Closes the pane's tab if it is out of date, and reports whether the pane needs a new one. */
@@ -170,15 +203,16 @@ export class Tabs {
     const pane = this.paneOf(terminal);
     const reason = terminal.exitStatus?.reason;
     if (reason === vscode.TerminalExitReason.Shutdown) this.dispose();
+    else this.saveSoon();
     if (pane && reason === vscode.TerminalExitReason.Process) this.reconcile();
     if (!pane || reason !== vscode.TerminalExitReason.User || this.replaced.has(terminal)) return;
 
     this.places = this.places?.filter((place) => place.pane !== pane);
-    this.saveSoon();
     if (!this.store.connected || !this.store.panes.has(pane)) return;
     this.session.call("pane/close", { pane, ifIdle: true }).then(
       ({ closed }) => {
-        if (!closed) vscode.window.setStatusBarMessage(inert(`${terminal.name} goes on in the Agents view`), 8000);
+        const where = closed ? "is under Recently Closed" : "goes on";
+        vscode.window.setStatusBarMessage(inert(`${terminal.name} ${where} in the Agents view`), 8000);
       },
       (error: unknown) => this.log.warn(`Cannot close ${terminal.name}: ${describeError(error)}`),
     );
@@ -195,10 +229,18 @@ export class Tabs {
     for (const place of this.places ?? []) {
       const tab = this.tabOf(place.pane);
       if (!tab) continue;
-      place.column = columnOf(tab);
+      const column = columnOf(tab);
+      if (column) this.arriving.delete(tab);
+      if (this.arriving.has(tab)) continue;
+      place.column = column;
       place.active = tab === vscode.window.activeTerminal;
     }
     void this.memory.update(LAYOUT, this.places);
+    if (!this.expectsStray)
+      void this.memory.update(
+        OTHERS,
+        this.others().some((each) => !this.replaced.has(each)),
+      );
   }
 }
 

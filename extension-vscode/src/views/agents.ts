@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Context } from "../context";
 import { describePane, explainPane, paneTraits } from "../model/agents";
@@ -6,7 +7,7 @@ import { needsOf } from "../model/needs";
 import type { Store } from "../model/store";
 import { peerAddress } from "../model/targets";
 import { joined, plural } from "../model/text";
-import type { Pane, Peer, Window } from "../protocol.gen";
+import type { ClosedPane, Pane, Peer, Window } from "../protocol.gen";
 import { colourOf, iconOf } from "./look";
 import { createTree } from "./tree";
 
@@ -14,6 +15,8 @@ import { createTree } from "./tree";
 export type AgentRow =
   | { kind: "pane"; pane: Pane }
   | { kind: "savedDraft"; pane: Pane }
+  | { kind: "closed"; panes: ClosedPane[] }
+  | { kind: "closedPane"; pane: ClosedPane }
   | { kind: "peer"; peer: Peer }
   | { kind: "peerPane"; peer: Peer; pane: Pane };
 
@@ -32,7 +35,7 @@ export function showAgents({ store, session, tabs }: Context): vscode.Disposable
   const visibility = view.onDidChangeVisibility(({ visible }) => session.watchPeers("agents", visible));
   const listener = store.onChange(({ kind }) => {
     if (kind === "tasks") return;
-    const { count } = needsOf(store);
+    const count = needsOf(store).length;
     // The container shows the sum of its views' badges, and this view exists before any is opened.
     view.badge = count > 0 ? { value: count, tooltip: `${count} waiting for you` } : undefined;
     if (kind === "messages") return;
@@ -48,11 +51,13 @@ function rootsOf({ connected, panes, window }: Store): AgentRow[] {
   return [
     ...[...panes.values()].map((pane) => ({ kind: "pane" as const, pane })),
     ...window.peers.filter((peer) => peer.panes.length > 0).map((peer) => ({ kind: "peer" as const, peer })),
+    ...(window.closed ? [{ kind: "closed" as const, panes: window.closed }] : []),
   ];
 }
 
 function childrenOf(row: AgentRow): AgentRow[] {
   if (row.kind === "peer") return row.peer.panes.map((pane) => ({ kind: "peerPane", peer: row.peer, pane }));
+  if (row.kind === "closed") return row.panes.map((pane) => ({ kind: "closedPane", pane }));
   return row.kind === "pane" && row.pane.savedDraft ? [{ kind: "savedDraft", pane: row.pane }] : [];
 }
 
@@ -75,6 +80,10 @@ function itemOf(row: AgentRow, { window }: Store): vscode.TreeItem {
         tooltip: "Restore puts it back in the composer, unsent.",
         contextValue: "savedDraft",
       };
+    case "closed":
+      return { id: "closed", label: "Recently Closed", collapsibleState: Expanded };
+    case "closedPane":
+      return closedItem(row.pane, window);
     case "peer":
       return {
         id: row.peer.workspace,
@@ -93,6 +102,20 @@ function itemOf(row: AgentRow, { window }: Store): vscode.TreeItem {
   }
 }
 
+function closedItem(
+  { id, name, agent, cwd, closedAt, savedDraft }: ClosedPane,
+  { workspace }: Window,
+): vscode.TreeItem {
+  return {
+    id: `${id} closed`,
+    label: name,
+    description: joined(" · ", "closed", savedDraft && "draft saved", cwd !== workspace && basename(cwd)),
+    iconPath: iconOf({ icon: "history", tone: "quiet" }),
+    tooltip: `${name} (${agent})\nClosed ${new Date(closedAt).toLocaleString(vscode.env.language)}\n${cwd}`,
+    contextValue: joined(" ", "ended", savedDraft && "closedDraft"),
+  };
+}
+
 function paneItem(pane: Pane, window: Window) {
   const badge = paneBadge(pane);
   const description = describePane(pane, window);
@@ -100,7 +123,7 @@ function paneItem(pane: Pane, window: Window) {
   const tone = depth?.deep ? "warning" : badge.tone;
   const urgent = tone === "warning" || tone === "error";
   // A decoration has room for two characters.
-  const mark = depth ? (depth.text.length > 2 ? "9+" : depth.text) : urgent ? "!" : "";
+  const mark = depth ? (depth.text.length > 2 ? "9+" : depth.text) : urgent ? "!" : pane.unseen ? "●" : "";
   return {
     label: pane.name,
     description,

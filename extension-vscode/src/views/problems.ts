@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
-import { attempt } from "../commands/register";
+import { offer } from "../commands/offers";
 import type { Context } from "../context";
 import { describeProblem } from "../model/status";
-import { inert } from "../model/text";
 import type { Problem } from "../protocol.gen";
 import { toastsWanted } from "./toasts";
 
 /** Marks each fault in its file and in the Problems view, and raises one toast when it appears. */
-export function showProblems({ store }: Context): vscode.Disposable {
+export function showProblems(context: Context): vscode.Disposable {
+  const { store } = context;
   const diagnostics = vscode.languages.createDiagnosticCollection("wilco");
   let known: string[] = [];
   const listener = store.onChange(({ kind }) => {
@@ -17,10 +17,9 @@ export function showProblems({ store }: Context): vscode.Disposable {
     diagnostics.set(problems.flatMap((p) => (p.file ? [[vscode.Uri.file(p.file), [diagnosticOf(p)]] as const] : [])));
 
     // A file that is being edited goes from one fault to the next. One toast covers them all.
-    const subject = (problem: Problem) => problem.file ?? problem.message;
     const fresh = problems.find((problem) => !known.includes(subject(problem)));
     known = problems.map(subject);
-    if (fresh && toastsWanted()) void attempt(() => announce(fresh));
+    if (fresh && toastsWanted()) announce(context, fresh);
   });
   return vscode.Disposable.from(diagnostics, listener);
 }
@@ -31,9 +30,18 @@ export async function openProblem(problem: Problem): Promise<void> {
   await vscode.window.showTextDocument(vscode.Uri.file(problem.file), { selection: new vscode.Range(start, start) });
 }
 
-async function announce(problem: Problem): Promise<void> {
-  const choices = problem.file ? ["Open File"] : [];
-  if (await vscode.window.showErrorMessage(inert(describeProblem(problem)), ...choices)) await openProblem(problem);
+function subject(problem: Problem): string {
+  return problem.file ?? problem.message;
+}
+
+function announce(context: Context, problem: Problem): void {
+  const now = () => context.store.window.problems.find((each) => subject(each) === subject(problem));
+  offer(context, {
+    level: "Error",
+    text: describeProblem(problem),
+    stands: () => !!now(),
+    buttons: problem.file ? { "Open File": () => openProblem(now() ?? problem) } : {},
+  });
 }
 
 function diagnosticOf(problem: Problem): vscode.Diagnostic {

@@ -3,7 +3,7 @@ import type { Context } from "../context";
 import { messageBadge, taskBadge } from "../model/badges";
 import { lastingSummary } from "../model/places";
 import { describeEntry, describeTask, explainTask } from "../model/tasks";
-import { excerpt, joined } from "../model/text";
+import { excerpt, joined, partyName } from "../model/text";
 import type { Message, Task, TaskEntry } from "../protocol.gen";
 import { iconOf } from "./look";
 import { createTree } from "./tree";
@@ -71,8 +71,8 @@ function entryLine(entry: TaskEntry, before: TaskEntry | undefined): vscode.Tree
   const at = new Date(entry.at).toLocaleString(vscode.env.language, { dateStyle: "short", timeStyle: "short" });
   return {
     label: describeEntry(entry, before),
-    description: `${entry.by} · ${at}`,
+    description: `${partyName(entry.by)} · ${at}`,
     iconPath: new vscode.ThemeIcon(entry.note ? "comment" : "history"),
-    tooltip: joined("\n", `${entry.by}, ${at}`, entry.note),
+    tooltip: joined("\n", `${partyName(entry.by)}, ${at}`, entry.note),
   };
 }

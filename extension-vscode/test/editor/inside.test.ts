@@ -21,6 +21,7 @@ story.step("its tabs attach, and its terminals are the person's", async () => {
   await window.terminal(/[$#] /).waitFor();
   await window.page.locator(".part.panel .xterm textarea").last().focus();
   await window.page.keyboard.type("wilco task create Heron\n");
+  await window.view("Tasks").locator(".pane-header").click();
   await window.task("Heron").waitFor();
   assert.equal((await story.wilco<Task>("task", "show", "t1")).creator, "user");
   await editor.wilco(story.folder("first"), ["server", "stop"]);

@@ -92,7 +92,7 @@ story.step("a body stays text in the panel and in the toast, whose Submit works"
   assert.equal(await toast.locator(".notification-list-item-message a").count(), 0);
 
   await window.page.keyboard.press("Control+Alt+j");
-  await row.and(window.panel.locator(":focus")).waitFor();
+  await window.card(body).and(window.needs.locator(":focus:not(:has(img, a))")).waitFor();
   await toast.getByRole("button", { name: "Submit" }).click();
   await window.message(body, "turn ended").waitFor();
 });

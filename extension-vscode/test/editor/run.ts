@@ -25,7 +25,7 @@ function buildLab(scratch: string): string {
   execFileSync("go", ["build", "-o", lab, "./server/lab/cmd/lab"], { cwd: root, stdio: "inherit" });
   const check = spawnSync(lab, ["check"], { encoding: "utf8" });
   if (check.status !== 0) throw new Unavailable(check.stderr.trim());
-  execFileSync(lab, ["install"], { stdio: "inherit" });
+  execFileSync(lab, ["install", "all"], { stdio: "inherit" });
   return lab;
 }
 

@@ -58,7 +58,7 @@ story.step("a paste of several lines stays one unsent draft", async () => {
   await window.agent("builder", /idle · (typing|draft)/).waitFor();
 });
 
-story.step("the key for who needs you works in a terminal, and goes to a blocked agent", async () => {
+story.step("the key for who needs you works in a terminal, and goes to a blocked agent's card", async () => {
   await window.page.keyboard.press("Control+u");
   await window.type("ask permission and take 100ms\n");
   await window.agent("builder", "blocked").waitFor();
@@ -67,6 +67,9 @@ story.step("the key for who needs you works in a terminal, and goes to a blocked
   await window.terminal("line ").waitFor();
   await window.type("");
   await window.page.keyboard.press("Control+Alt+j");
+  const card = window.card("echo only pretending");
+  await card.and(window.needs.locator(":focus")).waitFor();
+  await card.getByRole("button", { name: "Show Terminal" }).click();
   await window.terminal("ask permission").waitFor();
 });
 

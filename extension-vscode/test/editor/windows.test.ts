@@ -48,8 +48,9 @@ story.step("another window's agent is listed, and a message to it shows its true
   await blog.message("otter", /^started/).waitFor();
   await shop
     .message("otter", /^started/)
-    .getByText("blog/")
+    .getByText("you in blog")
     .waitFor();
+  assert.equal(await shop.message("otter").getByRole("button", { name: "Reply", exact: true }).count(), 0);
   await blog.agent("builder", "working").waitFor();
   await editor.model("DELETE", "/gates/otter");
   await blog.message("otter", "turn ended").waitFor();
@@ -62,8 +63,12 @@ story.step("with the receiver frozen, a withdrawal waits, and ends in what reall
   await shop.message("heron", "held: paused").waitFor();
   await blog
     .message("heron", "held: other window")
-    .getByText(/paused/)
+    .getByText(/paused.* A person has to act in that window/)
     .waitFor();
+  assert.deepEqual(await blog.message("heron").locator(".actions button").allInnerTexts(), [
+    "Open That Window",
+    "Withdraw",
+  ]);
 
   const { pid } = await server();
   process.kill(pid, "SIGSTOP");

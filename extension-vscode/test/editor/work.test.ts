@@ -12,7 +12,9 @@ let window: Window;
 const story = new Story("a working day", async () => {
   const git = (...args: string[]) => execFileSync("git", args, { cwd: story.project });
   git("init", "--quiet", "--initial-branch=main");
-  git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "Begin");
+  write(join(story.project, "cart.json"), '"old"\n');
+  git("add", "cart.json");
+  git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Begin");
   editor.configure('[holds]\nsettling = "100ms"\ntyping = "500ms"\n');
   editor.configure(
     'title = "Parrot"\n[launch]\nprogram = ["/bin/sh", "-c", "echo polly; read _"]\n',
@@ -22,7 +24,12 @@ const story = new Story("a working day", async () => {
   const env = { PATH: story.folder("no-programs"), GREETING: "from ${workspaceFolderBasename}" };
   const settings = { "terminal.integrated.env.linux": env, "wilco.path": join(story.project, "not-wilco") };
   write(join(story.project, ".vscode/settings.json"), JSON.stringify(settings));
-  editor.setSettings({ "security.workspace.trust.enabled": true, "security.workspace.trust.startupPrompt": "never" });
+  editor.setSettings({
+    "git.enabled": true,
+    "diffEditor.useInlineViewWhenSpaceIsLimited": false,
+    "security.workspace.trust.enabled": true,
+    "security.workspace.trust.startupPrompt": "never",
+  });
   window = await story.open();
 });
 const paneNamed = async (name: string) => (await story.wilco<Pane[]>("panes")).find((pane) => pane.name === name);
@@ -90,7 +97,28 @@ story.step("the selection, a file reference and the problems go to an agent", as
   await eventually(async () => assert.match(await lastBody(), /^take 1s\n\ncart\.json:3:3: error: Expected comma/));
 });
 
+story.step("lines that the file on disk does not have are said to be of another version", async () => {
+  const sendsWith = async (note: string, version: RegExp) => {
+    await window.page.keyboard.press("Control+Home");
+    await window.page.keyboard.press("Shift+ArrowDown");
+    await window.command("Wilco: Send Selection to Agent…");
+    await window.answer("Send the selection", note);
+    await eventually(async () => assert.match(await lastBody(), version));
+  };
+  await window.openFile("cart.json");
+  await window.page.keyboard.press("Control+Home");
+  await window.page.keyboard.press("Enter");
+  await sendsWith("take 1ms", /cart\.json:1 \(lines of the unsaved text in the editor, not of the file on disk\)/);
+  await window.command("File: Revert File");
+
+  await window.command("Git: Open Changes");
+  await window.page.locator(".editor.original .view-lines", { hasText: "old" }).click();
+  await sendsWith("take 2ms", /cart\.json:1 \(lines of the version in git's index, not .*\n```json\n"old"/);
+  await window.command("View: Close All Editors");
+});
+
 story.step("a task stays open when its turn ends, until it is updated", async () => {
+  await window.view("Tasks").locator(".pane-header").click();
   await window.titleAction("Tasks", "New Task…");
   await window.pick("demo-1");
   await window.answer("New Task for demo-1", "take 1s");
@@ -108,6 +136,8 @@ story.step("an agent starts in a new worktree, and its tab follows a rename", as
   await window.titleAction("Agents", "New Agent in Worktree…");
   await window.pick("Demo");
   await window.pick("New Worktree…");
+  await window.answer("New Worktree", "sales tax");
+  await window.page.locator(".quick-input-message", { hasText: "cannot name a branch" }).waitFor();
   await window.answer("New Worktree", "tax");
   await window.agent("demo-2", "idle · shop-tax").waitFor();
   assert.equal((await paneNamed("demo-2"))?.cwd, `${story.project}-tax`);
@@ -143,7 +173,7 @@ story.step("killing a tab closes an idle agent, and only detaches a working one"
     .locator(".part.editor")
     .getByRole("tab", { name: /^demo-1/ })
     .click({ button: "middle" });
-  await window.agent("demo-1").waitFor({ state: "hidden" });
+  await window.agent("demo-1", "closed").waitFor();
   assert.equal(await paneNamed("demo-1"), undefined);
 });
 

@@ -1,5 +1,5 @@
 import { Store } from "../../src/model/store";
-import type { Delivery, DeliveryState, Message, Pane, Snapshot, Task, Window } from "../../src/protocol.gen";
+import type { Delivery, DeliveryState, Message, Pane, Prompt, Snapshot, Task, Window } from "../../src/protocol.gen";
 
 export const AT = "2026-01-02T03:04:05Z";
 
@@ -92,5 +92,24 @@ export function until(store: Store, holds: () => boolean): Promise<void> {
     };
     const listener = store.onChange(look);
     look();
+  });
+}
+
+/** An agent that has asked to run a command, some seconds after {@link AT}. */
+export function asker(name: string, seconds = 0, rest: Partial<Prompt> = {}): Pane {
+  const options = [{ id: "allow", label: "Allow" }];
+  const prompt: Prompt = {
+    id: `q-${name}`,
+    kind: "permission",
+    title: "Run",
+    text: "ls",
+    options,
+    freeText: false,
+    ...rest,
+  };
+  return pane(name, {
+    activity: "blocked",
+    prompt,
+    needsSince: new Date(Date.parse(AT) + seconds * 1000).toISOString(),
   });
 }

@@ -17,7 +17,7 @@ test("the manifest declares exactly the commands that the code has", () => {
 test("every menu, key, link and button runs a declared command", () => {
   const used = matches(JSON.stringify(manifest.contributes), /command(?:":"|:)(wilco\.\w+)[")]/g);
   assert.ok(used.length > declared.length);
-  for (const command of [...used, ...PANEL_COMMANDS.map((name) => `wilco.${name}`)]) {
+  for (const command of [...used, ...Object.keys(PANEL_COMMANDS).map((name) => `wilco.${name}`)]) {
     assert.ok(declared.includes(command), command);
   }
 });

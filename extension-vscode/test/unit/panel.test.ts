@@ -28,6 +28,13 @@ test("search ignores case, order, spacing and Unicode form, and has no special c
   assert.deepEqual(listed(messages, { search: ".*" }), []);
 });
 
+test("search covers replies, and a task's messages are only its own", () => {
+  const turn = { endedAt: "", outcome: "ended", reply: "A walnut." } as const;
+  const messages = [message(1, { task: "t1", turn }), message(2, { task: "t10" })];
+  assert.deepEqual(listed(messages, { search: "walnut" }), ["m1"]);
+  assert.deepEqual(listed(messages, { task: "t1" }), ["m1"]);
+});
+
 test("the board keeps untouched messages, and tells only of new trouble", () => {
   const step = (board: Board, changed: Message[], cleared: string[] = [], reset = false) =>
     updated(board, { type: "update", surroundings: board.surroundings, reset, changed, cleared });

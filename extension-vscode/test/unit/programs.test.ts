@@ -29,8 +29,8 @@ test("a failed start says why", async () => {
 
 test("a tab is known by its arguments, and only this workspace's", () => {
   const binary = new Binary("wilco", "/shop");
-  assert.equal(binary.attachedPane(binary.attachArgs("p1")), "p1");
-  assert.equal(binary.attachedPane(new Binary("wilco", "/blog").attachArgs("p1")), undefined);
+  assert.equal(binary.attachedPane(binary.attachArgs("p1", "editor")), "p1");
+  assert.equal(binary.attachedPane(new Binary("wilco", "/blog").attachArgs("p1", "editor")), undefined);
   assert.equal(binary.attachedPane(["-c", "ls"]), undefined);
   assert.equal(binary.attachedPane(undefined), undefined);
 });
@@ -50,6 +50,9 @@ test("worktrees are listed and added, whatever their names", async () => {
   ]);
   await assert.rejects(addWorktree(main, "two words"), /two words/);
   await assert.rejects(addWorktree(main, "--force"), /--force/);
+  await assert.rejects(addWorktree(main, "main"), /^Error: main is checked out in /);
+  await assert.rejects(addWorktree(main, "fix-größe"), /is there already/);
   rmSync(added, { recursive: true });
   assert.equal((await listWorktrees(main)).length, 1);
+  assert.equal(await addWorktree(main, "fix/größe"), added);
 });

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { overviewOf } from "../../src/model/overview";
+import { cardOf } from "../../src/model/cards";
 import { needsOf, nextNeed, stuckMessages } from "../../src/model/needs";
 import { Told } from "../../src/model/told";
-import { connectedStore, delivery, message, pane, stuck, task, WINDOW } from "./fixtures";
+import { asker, connectedStore, delivery, message, pane, stuck, task, WINDOW } from "./fixtures";
 
 test("a page that was on its way undoes neither a change nor a clearing", () => {
   const store = connectedStore();
@@ -37,33 +38,34 @@ test("messages move up in a queue with no event of their own", () => {
 test("what needs the person is what the server says, plus blocked agents", () => {
   const ownDraft = pane("writer", { draft: true, delivery: delivery("needs_enter") });
   const loop = message(2, { hold: "loop", attention: true, actions: ["release"] });
-  const store = connectedStore([ownDraft, pane("asker", { activity: "blocked" })], [message(3), loop, stuck(1)]);
-  assert.equal(needsOf(store).count, 3);
+  const store = connectedStore([ownDraft, asker("asker")], [message(3), loop, stuck(1)]);
+  assert.equal(needsOf(store).length, 3);
   assert.deepEqual(stuckMessages(store), [stuck(1)]);
 
   store.apply({ seq: 1, message: message(1, { rev: 2 }) });
   assert.deepEqual(stuckMessages(store), []);
   store.setStatus({ kind: "stopped" });
-  assert.equal(needsOf(store).count, 0);
+  assert.equal(needsOf(store).length, 0);
 });
 
 test("a dialog counts once, however many messages it holds", () => {
   const held = (seq: number, to: string) => message(seq, { to, hold: "busy", attention: true });
   const messages = [held(1, "asker"), held(2, "asker"), held(3, "blog/asker")];
-  const needs = needsOf(connectedStore([pane("asker", { activity: "blocked" })], messages));
-  assert.deepEqual([needs.count, needs.messages], [2, [held(3, "blog/asker")]]);
+  const needs = needsOf(connectedStore([asker("asker")], messages));
+  assert.deepEqual(
+    needs.map((need) => cardOf(need).agent),
+    ["asker", "blog/asker"],
+  );
 });
 
-test("going to the next need visits each in turn", () => {
-  const needs = needsOf(connectedStore([pane("asker", { activity: "blocked" })], [stuck(2), stuck(1)]));
-  const after = (id: string | undefined) => nextNeed(needs, id)?.id;
-  assert.deepEqual([undefined, "p-asker", "m1", "m2", "settled"].map(after), [
-    "p-asker",
-    "m1",
-    "m2",
-    "p-asker",
-    "p-asker",
-  ]);
+test("going to the next need visits each in turn, oldest first", () => {
+  const needs = needsOf(connectedStore([asker("late", 5), asker("early", -5)], [stuck(1)]));
+  const after = (id: string | undefined) => needs.findIndex((need) => need === nextNeed(needs, id));
+  assert.deepEqual(
+    needs.map((need) => cardOf(need).agent),
+    ["early", "builder", "late"],
+  );
+  assert.deepEqual([undefined, ...needs.map(({ id }) => id), "settled"].map(after), [0, 1, 2, 0, 0]);
   assert.equal(nextNeed(needsOf(connectedStore()), "m1"), undefined);
 });
 
@@ -75,6 +77,7 @@ test("the status bar says the most pressing thing", () => {
   assert.equal(text(), "Wilco: 1 agent");
   store.apply({ seq: 2, pane: pane("b", { activity: "working" }) });
   store.apply({ seq: 3, pane: pane("c", { activity: "exited", lost: true }) });
+  store.apply({ seq: 3, pane: pane("d", { activity: "exited", lost: true, stopped: true }) });
   assert.equal(text(), "Wilco: 1 of 2 working · 1 lost");
   store.apply({ seq: 4, message: stuck(1) });
   store.apply({ seq: 5, window: { ...WINDOW, paused: true } });

@@ -3,10 +3,10 @@ import { test } from "node:test";
 import { describePane, paneTraits } from "../../src/model/agents";
 import { messageBadge, messageDepth, paneBadge } from "../../src/model/badges";
 import { firstLayout } from "../../src/model/layout";
-import { fenced, listFindings, reference } from "../../src/model/quotes";
+import { fenced, listFindings, reference, versionNote } from "../../src/model/quotes";
 import { targetsOf } from "../../src/model/targets";
 import { describeEntry, describeTask } from "../../src/model/tasks";
-import { duration, excerpt, inert } from "../../src/model/text";
+import { duration, excerpt, inert, visible } from "../../src/model/text";
 import type { DeliveryState, Hold, Pane, TaskEntry } from "../../src/protocol.gen";
 import { AT, delivery, message, pane, task, WINDOW } from "./fixtures";
 
@@ -55,6 +55,11 @@ test("an agent's row has its state, depth and markers", () => {
   assert.equal(row({ draft: true, typing: true }), "idle · typing");
   assert.equal(row({ draft: true, cwd: "/shop-fix" }), "idle · draft · shop-fix");
   assert.equal(row({ activity: "blocked", detail: "permission prompt" }), "blocked: permission prompt");
+  assert.equal(
+    row({ activity: "working", draft: true, delivery: delivery("needs_enter") }),
+    "working · needs Enter · draft",
+  );
+  assert.equal(row({ error: "Usage limit\nreached" }), "failed: Usage limit reached");
   assert.equal(paneBadge(pane("a", { ...busy, lost: true })).label, "lost");
 });
 
@@ -102,10 +107,24 @@ test("an excerpt is one line of whole characters", () => {
 test("a file is named so that an agent in another worktree finds that very file", () => {
   assert.equal(reference("/shop/a b.ts", "/shop", { first: 3, last: 3 }), "a b.ts:3");
   assert.equal(reference("/shop-fix/a.ts", "/shop", { first: 3, last: 5 }), "/shop-fix/a.ts:3-5");
-  const finding = { path: "/shop/a.ts", line: 1, column: 2, severity: "error", message: "No." };
+  const finding = { path: "/shop/a.ts", line: 1, column: 2, severity: "error", message: "No.", version: "" };
   assert.equal(listFindings([finding], "/shop"), "a.ts:1:2: error: No.");
 });
 
 test("code with fences or CRLF in it stays one block", () => {
   assert.equal(fenced("```sh\r\nls\r\n```\r\n", "markdown"), "````markdown\n```sh\nls\n```\n````");
+});
+
+test("lines say which version they are of", () => {
+  const inGit = (ref: string) => versionNote({ scheme: "git", query: JSON.stringify({ ref }), dirty: false });
+  assert.equal(versionNote({ scheme: "file", query: "", dirty: false }), "");
+  assert.match(versionNote({ scheme: "untitled", query: "", dirty: true }), /not on disk/);
+  assert.match(versionNote({ scheme: "pr", query: "", dirty: false }), /“pr”, not of the file on disk/);
+  assert.match(inGit("HEAD"), /the version at HEAD,/);
+  assert.match(inGit(""), /the version in git's index/);
+  assert.match(inGit("~2"), /stage 2/);
+});
+
+test("nothing in a command is hidden from the person who allows it", () => {
+  assert.equal(visible("rm\u202e x\u200b\r\n\ty\rz\u001b[8m"), "rm<U+202E> x<U+200B>\r\n\ty<U+000D>z<U+001B>[8m");
 });

@@ -1,6 +1,6 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -61,7 +61,7 @@ export class Editor {
   async start(): Promise<void> {
     const { setup, home } = this;
     mkdirSync(this.projects, { recursive: true });
-    const served = await this.launch(setup.lab, ["serve", home, this.projects], process.env, /^\{.*/);
+    const served = await this.launch(setup.lab, ["serve", home, this.projects, "all"], process.env, /^\{.*/);
     this.stub = JSON.parse(served) as Stub;
 
     const { args, env } = this.codeServer("data");
@@ -103,6 +103,14 @@ export class Editor {
     write(join(this.home, ".config/wilco", file), text);
   }
 
+  /** Codex asks for no permission in a folder that is only below one that it trusts. */
+  trustInCodex(folder: string): void {
+    appendFileSync(
+      join(this.home, ".codex/config.toml"),
+      `[projects.${JSON.stringify(folder)}]\ntrust_level = "trusted"\n`,
+    );
+  }
+
   /** Drops what VS Code keeps in the browser for all windows, such as the panel's size. */
   async forgetLayout(): Promise<void> {
     const page = await this.newPage();
@@ -125,8 +133,8 @@ export class Editor {
   }
 
   /** Calls the stub model's controls. */
-  async model(method: "GET" | "PUT" | "DELETE", path: string): Promise<string> {
-    const response = await fetch(this.stub.url + path, { method });
+  async model(method: "GET" | "PUT" | "DELETE", path: string, body?: object): Promise<string> {
+    const response = await fetch(this.stub.url + path, { method, body: JSON.stringify(body) });
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status}`);
     return (await response.text()).trim();
   }

@@ -16,7 +16,7 @@ after(() => editor.stop());
 export class Story {
   readonly project: string;
   private readonly steps: [name: string, run: () => Promise<void>][] = [];
-  private readonly windows = new Map<string, Window>();
+  private readonly windows: [folder: string, window: Window][] = [];
 
   /** `prepare` opens the windows. */
   constructor(
@@ -39,7 +39,7 @@ export class Story {
 
   async open(folder = this.project, address?: string): Promise<Window> {
     const window = await editor.open(folder, address);
-    this.windows.set(folder, window);
+    this.windows.push([folder, window]);
     return window;
   }
 
@@ -64,16 +64,16 @@ export class Story {
         return await this.photograph(name);
       }
     } finally {
-      for (const [folder, { page }] of this.windows) {
-        await page.close();
+      for (const [, { page }] of this.windows) await page.close();
+      for (const folder of new Set(this.windows.map(([folder]) => folder)))
         await editor.wilco(folder, ["server", "stop"]);
-      }
     }
   }
 
   /** Puts both sides in the log, since a run in CI leaves nothing else to look at. */
   private async describe(context: TestContext): Promise<void> {
     for (const [folder, { page }] of this.windows) {
+      if (page.isClosed()) continue;
       const shown = await page.locator(".sidebar, .notifications-toasts, .xterm-rows").allInnerTexts();
       context.diagnostic(`${folder} shows:\n${shown.join("\n")}`);
       context.diagnostic(`Its server has: ${await editor.wilco(folder, ["panes"]).then(JSON.stringify, String)}`);
@@ -84,7 +84,8 @@ export class Story {
   async photograph(step: string): Promise<void> {
     const { shots } = editor.setup;
     if (!shots) return;
-    for (const [index, { page }] of [...this.windows.values()].entries()) {
+    for (const [index, [, { page }]] of this.windows.entries()) {
+      if (page.isClosed()) continue;
       await page.screenshot({ path: join(shots, `${slug(`${this.name} ${step}`)}-${index}.png`) });
     }
   }

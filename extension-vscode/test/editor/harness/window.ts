@@ -1,5 +1,7 @@
+import assert from "node:assert/strict";
 import { setTimeout as pause } from "node:timers/promises";
 import type { FrameLocator, Locator, Page } from "playwright-core";
+import { DOUBLE_CLICK_MS } from "../../../src/model/clicks";
 
 /** How long any one thing may take on a busy machine. */
 export const PATIENCE_MS = 90_000;
@@ -8,6 +10,10 @@ type Text = string | RegExp;
 
 /** One editor window, as a person sees it. */
 export class Window {
+  /** No later than the extension can have heard of the last click on a row's icon. */
+  private clickedAt = 0;
+  private readonly frames = new Map<string, string>();
+
   constructor(readonly page: Page) {}
 
   async showSidebar(): Promise<void> {
@@ -15,12 +21,31 @@ export class Window {
       if ((await this.icon.getAttribute("aria-selected")) !== "true") await this.icon.click();
       await this.view("Agents").waitFor({ timeout: 2000 });
     });
+    await eventually(() => this.findWebviews());
     await this.panel.locator("main:not(.offline)").waitFor();
   }
 
   async reload(): Promise<void> {
     await this.page.reload();
     await this.showSidebar();
+  }
+
+  /** Drags the sidebar's edge. */
+  async narrowSidebar(width: number): Promise<void> {
+    const sidebar = this.page.locator(".part.sidebar");
+    const { x, y, width: was } = await boxOf(sidebar);
+    await this.page.mouse.move(x + was, y + 20);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + width, y + 20, { steps: 4 });
+    await this.page.mouse.up();
+    await eventually(async () => assert.ok(Math.abs((await boxOf(sidebar)).width - width) <= 2));
+  }
+
+  /** The names on the terminals' tabs, in the editor area and in the panel. */
+  async layout(): Promise<{ editor: string[]; panel: string[] }> {
+    const names = async (selector: string) =>
+      (await this.page.locator(selector).allInnerTexts()).map((name) => name.trim()).filter(Boolean);
+    return { editor: await names(".part.editor .tab"), panel: await names(".terminal-tabs-entry") };
   }
 
   view(title: string): Locator {
@@ -36,10 +61,12 @@ export class Window {
     return this.treeRow("Tasks", title, description);
   }
 
-  /** Clicks one of the icons that a tree row shows under the mouse. */
+  /** Clicks one of the icons that a tree row shows under the mouse, as a click of its own and not the second of two. */
   async inline(row: Locator, action: string): Promise<void> {
+    await pause(Math.max(0, this.clickedAt + DOUBLE_CLICK_MS - Date.now()));
     await row.hover();
     await row.getByRole("button", { name: action }).click();
+    this.clickedAt = Date.now() + DOUBLE_CLICK_MS;
   }
 
   /** Clicks an icon in a view's title. */
@@ -50,7 +77,21 @@ export class Window {
   }
 
   get panel(): FrameLocator {
-    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+    return this.webview("wilco.messages");
+  }
+
+  get needs(): FrameLocator {
+    return this.webview("wilco.needs");
+  }
+
+  /** A card of the Needs You view that still waits. */
+  card(text: Text = ""): Locator {
+    return this.needs.locator(".card:not(.stale)", { hasText: text });
+  }
+
+  /** Takes the pointer off the sidebar, which lets its cards move. */
+  async lookAway(): Promise<void> {
+    await this.page.mouse.move(900, 200, { steps: 3 });
   }
 
   /** A row of the Messages panel, once its badge matches. */
@@ -140,6 +181,22 @@ export class Window {
     return this.page.locator(".activitybar").getByRole("tab", { name: /^Wilco/ });
   }
 
+  private webview(id: string): FrameLocator {
+    return this.page
+      .frameLocator(`iframe.webview.ready[name="${this.frames.get(id) ?? ""}"]`)
+      .frameLocator("#active-frame");
+  }
+
+  /** Nothing outside a webview's frame says whose it is. */
+  private async findWebviews(): Promise<void> {
+    this.frames.clear();
+    for (const frame of this.page.frames()) {
+      const id = await frame.evaluate(() => document.body.id);
+      if (id) this.frames.set(id, frame.parentFrame()?.name() ?? "");
+    }
+    assert.ok(this.frames.has("wilco.messages") && this.frames.has("wilco.needs"));
+  }
+
   private get prompt(): Locator {
     return this.page.locator(".quick-input-box input");
   }
@@ -163,4 +220,10 @@ export async function eventually<T>(check: () => Promise<T>): Promise<T> {
       await pause(100);
     }
   }
+}
+
+export async function boxOf(element: Locator): Promise<{ x: number; y: number; width: number; height: number }> {
+  const box = await element.boundingBox();
+  assert.ok(box, "the element is not drawn");
+  return box;
 }

@@ -1,0 +1,87 @@
+// What the Needs You view shows, and what passes between it and the extension.
+import type { Action, AnswerParams, Message, Pane, Prompt } from "../protocol.gen";
+import { ACTION_LABELS, messageBadge, type Tone } from "./badges";
+import { isRunning } from "./layout";
+import type { Need } from "./needs";
+import { excerpt, partyName } from "./text";
+
+/** What a button does that answers no prompt. */
+export type CardAction = Action | "dismiss" | "clear";
+
+export interface Card {
+  id: string;
+  since: string;
+  agent: string;
+  icon: string;
+  tone: Tone;
+  title: string;
+  text: string;
+  form: "code" | "diff" | "prose";
+  /** Present while it can be answered here. */
+  prompt?: Prompt;
+  buttons: { action: CardAction; label: string }[];
+}
+
+export type ToCards =
+  | { type: "cards"; cards: Card[]; connected: boolean }
+  | { type: "focus"; id: string }
+  | { type: "done"; id: string; note?: string };
+
+export type FromCards =
+  | { type: "ready" }
+  | { type: "answer"; id: string; answer: Omit<AnswerParams, "id"> }
+  | { type: "act"; id: string; action: CardAction }
+  | { type: "open"; id: string };
+
+const LABELS: Record<CardAction, string> = { ...ACTION_LABELS, dismiss: "Dismiss", clear: "Clear" };
+
+const buttons = (...actions: CardAction[]) =>
+  actions.filter((action) => action in LABELS).map((action) => ({ action, label: LABELS[action] }));
+
+export function cardOf(need: Need): Card {
+  const { id, since } = need;
+  if ("message" in need) return { id, since, ...messageCard(need.message) };
+  const { pane } = need;
+  return { id, since, agent: pane.name, ...(pane.prompt ? promptCard(pane, pane.prompt) : errorCard(pane)) };
+}
+
+type Face = Omit<Card, "id" | "since" | "agent">;
+
+function promptCard({ error }: Pane, prompt: Prompt): Face {
+  const { kind, title, part, parts, options } = prompt;
+  const text = prompt.text || (error ?? "");
+  const heading = title.replace(/^./, (first) => first.toUpperCase());
+  return {
+    icon: kind === "question" ? "question" : "bell-dot",
+    tone: "warning",
+    title: parts ? `${heading} (${part ?? 1} of ${parts})` : heading,
+    text,
+    form: kind !== "permission" ? "prose" : /^@@/m.test(text) && /^(---|Index:) /.test(text) ? "diff" : "code",
+    prompt: options.length > 0 ? prompt : undefined,
+    buttons: options.length > 0 ? [] : [{ action: "show", label: "Answer in Terminal" }],
+  };
+}
+
+function errorCard(pane: Pane): Face {
+  const face = { icon: "error", tone: "error", text: pane.error ?? "" } as const;
+  if (isRunning(pane)) {
+    const title = pane.activity === "working" ? "Its requests keep failing" : "Its turn failed";
+    return { ...face, title, form: "prose", buttons: buttons("show", "dismiss") };
+  }
+  const lastScreen = { action: "show", label: "Last Screen" } as const;
+  const remedies = [...buttons("restart"), lastScreen, ...buttons("dismiss")];
+  return { ...face, title: "It has ended", form: "code", buttons: remedies };
+}
+
+function messageCard(message: Message): Omit<Card, "id" | "since"> {
+  const { icon, tone } = messageBadge(message);
+  return {
+    agent: message.to,
+    icon,
+    tone,
+    title: message.summary,
+    text: `From ${partyName(message.from)}: ${excerpt(message.body, 140)}`,
+    form: "prose",
+    buttons: [...buttons(...message.actions), ...(message.finished ? buttons("clear") : [])],
+  };
+}
