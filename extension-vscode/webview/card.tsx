@@ -1,14 +1,14 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Card, FromCards } from "../src/model/cards";
+import { type Card, type FromCards, linesOf } from "../src/model/cards";
 import { DOUBLE_CLICK_MS } from "../src/model/clicks";
 import type { Slot } from "../src/model/slots";
-import { joined, plural, visible } from "../src/model/text";
+import { joined, visible } from "../src/model/text";
 import { Answers } from "./answers";
 import { Icon, IconButton, Since } from "./controls";
 import { listen, post } from "./host";
 
 /** A text of more lines than this gets a box that scrolls, and can be opened in an editor. */
-const LONG = 8;
+const LONG = { diff: 8, prose: 12, code: 30 };
 
 interface CardProps extends Slot {
   /** A new object each time that the card is to get the keyboard. */
@@ -36,7 +36,12 @@ export function NeedCard({ card, stale, wanted, onNext, onDealtWith }: CardProps
       }),
     [],
   );
-  useLayoutEffect(() => () => void (use.byKey && use.decided && queueMicrotask(onDealtWith)), []);
+  useLayoutEffect(
+    () => () => {
+      if (use.byKey && use.decided) queueMicrotask(onDealtWith);
+    },
+    [],
+  );
   useLayoutEffect(() => {
     if (wanted) element.current?.focus();
   }, [wanted]);
@@ -102,12 +107,11 @@ export function NeedCard({ card, stale, wanted, onNext, onDealtWith }: CardProps
   );
 }
 
-function Text({ card: { id, text, form } }: { card: Card }) {
-  const lines = visible(text).trimEnd().split("\n");
-  const long = lines.length > LONG || text.length > LONG * 80;
+function Text({ card }: { card: Card }) {
+  const { id, text, form } = card;
+  const lines = linesOf(card);
+  const long = lines.length > LONG[form] || text.length > LONG[form] * 100;
   const kinds: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
-  // The title names the file.
-  const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
   return (
     <>
       <pre
@@ -116,7 +120,7 @@ function Text({ card: { id, text, form } }: { card: Card }) {
         tabIndex={long ? 0 : undefined}
       >
         {form === "diff"
-          ? lines.slice(firstHunk + Number(lines[firstHunk] === "@@")).map((line, index) => (
+          ? lines.map((line, index) => (
               <span key={index} class={kinds[line.charAt(0)]}>
                 {line}
               </span>
@@ -125,7 +129,7 @@ function Text({ card: { id, text, form } }: { card: Card }) {
       </pre>
       {long && (
         <button class="link" onClick={() => post({ type: "open", id })}>
-          Open all {plural(lines.length, "line")} in an editor
+          Open all of it in an editor
         </button>
       )}
     </>

@@ -19,14 +19,14 @@ interface Saved {
 }
 
 declare function acquireVsCodeApi(): {
-  postMessage(message: FromPanel | FromCards): void;
+  postMessage(message: FromPanel | FromCards | "ready"): void;
   getState(): Saved | undefined;
   setState(state: Saved): void;
 };
 
 const api = acquireVsCodeApi();
 
-export const post = (message: FromPanel | FromCards): void => api.postMessage(message);
+export const post = (message: FromPanel | FromCards | "ready"): void => api.postMessage(message);
 export const saved = (): Saved => api.getState() ?? {};
 export const save = (part: Saved): void => api.setState({ ...saved(), ...part });
 

@@ -24,7 +24,7 @@ export function Needs() {
       setConnected(message.connected);
       setSlots((before) => slotsFor(message.cards, before, known.pointedAt));
     });
-    post({ type: "ready" });
+    post("ready");
     return stop;
   }, []);
 

@@ -23,7 +23,7 @@ export function Panel() {
         setCursor({ focus: true });
       }
     });
-    post({ type: "ready" });
+    post("ready");
     return stop;
   }, []);
   useEffect(() => save({ filter, draft }), [filter, draft]);

@@ -1,5 +1,6 @@
 import { memo } from "preact/compat";
 import { ACTION_LABELS, messageBadge, messageDepth } from "../src/model/badges";
+import { replyExcerpt } from "../src/model/markdown";
 import { lastingSummary } from "../src/model/places";
 import type { Row } from "../src/model/rows";
 import { isElsewhere } from "../src/model/targets";
@@ -29,7 +30,7 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
   const badge = messageBadge(message);
   const depth = messageDepth(message, props.deepQueue);
   const text = excerpt(message.body);
-  const answer = message.turn?.error ?? message.turn?.reply;
+  const answer = message.turn?.error ? excerpt(message.turn.error) : replyExcerpt(message.turn?.reply ?? "");
   const waiting = message.status === "queued";
   const tabIndex = props.current ? 0 : -1;
   // A newer server may offer an action that this release cannot carry out.
@@ -104,7 +105,7 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
       )}
       {!open && answer && (
         <p class="excerpt answer" dir="auto">
-          {excerpt(answer)}
+          {answer}
         </p>
       )}
       <p class={open ? "state open" : "state"}>

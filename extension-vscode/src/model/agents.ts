@@ -7,7 +7,9 @@ import { excerpt, joined, plural } from "./text";
 
 export function describePane(pane: Pane, { deepQueue, workspace }: Pick<Window, "deepQueue" | "workspace">): string {
   const depth = agentDepth(pane.delivery, deepQueue);
-  const cause = pane.error ?? (pane.lost ? undefined : pane.detail);
+  // Some agents pass their API's JSON on, of which a row has room only for the message.
+  const error = /"message": ?"([^"]+)"/.exec(pane.error ?? "")?.[1] ?? pane.error;
+  const cause = error ?? (pane.lost ? undefined : pane.detail);
   return joined(
     " · ",
     joined(": ", paneBadge(pane).label, cause && excerpt(cause, 100)),

@@ -3,7 +3,7 @@ import type { Action, AnswerParams, Message, Pane, Prompt } from "../protocol.ge
 import { ACTION_LABELS, messageBadge, type Tone } from "./badges";
 import { isRunning } from "./layout";
 import type { Need } from "./needs";
-import { excerpt, partyName } from "./text";
+import { excerpt, partyName, visible } from "./text";
 
 /** What a button does that answers no prompt. */
 export type CardAction = Action | "dismiss" | "clear";
@@ -28,7 +28,6 @@ export type ToCards =
   | { type: "done"; id: string; note?: string };
 
 export type FromCards =
-  | { type: "ready" }
   | { type: "answer"; id: string; answer: Omit<AnswerParams, "id"> }
   | { type: "act"; id: string; action: CardAction }
   | { type: "open"; id: string };
@@ -84,4 +83,12 @@ function messageCard(message: Message): Omit<Card, "id" | "since"> {
     form: "prose",
     buttons: [...buttons(...message.actions), ...(message.finished ? buttons("clear") : [])],
   };
+}
+
+/** The lines to draw of a card's text. A diff goes without the heading that only repeats its title. */
+export function linesOf({ title, text, form }: Card): string[] {
+  const lines = visible(text).trimEnd().split("\n");
+  const repeats = (line: string) =>
+    /^(=+|@@)$/.test(line) || title.endsWith(line.replace(/^(---|\+\+\+|Index:) /, " "));
+  return form === "diff" ? lines.slice(lines.findIndex((line) => !repeats(line))) : lines;
 }

@@ -1,5 +1,6 @@
 // Turns an agent's reply into HTML that can load nothing and run nothing.
 import MarkdownIt from "markdown-it";
+import { excerpt } from "./text";
 
 /** A place in a file, as a reply names it. */
 export interface FileLink {
@@ -61,4 +62,12 @@ rules.link_close = (_tokens, _at, _, state = {}) => {
 
 export function renderReply(reply: string): string {
   return markdown.render(reply, {});
+}
+
+/** The first words of a reply, without its markup. */
+export function replyExcerpt(reply: string): string {
+  const inline = markdown.parse(reply.slice(0, 1000), {}).map(({ children, content }) => {
+    return children?.map((token) => (token.type === "softbreak" ? " " : token.content)).join("") ?? content;
+  });
+  return excerpt(inline.join(" "));
 }

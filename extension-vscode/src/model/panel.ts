@@ -37,7 +37,6 @@ export const PANEL_COMMANDS = {
 export type PanelCommand = keyof typeof PANEL_COMMANDS;
 
 export type FromPanel =
-  | { type: "ready" }
   | { type: "send"; message: Outgoing }
   | { type: "act"; id: string; action: Action }
   | { type: "copy"; id: string; part: "body" | "reply" }

@@ -34,7 +34,6 @@ export class NeedsView extends Page<ToCards, FromCards> {
   }
 
   protected async handle(request: FromCards): Promise<void> {
-    if (request.type === "ready") return;
     let note: string | undefined;
     await attempt(async () => {
       const need = needsOf(this.context.store).find(({ id }) => id === request.id);

@@ -8,7 +8,7 @@ import type { Change } from "../model/store";
 const BATCH_MS = 30;
 
 /** The extension's side of a view that is a web page. It holds what the page is to be told until it is in sight. */
-export abstract class Page<To, From extends { type: string }> {
+export abstract class Page<To, From extends object> {
   /** Set while the page is loaded and listening. */
   private view: vscode.WebviewView | undefined;
   /** The page has been told nothing yet. */
@@ -61,8 +61,8 @@ export abstract class Page<To, From extends { type: string }> {
     const dist = vscode.Uri.joinPath(this.context.extension.extensionUri, "dist");
     view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
     view.webview.html = html(view, dist);
-    view.webview.onDidReceiveMessage((request: From) => {
-      if (request.type !== "ready") return void attempt(() => this.handle(request));
+    view.webview.onDidReceiveMessage((request: From | "ready") => {
+      if (request !== "ready") return void attempt(() => this.handle(request));
       [this.view, this.loaded] = [view, true];
       this.flush();
     });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cardOf } from "../../src/model/cards";
+import { cardOf, linesOf } from "../../src/model/cards";
 import { needsOf } from "../../src/model/needs";
 import { type Slot, slotsFor } from "../../src/model/slots";
 import type { Pane } from "../../src/protocol.gen";
@@ -31,4 +31,10 @@ test("a dialog whose options come an instant late leaves no dead card", () => {
 test("an agent that died has its last words and Resume", () => {
   const [card] = cardsOf(pane("a", { activity: "exited", error: "No such flag", needsSince: AT }));
   assert.deepEqual([card?.text, card?.buttons[0]?.action], ["No such flag", "restart"]);
+});
+
+test("a command that is dressed as a diff loses no line", () => {
+  const drawnOf = (title: string, text: string) => cardsOf(asker("a", 0, { title, text })).flatMap(linesOf);
+  assert.deepEqual(drawnOf("Edit /a.ts", "--- /a.ts\n+++ /a.ts\n@@\n-one\n+two\n"), ["-one", "+two"]);
+  assert.deepEqual(drawnOf("Run a command", "--- x; rm a\nrm b\n@@\n+two"), ["--- x; rm a", "rm b", "@@", "+two"]);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fileLink, renderReply } from "../../src/model/markdown";
+import { fileLink, renderReply, replyExcerpt } from "../../src/model/markdown";
 
 const filesIn = (reply: string) => [...renderReply(reply).matchAll(/data-file="([^"]*)"/g)].map(([, path]) => path);
 
@@ -34,4 +34,8 @@ test("paths are links, in any script, and other words with dots are not", () => 
 test("a path's line and column are read", () => {
   assert.deepEqual(fileLink("a b.ts:3:7"), { path: "a b.ts", line: 3, column: 7 });
   assert.deepEqual(fileLink("a.ts#L4-L9"), { path: "a.ts", line: 4, column: undefined });
+});
+
+test("a row has a reply's words without their markup", () => {
+  assert.equal(replyExcerpt("# Done\n\n- **One** in `a.ts`\n  and [two](b.ts)"), "Done One in a.ts and two");
 });

@@ -118,6 +118,7 @@ func (s *Session) look(now time.Time) {
 	scr := s.read()
 	sight.View, sight.Pastes = s.reading.view, scr.Modes().BracketedPaste
 	holds := s.probe.Amend(&sight.View, scr.Modes(), scr.Title())
+	s.blockIfAsking(&sight.View)
 	if s.screen.JustResized(now) && s.known && !isKnown(sight.View) {
 		s.lookLater(now) // An agent goes on writing for the old size until it notices the new one.
 		return

@@ -40,6 +40,17 @@ func (s *Session) readPrompt(now time.Time, view evidence.View, scr *screen.Scre
 	return &shown
 }
 
+// blockIfAsking is for a pane that is too small to show its dialog. A hook that ends with its prompt tells of one all the same.
+func (s *Session) blockIfAsking(view *evidence.View) {
+	if view.Activity != protocol.ActivityUnknown || s.front.HooksLinger() {
+		return
+	}
+	if waiting := s.waiting(); waiting != nil {
+		view.Activity, view.Dialog = protocol.ActivityBlocked, evidence.Dialog(waiting.Kind+" prompt")
+		view.Source, view.Rule = protocol.SourceHook, "a hook waits for the answer to a prompt"
+	}
+}
+
 // waiting returns the prompt of a hook that waits. An agent shows the oldest, unless that may have been answered already.
 func (s *Session) waiting() (found *agent.Asking) {
 	for _, l := range s.ownListeners() {

@@ -72,6 +72,19 @@ func TestWhatAnInterruptDropsWaitsForThePerson(t *testing.T) {
 	})
 }
 
+func TestAQuestionIsReadInAPaneTooShortToShowIt(t *testing.T) {
+	each(t, "claude opencode", func(t *testing.T, profile string) {
+		w := open(t)
+		a := w.Prepare(profile, "a").Launch()
+		a.ResizeTo(106, 11)
+		turn := a.Is(protocol.ActivityIdle).Work()
+		a.ResizeTo(106, 4)
+		turn.Calls(*stub.Asks(stub.Colour))
+		w.Answers(a.Asked(stub.Colour.Text), "Blue")
+		lab.Contains(t, "the answer", turn.Result(), "Blue")
+	})
+}
+
 // A plain denial ends OpenCode's turn, and it would keep what is queued for whenever the next one comes.
 func TestADenialStrandsNoMessageInOpenCode(t *testing.T) {
 	w := open(t)

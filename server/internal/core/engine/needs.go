@@ -20,7 +20,7 @@ func (e *Engine) describeNeeds(p *pane, shown *protocol.Pane) {
 	case was.Prompt != nil && !was.NeedsSince.IsZero() && (was.Prompt.ID == shown.Prompt.ID || shown.Prompt.Part > 1):
 		shown.NeedsSince = was.NeedsSince
 	default:
-		shown.NeedsSince = e.now
+		shown.NeedsSince = cmp.Or(p.typist.Prompts.Shown().AskedAt, e.now)
 	}
 
 	turn := p.evidence.LastTurn()

@@ -167,8 +167,15 @@ func (a *Agent) restedFor(clock *core.Clock, d time.Duration) bool {
 
 // depth measures the agent's queue by its records where they are complete, else by its screen.
 func (a *Agent) depth() Backlog {
-	if a.traits.RecordsQueue && a.recording && len(a.backlog) >= a.view.Backlog.Depth {
+	shown := a.view.Backlog
+	for _, mention := range a.view.Mentions {
+		// Until the model's first word, a prompt that has been taken may be drawn like one that waits.
+		if m := a.Message(mention.ID); mention.Position == InBacklog && m != nil && m.started() {
+			shown.Depth--
+		}
+	}
+	if a.traits.RecordsQueue && a.recording && len(a.backlog) >= shown.Depth {
 		return Backlog{Depth: len(a.backlog), Exact: true}
 	}
-	return a.view.Backlog
+	return shown
 }

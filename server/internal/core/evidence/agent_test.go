@@ -261,3 +261,11 @@ func TestARequestThatGoesOnFailingIsTrouble(t *testing.T) {
 	s.records(evidence.Failed, "quota").shows(idle, "")
 	expect("at rest with no reply, and no error in view", "quota")
 }
+
+func TestAStartedMessageThatIsDrawnLikeAQueuedOneIsNotCounted(t *testing.T) {
+	s := newStory().submitted(working).records(evidence.Taken, text).records(evidence.Enqueued, other)
+	s.sees(evidence.View{Activity: working, Backlog: evidence.Backlog{Depth: 2}, Mentions: []evidence.Mention{{ID: id, Position: evidence.InBacklog}}})
+	if got := s.agent.Present(false, false).Delivery; got.QueueDepth == nil || *got.QueueDepth != 1 {
+		t.Errorf("got %q, want one prompt", got.Summary)
+	}
+}
