@@ -80,7 +80,9 @@ func TestAQuestionIsReadInAPaneTooShortToShowIt(t *testing.T) {
 		turn := a.Is(protocol.ActivityIdle).Work()
 		a.ResizeTo(106, 4)
 		turn.Calls(*stub.Asks(stub.Colour))
-		w.Answers(a.Asked(stub.Colour.Text), "Blue")
+		asked := a.Asked(stub.Colour.Text)
+		a.ResizeTo(106, 11)
+		w.Answers(asked, "Blue")
 		lab.Contains(t, "the answer", turn.Result(), "Blue")
 	})
 }

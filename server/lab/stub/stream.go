@@ -35,7 +35,7 @@ func (s *stream) plain(status int, body object) {
 	fmt.Fprint(s.w, encode(body))
 }
 
-// UsageLimit, as a [Reply]'s Status, says that the account has run out for some hours.
+// UsageLimit is the Status of a [Reply] which says that the account has run out for some hours.
 const UsageLimit = -1
 
 // refuseForHours has the fields by which a vendor tells a usage limit from a passing 429.
