@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { isRefusal } from "../client/connection";
-import { Clicks } from "../model/clicks";
+import { DOUBLE_CLICK_MS } from "../model/clicks";
 import { describeError, inert } from "../model/text";
 import { Code } from "../protocol.gen";
 
@@ -15,11 +15,18 @@ export function register(commands: Commands): vscode.Disposable {
   );
 }
 
-const rowClicks = new Clicks();
+/** When a row's button was last clicked, or last changed the rows. */
+let rowsStirredAt = -Infinity;
 
 /** For a command after which another button may be under the pointer. A double click on a row runs it once. */
-export function once<Row>(run: (row?: Row) => unknown): (row?: Row) => unknown {
-  return (row) => (!row || rowClicks.isFirst(performance.now()) ? run(row) : undefined);
+export function once<Row>(run: (row?: Row) => Promise<void>): (row?: Row) => Promise<void> {
+  return async (row) => {
+    if (!row) return run();
+    if (performance.now() - rowsStirredAt < DOUBLE_CLICK_MS) return;
+    rowsStirredAt = performance.now();
+    await run(row);
+    rowsStirredAt = performance.now();
+  };
 }
 
 /** Says that a button was for a state that has passed. */

@@ -1,8 +1,6 @@
 // Slips of the hand and stale buttons, on the demo agent. Each does no harm, or can be undone.
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
-import { setTimeout as pause } from "node:timers/promises";
-import { DOUBLE_CLICK_MS } from "../../src/model/clicks";
 import type { Message, Pane } from "../../src/protocol.gen";
 import { editor, Story } from "./harness/story";
 import { eventually, type Window } from "./harness/window";
@@ -102,7 +100,10 @@ story.step("Clear Finished can be undone", async () => {
 
 story.step("a double click on Close closes one agent, and Resume brings it back with its conversation", async () => {
   await window.inline(window.agent("ant"), "Close Agent");
-  await pause(DOUBLE_CLICK_MS / 2); // A slow double click, in which the next row has time to move up.
+  // The second click comes in the frame in which the next row has moved up.
+  await window.page.waitForFunction(() =>
+    /^bee/.test(document.querySelector(".sidebar [role=treeitem]")?.textContent ?? ""),
+  );
   await window.page.mouse.down({ clickCount: 2 });
   await window.page.mouse.up({ clickCount: 2 });
   await window.agent("ant", "closed").waitFor();

@@ -10,8 +10,6 @@ type Text = string | RegExp;
 
 /** One editor window, as a person sees it. */
 export class Window {
-  /** No later than the extension can have heard of the last click on a row's icon. */
-  private clickedAt = 0;
   private readonly frames = new Map<string, string>();
 
   constructor(readonly page: Page) {}
@@ -63,10 +61,9 @@ export class Window {
 
   /** Clicks one of the icons that a tree row shows under the mouse, as a click of its own and not the second of two. */
   async inline(row: Locator, action: string): Promise<void> {
-    await pause(Math.max(0, this.clickedAt + DOUBLE_CLICK_MS - Date.now()));
+    await pause(DOUBLE_CLICK_MS);
     await row.hover();
     await row.getByRole("button", { name: action }).click();
-    this.clickedAt = Date.now() + DOUBLE_CLICK_MS;
   }
 
   /** Clicks an icon in a view's title. */
