@@ -47,8 +47,8 @@ type Follower struct {
 	expected []string
 	// place has what has been learnt of the present conversation.
 	place Place
-	// stopped is a job that is no longer running, whatever the agent's pointer says.
-	stopped      string
+	// pinned reports that it stays in its conversation, whatever the agent's pointer says.
+	pinned       bool
 	calls        Calls
 	callsChanged func()
 
@@ -148,9 +148,16 @@ func (f *Follower) Place() Place {
 	return f.place
 }
 
+// Pin is for before a job is stopped, at which the agent goes back to the conversation that it had before the job.
+func (f *Follower) Pin() { f.note(func(*Place) { f.pinned = true }) }
+
 // JobStopped says that the job which the conversation had moved to has been ended.
-func (f *Follower) JobStopped() {
-	f.note(func(place *Place) { place.Job, f.stopped = "", place.Job })
+func (f *Follower) JobStopped() { f.note(func(place *Place) { place.Job = "" }) }
+
+func (f *Follower) isPinned() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.pinned
 }
 
 func (f *Follower) note(change func(*Place)) {
@@ -283,7 +290,7 @@ func (f *Follower) hook(hook Hook) {
 
 // enter finishes with the present conversation and moves to another.
 func (f *Follower) enter(id string, from protocol.Source, detail string) {
-	if id == f.scope.conversation || !isConversationID(id) {
+	if id == f.scope.conversation || !isConversationID(id) || f.isPinned() {
 		return
 	}
 	f.drain()

@@ -51,11 +51,16 @@ func (j job) hiddenBy(title string) bool {
 }
 
 func (p *Profile) job(in scope) (found job, moved bool) {
-	spec := p.spec.Job
-	if spec.ID == "" {
+	if p.spec.Job.ID == "" {
 		return job{}, false
 	}
-	found = job{id: p.spec.Transcript.Pointer.read(in).get(spec.ID), pointer: newRecord(nil), unseen: true}
+	return p.jobNamedBy(p.spec.Transcript.Pointer.read(in), in)
+}
+
+// jobNamedBy takes a pointer that has been read. A second read could find it deleted, and so with no job.
+func (p *Profile) jobNamedBy(own record, in scope) (found job, moved bool) {
+	spec := p.spec.Job
+	found = job{id: own.get(spec.ID), pointer: newRecord(nil), unseen: true}
 	if !isConversationID(found.id) {
 		return job{}, false
 	}
@@ -90,6 +95,13 @@ func (p *Profile) StopJob(place Place, env []string, dir string) error {
 	if err != nil {
 		return err
 	}
+	var running []pty.Process
+	for _, pointer := range p.jobPointers(in) {
+		pid, _ := strconv.Atoi(pointer.get(p.spec.Job.PID))
+		if process, err := pty.Describe(pid); err == nil && pointer.get(p.spec.Job.Own) == place.Job {
+			running = append(running, process)
+		}
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), stopTime)
 	defer cancel()
 	stop := exec.CommandContext(ctx, program, argv[1:]...)
@@ -97,6 +109,7 @@ func (p *Profile) StopJob(place Place, env []string, dir string) error {
 	if err := stop.Run(); err != nil {
 		return fmt.Errorf("stop the background job %s: %w", place.Job, err)
 	}
+	pty.Await(running...) // The command only asks, and the conversation cannot be resumed until the process has gone.
 	return nil
 }
 

@@ -92,10 +92,10 @@ func (f *Follower) readLog(path string, naming pattern) (id string) {
 
 func (f *Follower) readNote(spec pointerSpec) (id string) {
 	pointer := spec.read(f.scope)
-	if job, moved := f.profile.job(f.scope); moved {
+	if job, moved := f.profile.jobNamedBy(pointer, f.scope); moved {
 		pointer = job.pointer
 		f.note(func(place *Place) {
-			if job.id != f.stopped {
+			if !f.pinned {
 				place.Job = job.id
 			}
 		})

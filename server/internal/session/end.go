@@ -21,6 +21,7 @@ func (set *Set) End(end engine.End, done func(engine.Event)) (events []engine.Ev
 	profile, _ := set.Profiles.Lookup(cmp.Or(end.Pane.Front, end.Pane.Agent))
 	place, env, s := agent.Place(end.Pane.Place), orOwn(end.Env), set.sessions[end.Run]
 	var hangUp func()
+	var follower *agent.Follower
 	if s != nil {
 		events = s.observe(time.Now())
 		if s.front != nil {
@@ -30,7 +31,9 @@ func (set *Set) End(end engine.End, done func(engine.Event)) (events []engine.Ev
 		if end.Restart {
 			viewers = attach.Ending{Reason: attach.Restarting, Pane: end.Pane.ID}
 		}
-		hangUp = s.ender(viewers)
+		if hangUp, follower = s.ender(viewers), s.follower.Load(); follower != nil && place.Job != "" {
+			follower.Pin()
+		}
 	}
 	set.work.Go(func() {
 		ended := engine.Ended{Pane: end.Pane.ID, JobStopped: true}
@@ -38,8 +41,8 @@ func (set *Set) End(end engine.End, done func(engine.Event)) (events []engine.Ev
 			if err := profile.StopJob(place, env, end.Pane.Cwd); err != nil {
 				set.Log.Warn("an agent's work may still be running", zap.String("pane", end.Pane.Name), zap.Error(err))
 				ended.JobStopped = false
-			} else if s != nil && s.follower.Load() != nil {
-				s.follower.Load().JobStopped()
+			} else if follower != nil {
+				follower.JobStopped()
 			}
 		}
 		if s != nil && end.HangUp {

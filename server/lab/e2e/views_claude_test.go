@@ -3,6 +3,7 @@ package e2e
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"wilco/protocol"
 	"wilco/server/lab"
@@ -105,7 +106,7 @@ func TestClaudeIsStillItsPaneAfterItsAgentsView(t *testing.T) {
 		m := a.Send("After the view of " + a.Name + ".")
 		heldBy(a, m, "view")
 		if a == first {
-			a.Press(lab.Esc)
+			leavesAgentsView(a)
 		} else { // The view lists the first pane's conversation below this one, and opens that too.
 			opensRow(a, lab.Down, `Stub title  `)
 			a.Shows("After the view of first.")
@@ -144,4 +145,18 @@ func TestClaudeIsStillItsPaneAfterItsAgentsView(t *testing.T) {
 	others.End()
 	answers[second] = second.Finishes(others.Message).Turn.Reply
 	continues(second.Restart(), answers[second])
+}
+
+// leavesAgentsView presses Esc, and again if Claude says that the job is still starting.
+func leavesAgentsView(a *lab.Agent) {
+	a.T.Helper()
+	a.Press(lab.Esc)
+	lab.Eventually(a.T, "the conversation to be back", func() bool {
+		screen := a.Screen()
+		if strings.Contains(screen, "Still starting") {
+			a.Press(lab.Esc)
+			time.Sleep(lab.AWhile) // A person's pace: an Esc too many would reach the conversation.
+		}
+		return !strings.Contains(screen, "describe a task")
+	})
 }
