@@ -238,12 +238,6 @@ func Taken(messages []Message, outcome Taking) TakenParams {
 	return params
 }
 
-// ClearParams chooses among the finished messages.
-type ClearParams struct {
-	// ID is that of the only one to clear; absent for all.
-	ID string `json:"id,omitempty"`
-}
-
 // ClearResult counts the messages that were cleared.
 type ClearResult struct {
 	Cleared int `json:"cleared"`

@@ -437,11 +437,18 @@ export interface Requests {
    * Removes finished messages from the lists.
    */
   "message/clearFinished": {
-    params: ClearParams;
+    params: Empty;
     result: ClearResult;
   };
   /**
-   * Undoes one message/clearFinished, but for what has been erased since.
+   * Removes one finished message from the lists.
+   */
+  "message/clear": {
+    params: IDParams;
+    result: ClearResult;
+  };
+  /**
+   * Undoes one message/clear or message/clearFinished, but for what has been erased since.
    */
   "message/unclear": {
     params: UnclearParams;
@@ -1190,15 +1197,6 @@ export interface WaitResult {
   message: Message;
   reached: boolean;
   timedOut: boolean;
-}
-/**
- * ClearParams chooses among the finished messages.
- */
-export interface ClearParams {
-  /**
-   * ID is that of the only one to clear; absent for all.
-   */
-  id?: string;
 }
 /**
  * ClearResult counts the messages that were cleared.

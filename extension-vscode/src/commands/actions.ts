@@ -136,7 +136,9 @@ export async function copyDraft({ session }: Context, pane: Pick<Pane, "id">): P
 /** Clears all finished messages, or one, and offers to undo that. */
 export async function clearFinished(context: Context, id?: string): Promise<void> {
   const { session } = context;
-  const { cleared, batch } = await session.call("message/clearFinished", { id });
+  const { cleared, batch } = await (id
+    ? session.call("message/clear", { id })
+    : session.call("message/clearFinished", {}));
   const text = `Cleared ${plural(cleared, "finished message")}.`;
   if (cleared === 0) return void vscode.window.setStatusBarMessage("No message is finished", 4000);
   // The server knows what is left to bring back.

@@ -1,5 +1,8 @@
 import * as vscode from "vscode";
 
+/** The trees wait for this, so it has to end even if the terminal never comes to the front. */
+const PATIENCE_MS = 5000;
+
 /** Gives a terminal the keyboard, and settles once it has that. `Terminal.show` never says when, but the command does. */
 export async function focus(terminal: vscode.Terminal): Promise<void> {
   terminal.show();
@@ -10,7 +13,12 @@ export async function focus(terminal: vscode.Terminal): Promise<void> {
 
 function nextChange(): Promise<void> {
   return new Promise((resolve) => {
-    const done = () => resolve(void listeners.dispose());
+    const done = () => {
+      clearTimeout(overdue);
+      listeners.dispose();
+      resolve();
+    };
+    const overdue = setTimeout(done, PATIENCE_MS);
     const { onDidChangeActiveTerminal, onDidCloseTerminal } = vscode.window;
     const listeners = vscode.Disposable.from(onDidChangeActiveTerminal(done), onDidCloseTerminal(done));
   });

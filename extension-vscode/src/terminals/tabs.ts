@@ -171,7 +171,7 @@ export class Tabs {
   private others(): vscode.Terminal[] {
     const isHidden = ({ creationOptions: options }: vscode.Terminal) =>
       "hideFromUser" in options && options.hideFromUser;
-    return vscode.window.terminals.filter((terminal) => !this.paneOf(terminal) && !isHidden(terminal));
+    return vscode.window.terminals.filter((each) => !this.paneOf(each) && !isHidden(each) && !this.replaced.has(each));
   }
 
   private async closeStrayShell(): Promise<void> {
@@ -236,11 +236,7 @@ export class Tabs {
       place.active = tab === vscode.window.activeTerminal;
     }
     void this.memory.update(LAYOUT, this.places);
-    if (!this.expectsStray)
-      void this.memory.update(
-        OTHERS,
-        this.others().some((each) => !this.replaced.has(each)),
-      );
+    if (!this.expectsStray) void this.memory.update(OTHERS, this.others().length > 0);
   }
 }
 

@@ -98,6 +98,15 @@ story.step("Clear Finished can be undone", async () => {
   await window.message("unwanted", "discarded").waitFor();
 });
 
+story.step("a message that was lost is cleared from its card, alone", async () => {
+  await story.wilco("spawn", "demo", "--name", "sieve", "--", "--lose-prompts", "1");
+  await story.wilco("send", "sieve", "into the void");
+  await window.card("into the void").getByRole("button", { name: "Clear" }).click();
+  await window.message("into the void").waitFor({ state: "detached" });
+  await window.message("unwanted").waitFor();
+  await story.wilco("close", "sieve");
+});
+
 story.step("a double click on Close closes one agent, and Resume brings it back with its conversation", async () => {
   await window.inline(window.agent("ant"), "Close Agent");
   // The second click comes in the frame in which the next row has moved up.

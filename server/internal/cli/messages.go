@@ -160,7 +160,7 @@ func (a *app) windowActions() []*cobra.Command {
 		bare("resume", "End a pause", request(a, protocol.WindowResume, noParams, func(p *printer, _ protocol.Window) {
 			p.linef("Resumed.")
 		})),
-		bare("clear", "Remove finished messages from the lists", request(a, protocol.MessageClear, func([]string) (all protocol.ClearParams) { return all }, func(p *printer, r protocol.ClearResult) {
+		bare("clear", "Remove finished messages from the lists", request(a, protocol.MessageClear, noParams, func(p *printer, r protocol.ClearResult) {
 			p.linef("Cleared %s.", count(r.Cleared, "finished message"))
 		})),
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -41,8 +42,9 @@ func (a *app) restart() *cobra.Command {
 		if pane, err = awaitStart(ctx, conn, pane, changed); err != nil {
 			return err
 		}
-		if pane.Activity == protocol.ActivityExited && pane.Error != "" {
-			return fmt.Errorf("%s ended as it started (%s), and keeps its conversation. It said: %s", pane.Name, pane.Detail, strings.Join(strings.Fields(pane.Error), " "))
+		if pane.ExitCode != 0 || pane.Activity == protocol.ActivityExited && pane.Error != "" {
+			said := cmp.Or(strings.Join(strings.Fields(pane.Error), " "), "see `wilco read "+pane.Name+"`")
+			return fmt.Errorf("%s ended as it started (%s), and keeps its conversation. It said: %s", pane.Name, pane.Detail, said)
 		}
 		return show(a, pane, confirm("Restarted %s."))
 	})

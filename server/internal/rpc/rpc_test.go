@@ -263,8 +263,8 @@ func TestWhoMayCallWhat(t *testing.T) {
 		"message/inbox message/taken": "pane",
 
 		"shutdown window/pause window/resume pane/restart pane/submit pane/setDraftAside pane/savedDraft pane/restoreDraft pane/dropDraft": "person",
-		"pane/answer pane/command":               "person",
-		"pane/seen pane/dismiss message/unclear": "person",
+		"pane/answer pane/command":                             "person",
+		"pane/seen pane/dismiss message/clear message/unclear": "person",
 		"handOver message/submit message/discard message/pasteAnyway message/release message/clearFinished message/erase": "person",
 	}
 	for _, method := range protocol.Signatures() {

@@ -128,9 +128,24 @@ func (e *Engine) release(_ core.Party, params protocol.IDParams) (later[protocol
 	return e.firstState([]receipt{{Message: m}}), nil
 }
 
-func (e *Engine) clearFinished(_ core.Party, params protocol.ClearParams) (protocol.ClearResult, error) {
+func (e *Engine) clearFinished(core.Party, protocol.Empty) (protocol.ClearResult, error) {
+	return e.clear("")
+}
+
+func (e *Engine) clearOne(_ core.Party, params protocol.IDParams) (protocol.ClearResult, error) {
+	m, err := e.messageFor(params.ID)
+	if err == nil && !m.Finished() {
+		err = m.Refuse("Only a finished message can be cleared.")
+	}
+	if err != nil {
+		return protocol.ClearResult{}, err
+	}
+	return e.clear(m.ID)
+}
+
+func (e *Engine) clear(only string) (protocol.ClearResult, error) {
 	batch := e.now.UnixMicro()
-	ids, err := ask[[]string](e, ClearFinished{ID: params.ID, Batch: batch})
+	ids, err := ask[[]string](e, ClearFinished{ID: only, Batch: batch})
 	for some := range slices.Chunk(ids, maxPage) {
 		e.publish(protocol.Event{MessagesCleared: some})
 	}

@@ -59,6 +59,7 @@ var handlers = map[string]handler{
 	protocol.MessagePasteAnyway.Name: waits(protocol.MessagePasteAnyway, (*Engine).pasteAnyway),
 	protocol.MessageRelease.Name:     waits(protocol.MessageRelease, (*Engine).release),
 	protocol.MessageClear.Name:       atOnce(protocol.MessageClear, (*Engine).clearFinished),
+	protocol.MessageClearOne.Name:    atOnce(protocol.MessageClearOne, (*Engine).clearOne),
 	protocol.MessageUnclear.Name:     atOnce(protocol.MessageUnclear, (*Engine).unclear),
 	protocol.MessageErase.Name:       atOnce(protocol.MessageErase, (*Engine).erase),
 	protocol.MessageInbox.Name:       atOnce(protocol.MessageInbox, (*Engine).inbox),
