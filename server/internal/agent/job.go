@@ -64,9 +64,9 @@ func (p *Profile) jobNamedBy(own record, in scope) (found job, moved bool) {
 	if !isConversationID(found.id) {
 		return job{}, false
 	}
-	for _, pointer := range p.jobPointers(in) {
-		if pointer.get(spec.Own) == found.id {
-			found.pid, _ = strconv.Atoi(pointer.get(spec.PID))
+	for _, each := range p.runningJobs(in) {
+		if pointer := each.pointer; each.id == found.id {
+			found.pid = each.process.PID
 			found.pointer, found.unseen, found.name = pointer, pointer.get(spec.Unseen) == "true", pointer.get(spec.Name)
 		} else {
 			found.others = append(found.others, pointer.get(spec.Name))
@@ -96,10 +96,9 @@ func (p *Profile) StopJob(place Place, env []string, dir string) error {
 		return err
 	}
 	var running []pty.Process
-	for _, pointer := range p.jobPointers(in) {
-		pid, _ := strconv.Atoi(pointer.get(p.spec.Job.PID))
-		if process, err := pty.Describe(pid); err == nil && pointer.get(p.spec.Job.Own) == place.Job {
-			running = append(running, process)
+	for _, each := range p.runningJobs(in) {
+		if each.id == place.Job {
+			running = append(running, each.process)
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), stopTime)
@@ -115,15 +114,20 @@ func (p *Profile) StopJob(place Place, env []string, dir string) error {
 
 // Jobs returns the processes of all the jobs that an agent of this kind has in the background, whoever started them.
 func (p *Profile) Jobs(subject Subject) (pids []int) {
-	for _, pointer := range p.jobPointers(subject.scope()) {
-		pid, _ := strconv.Atoi(pointer.get(p.spec.Job.PID))
-		pids = append(pids, pid)
+	for _, each := range p.runningJobs(subject.scope()) {
+		pids = append(pids, each.process.PID)
 	}
 	return pids
 }
 
-// jobPointers returns the pointers of the jobs that are running.
-func (p *Profile) jobPointers(in scope) (pointers []record) {
+// runningJob is a job whose pointer names a process that is there.
+type runningJob struct {
+	id      string
+	pointer record
+	process pty.Process
+}
+
+func (p *Profile) runningJobs(in scope) (jobs []runningJob) {
 	spec := &p.spec.Job
 	if spec.ID == "" {
 		return nil
@@ -133,9 +137,10 @@ func (p *Profile) jobPointers(in scope) (pointers []record) {
 		text, _ := readSmall(path)
 		pointer := newRecord(text)
 		pid, _ := strconv.Atoi(pointer.get(spec.PID))
-		if _, err := pty.Describe(pid); err == nil && pointer.get(spec.Own) != "" {
-			pointers = append(pointers, pointer)
+		id := pointer.get(spec.Own)
+		if process, err := pty.Describe(pid); err == nil && id != "" {
+			jobs = append(jobs, runningJob{id: id, pointer: pointer, process: process})
 		}
 	}
-	return pointers
+	return jobs
 }

@@ -35,10 +35,10 @@ func (e *Engine) describeNeeds(p *pane, shown *protocol.Pane) {
 
 // trouble returns what has gone wrong in a pane, and when.
 func (e *Engine) trouble(p *pane) (words string, at time.Time) {
-	switch agent, _ := e.agentNamed(p.Agent); {
-	case p.running():
+	if p.running() {
 		return p.evidence.Trouble(&p.clock)
-	case p.failed(agent):
+	}
+	if agent, _ := e.agentNamed(p.Agent); p.failed(agent) {
 		return cmp.Or(p.lastWords, fmt.Sprintf("It ended with exit code %d.", p.ExitCode)), p.EndedAt
 	}
 	return p.lastWords, p.EndedAt
