@@ -12,6 +12,8 @@ const (
 	StatusSent       Status = "sent"
 	StatusFailed     Status = "failed"
 	StatusWithdrawn  Status = "withdrawn"
+	// StatusRead is the end of a message to the person.
+	StatusRead Status = "read"
 )
 
 // Hold is what a queued message waits for.
@@ -34,6 +36,8 @@ const (
 	HoldSettling    Hold = "settling"
 	HoldRemoteAck   Hold = "remote-ack"
 	HoldCancelling  Hold = "cancelling"
+	// HoldUnread is that of a message in the person's inbox.
+	HoldUnread Hold = "unread"
 )
 
 // Route is the way by which a message goes to the model.
@@ -67,6 +71,8 @@ const (
 	NoticeFailed    Notice = "delivery failed"
 	NoticeUnknown   Notice = "delivery unknown"
 	NoticeTask      Notice = "task update"
+	NoticeStalled   Notice = "task stalled"
+	NoticeTurn      Notice = "turn failed"
 )
 
 // Action is something that a person can do about a message now.
@@ -80,6 +86,8 @@ const (
 	ActionResend      Action = "resend"
 	ActionPasteAnyway Action = "pasteAnyway"
 	ActionRelease     Action = "release"
+	// ActionMarkRead is message/taken, with the outcome "read".
+	ActionMarkRead Action = "markRead"
 	// ActionSetDraftAside is pane/setDraftAside on the target.
 	ActionSetDraftAside Action = "setDraftAside"
 	// ActionRestart is pane/restart on the target.
@@ -149,7 +157,7 @@ type Change struct {
 
 // SendParams is a new message. The caller is its sender.
 type SendParams struct {
-	// To is a pane, or "<workspace folder>/<pane>". message/broadcast ignores it.
+	// To is a pane, "<workspace folder>/<pane>", or "user" for the person's inbox. message/broadcast ignores it.
 	To   string `json:"to"`
 	Body string `json:"body"`
 	// NoSubmit leaves the text in the composer, as needs_enter.
@@ -178,6 +186,19 @@ type MessagePage struct {
 	Next int64 `json:"next,omitempty"`
 }
 
+// SearchParams asks for part of the list of those messages that fit every field given.
+type SearchParams struct {
+	PageParams
+	// Words must each begin a word of the body, the reply or the error, in any case. In a script without spaces, they may stand anywhere.
+	Words string `json:"words,omitempty"`
+	// From and To are names, as messages show them.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+	// Thread is the id of any message in a chain of replies.
+	Thread string    `json:"thread,omitempty"`
+	Since  time.Time `json:"since,omitzero"`
+}
+
 // Milestone is a point that a sender can wait for.
 type Milestone string
 
@@ -202,7 +223,7 @@ type WaitResult struct {
 	TimedOut bool    `json:"timedOut"`
 }
 
-// InboxParams reads a pane's own queue.
+// InboxParams reads a pane's own queue, or the person's unread messages.
 type InboxParams struct {
 	// Take hands the messages over, so that they are never typed.
 	Take bool `json:"take,omitempty"`

@@ -64,6 +64,8 @@ var (
 	PaneList          = request[Empty, []Pane]("pane/list", personOrPane, "Lists the panes, oldest first.")
 	PaneRead          = request[ReadParams, ScreenText]("pane/read", personOrPane, "Returns the text on a pane's screen.")
 	PaneClose         = request[CloseParams, CloseResult]("pane/close", personOrPane, "Ends a pane's agent, or dismisses a pane whose agent has ended. A pane may close only itself and those that it started.")
+	PaneStop          = request[StopParams, []Pane]("pane/stop", ByPerson, "Ends the agents of some panes, which stay listed for pane/restart.")
+	PaneWait          = request[PaneWaitParams, PaneWaitResult]("pane/wait", personOrPane, "Waits until panes are idle or have exited, or until one is blocked or needs the person.")
 	PaneRename        = request[RenameParams, Pane]("pane/rename", personOrPane, "Renames a pane. Its messages and tasks follow it. A pane may rename only itself and those that it started.")
 	PaneRestart       = request[RestartParams, Pane]("pane/restart", ByPerson, "Starts a pane's agent again in the same conversation, also after the pane was closed.")
 	PaneSeen          = request[PaneParams, Pane]("pane/seen", ByPerson, "Says that the person has looked at a pane's last turn.")
@@ -80,12 +82,19 @@ var (
 	PaneHook          = notification[HookParams]("pane/hook", "Passes on an agent's hook payload. It needs no initialize.")
 )
 
+// Methods of worktrees.
+var (
+	WorktreeAdd    = request[WorktreeParams, Worktree]("worktree/add", ByPerson, "Returns a branch's worktree, and makes it if there is none.")
+	WorktreeRemove = request[RemoveWorktreeParams, Worktree]("worktree/remove", ByPerson, "Removes a worktree that Wilco made, unless it has uncommitted work or a pane. The branch stays.")
+)
+
 // Methods of messages.
 var (
 	MessageSend        = request[SendParams, Message]("message/send", personOrPane, "Queues a message. Returns once it is held or has its first delivery state.")
 	MessageBroadcast   = request[SendParams, []Message]("message/broadcast", personOrPane, "Sends to every agent of the window but the caller, or to none if one is refused.")
 	MessageGet         = request[IDParams, Message]("message/get", personOrPane, "Returns a message.")
 	MessageList        = request[PageParams, MessagePage]("message/list", personOrPane, "Lists messages, newest first.")
+	MessageSearch      = request[SearchParams, MessagePage]("message/search", personOrPane, "Lists the messages that fit, newest first.")
 	MessageWait        = request[WaitParams, WaitResult]("message/wait", personOrPane, "Waits for a message to start, or for its turn to end.")
 	MessageExplain     = request[IDParams, Explanation]("message/explain", personOrPane, "Gives the rule and evidence behind a message's state.")
 	MessageWithdraw    = request[IDParams, Message]("message/withdraw", personOrPane, "Takes back a queued message. A pane may withdraw only its own.")
@@ -98,8 +107,8 @@ var (
 	MessageClearOne    = request[IDParams, ClearResult]("message/clear", ByPerson, "Removes one finished message from the lists.")
 	MessageUnclear     = request[UnclearParams, Empty]("message/unclear", ByPerson, "Undoes one message/clear or message/clearFinished, but for what has been erased since.")
 	MessageErase       = request[EraseParams, EraseResult]("message/erase", ByPerson, "Removes the texts of finished messages, closed tasks and saved drafts from the disk.")
-	MessageInbox       = request[InboxParams, []Message]("message/inbox", ByPane, "Shows the calling pane what is queued for it, oldest first, or takes it.")
-	MessageTaken       = request[TakenParams, Empty]("message/taken", ByPane, "Says whether the messages that the calling pane took have reached its agent.")
+	MessageInbox       = request[InboxParams, []Message]("message/inbox", personOrPane, "Shows the caller what is waiting for it, oldest first, or takes it.")
+	MessageTaken       = request[TakenParams, Empty]("message/taken", personOrPane, "Says whether the messages that a pane took have reached its agent, or that the person has read theirs.")
 )
 
 // Methods of tasks.
@@ -107,7 +116,8 @@ var (
 	TaskCreate = request[TaskCreateParams, Task]("task/create", personOrPane, "Creates a task. Assigning it sends a message.")
 	TaskList   = request[TaskListParams, TaskPage]("task/list", personOrPane, "Lists tasks, newest first.")
 	TaskGet    = request[IDParams, Task]("task/get", personOrPane, "Returns a task.")
-	TaskUpdate = request[TaskUpdateParams, Task]("task/update", personOrPane, "Changes a task's state or assignee, or adds a note.")
+	TaskUpdate = request[TaskUpdateParams, Task]("task/update", personOrPane, "Changes a task's state, its assignee or what it waits for, or adds a note.")
+	TaskWait   = request[TaskWaitParams, TaskWaitResult]("task/wait", personOrPane, "Waits until tasks are done.")
 )
 
 // Methods between servers. Each server connects to every other as [LinkClient].

@@ -26,11 +26,17 @@ type Pane struct {
 	// Agent is the profile that the pane was started from.
 	Agent string `json:"agent"`
 	// Foreground is the profile of an agent that was started by hand in a shell pane.
-	Foreground string    `json:"foreground,omitempty"`
-	Cwd        string    `json:"cwd"`
-	PID        int       `json:"pid,omitempty"`
-	CreatedAt  time.Time `json:"createdAt"`
-	Activity   Activity  `json:"activity"`
+	Foreground string `json:"foreground,omitempty"`
+	Cwd        string `json:"cwd"`
+	// Folder is where the agent works now, if it has left Cwd.
+	Folder string `json:"folder,omitempty"`
+	// Branch is the one that is checked out where it works, or the start of a commit's id. It is absent outside a repository.
+	Branch string `json:"branch,omitempty"`
+	// Member is its name in the wilco.toml that it was started from.
+	Member    string    `json:"member,omitempty"`
+	PID       int       `json:"pid,omitempty"`
+	CreatedAt time.Time `json:"createdAt"`
+	Activity  Activity  `json:"activity"`
 	// Detail says what blocks the agent, or how it ended.
 	Detail string `json:"detail,omitempty"`
 	// Prompt is present exactly while the agent is blocked.
@@ -39,6 +45,8 @@ type Pane struct {
 	Error string `json:"error,omitempty"`
 	// NeedsSince is present while the pane needs a person, for its prompt or its error.
 	NeedsSince time.Time `json:"needsSince,omitzero"`
+	// Unread counts its messages that wait in the person's inbox.
+	Unread int `json:"unread,omitempty"`
 	// Unseen reports a turn that has ended since the person last looked at the pane.
 	Unseen bool `json:"unseen,omitempty"`
 	// ExitCode is that of an agent that has exited; absent for 0.
@@ -56,7 +64,7 @@ type Pane struct {
 	SavedDraft bool `json:"savedDraft,omitempty"`
 	// Lost marks a pane whose terminal has gone, as at a reboot or a stop of the server. pane/restart resumes it.
 	Lost bool `json:"lost,omitempty"`
-	// Stopped marks a lost pane that was ended in good order, along with its server.
+	// Stopped marks a pane that was ended in good order: by pane/stop or, if it is lost, along with its server.
 	Stopped bool `json:"stopped,omitempty"`
 }
 
@@ -66,6 +74,7 @@ type ClosedPane struct {
 	Name       string    `json:"name"`
 	Agent      string    `json:"agent"`
 	Cwd        string    `json:"cwd"`
+	Member     string    `json:"member,omitempty"`
 	ClosedAt   time.Time `json:"closedAt"`
 	SavedDraft bool      `json:"savedDraft,omitempty"`
 }
@@ -99,6 +108,10 @@ type SpawnParams struct {
 	// Cwd is an absolute path; the workspace if absent.
 	Cwd  string   `json:"cwd,omitempty"`
 	Args []string `json:"args,omitempty"`
+	// Worktree is a branch. The agent starts in its worktree of Cwd's repository, which is made if need be.
+	Worktree string `json:"worktree,omitempty"`
+	// Member marks a pane of the person's team. A pane may give none.
+	Member string `json:"member,omitempty"`
 	Terminal
 }
 
@@ -107,6 +120,8 @@ type RestartParams struct {
 	Pane string `json:"pane"`
 	// Cwd is an absolute path, in place of the folder that the pane had.
 	Cwd string `json:"cwd,omitempty"`
+	// Args, even if empty, take the place of those that the pane had.
+	Args []string `json:"args,omitzero"`
 	// IfEnded refuses to cut an agent short that is running.
 	IfEnded bool `json:"ifEnded,omitempty"`
 	Terminal
@@ -137,6 +152,41 @@ type CloseResult struct {
 	Closed bool   `json:"closed"`
 	// SavedDraft reports a draft that is kept under the pane's name, for pane/savedDraft and for the next pane of that name.
 	SavedDraft bool `json:"savedDraft,omitempty"`
+	// Worktree is one that Wilco made for the pane, and that worktree/remove would now take.
+	Worktree *Worktree `json:"worktree,omitempty"`
+}
+
+// StopParams names panes, by name or id.
+type StopParams struct {
+	Panes []string `json:"panes"`
+}
+
+// Condition is a state of panes that a caller can wait for.
+type Condition string
+
+// The conditions. Every pane has to be idle or exited, and any one blocked or in need of the person.
+const (
+	UntilIdle    Condition = "idle"
+	UntilBlocked Condition = "blocked"
+	UntilExited  Condition = "exited"
+	UntilNeedsMe Condition = "needs-me"
+)
+
+// PaneWaitParams waits for panes. One is idle only once no message for it is unfinished.
+type PaneWaitParams struct {
+	Panes []string  `json:"panes"`
+	Until Condition `json:"until"`
+	// TimeoutMS bounds the wait; without it, only $/cancelRequest does.
+	TimeoutMS int64 `json:"timeoutMs,omitempty"`
+}
+
+// PaneWaitResult has the panes when the wait ended. With neither flag set, they have exited or been closed instead.
+type PaneWaitResult struct {
+	Panes    []Pane `json:"panes"`
+	Reached  bool   `json:"reached"`
+	TimedOut bool   `json:"timedOut"`
+	// TurnFailed reports an idle pane whose last turn ended in an error or an interrupt.
+	TurnFailed bool `json:"turnFailed,omitempty"`
 }
 
 // RenameParams gives a pane a new name.

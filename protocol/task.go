@@ -15,13 +15,17 @@ const (
 	TaskCancelled  TaskState = "cancelled"
 )
 
-// TaskWarning is a mismatch between a task and the message that assigned it.
+// TaskWarning says why an open task is not getting on.
 type TaskWarning string
 
 // The warnings.
 const (
 	WarningNeverStarted TaskWarning = "assigned but never started"
 	WarningStillOpen    TaskWarning = "turn ended, task still open"
+	WarningTurnFailed   TaskWarning = "turn failed, task still open"
+	WarningEnded        TaskWarning = "assignee has ended"
+	WarningAtPrompt     TaskWarning = "assignee is stopped at a prompt"
+	WarningCannotStart  TaskWarning = "waits for a task that failed or was cancelled"
 )
 
 // Task is a durable piece of work.
@@ -36,6 +40,9 @@ type Task struct {
 	Assignee  string      `json:"assignee,omitempty"`
 	CreatedAt time.Time   `json:"createdAt"`
 	History   []TaskEntry `json:"history"`
+	// After has the ids of the tasks that have to be done before this one is handed out, and WaitsFor those that are not yet.
+	After    []string `json:"after,omitempty"`
+	WaitsFor []string `json:"waitsFor,omitempty"`
 	// Message is the latest message that assigned the task.
 	Message *Message    `json:"message,omitempty"`
 	Warning TaskWarning `json:"warning,omitempty"`
@@ -56,6 +63,8 @@ type TaskCreateParams struct {
 	Details string `json:"details,omitempty"`
 	// Assign is a pane of this window.
 	Assign string `json:"assign,omitempty"`
+	// After has the ids of tasks that have to be done before this one is handed out.
+	After []string `json:"after,omitempty"`
 }
 
 // TaskUpdateParams changes a task. Absent fields stay as they are.
@@ -64,6 +73,22 @@ type TaskUpdateParams struct {
 	State  TaskState `json:"state,omitempty"`
 	Note   string    `json:"note,omitempty"`
 	Assign string    `json:"assign,omitempty"`
+	// After, even if empty, takes the place of the tasks that it waits for.
+	After []string `json:"after,omitzero"`
+}
+
+// TaskWaitParams waits until tasks are all done, or one has failed or been cancelled.
+type TaskWaitParams struct {
+	IDs []string `json:"ids"`
+	// TimeoutMS bounds the wait; without it, only $/cancelRequest does.
+	TimeoutMS int64 `json:"timeoutMs,omitempty"`
+}
+
+// TaskWaitResult has the tasks when the wait ended. With neither flag set, one has failed or been cancelled.
+type TaskWaitResult struct {
+	Tasks    []Task `json:"tasks"`
+	Reached  bool   `json:"reached"`
+	TimedOut bool   `json:"timedOut"`
 }
 
 // TaskListParams asks for part of the list of tasks.

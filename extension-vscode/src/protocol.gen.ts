@@ -82,13 +82,16 @@ export type Source = "transcript" | "hook" | "status" | "title" | "screen" | "in
 /**
  * Notice is the kind of a message that Wilco wrote itself.
  */
-export type Notice = "still held" | "delivery failed" | "delivery unknown" | "task update";
+export type Notice =
+  "still held" | "delivery failed" | "delivery unknown" | "task update" | "task stalled" | "turn failed";
 /**
  * Status is where a message is in Wilco's own queue.
+ * - "read" is the end of a message to the person.
  */
-export type Status = "queued" | "delivering" | "sent" | "failed" | "withdrawn";
+export type Status = "queued" | "delivering" | "sent" | "failed" | "withdrawn" | "read";
 /**
  * Hold is what a queued message waits for.
+ * - "unread" is that of a message in the person's inbox.
  */
 export type Hold =
   | "paused"
@@ -105,7 +108,8 @@ export type Hold =
   | "mid-turn"
   | "settling"
   | "remote-ack"
-  | "cancelling";
+  | "cancelling"
+  | "unread";
 /**
  * Reason is why a message failed.
  */
@@ -120,6 +124,7 @@ export type Route = "native" | "typed" | "hook" | "file";
 export type Outcome = "ended" | "interrupted" | "error";
 /**
  * Action is something that a person can do about a message now.
+ * - "markRead" is message/taken, with the outcome "read".
  * - "setDraftAside" is pane/setDraftAside on the target.
  * - "restart" is pane/restart on the target.
  * - "resume" is window/resume.
@@ -133,6 +138,7 @@ export type Action =
   | "resend"
   | "pasteAnyway"
   | "release"
+  | "markRead"
   | "setDraftAside"
   | "restart"
   | "resume"
@@ -143,9 +149,19 @@ export type Action =
  */
 export type TaskState = "pending" | "in_progress" | "blocked" | "done" | "failed" | "cancelled";
 /**
- * TaskWarning is a mismatch between a task and the message that assigned it.
+ * TaskWarning says why an open task is not getting on.
  */
-export type TaskWarning = "assigned but never started" | "turn ended, task still open";
+export type TaskWarning =
+  | "assigned but never started"
+  | "turn ended, task still open"
+  | "turn failed, task still open"
+  | "assignee has ended"
+  | "assignee is stopped at a prompt"
+  | "waits for a task that failed or was cancelled";
+/**
+ * Condition is a state of panes that a caller can wait for.
+ */
+export type Condition = "idle" | "blocked" | "exited" | "needs-me";
 /**
  * Milestone is a point that a sender can wait for.
  */
@@ -259,6 +275,20 @@ export interface Requests {
     result: CloseResult;
   };
   /**
+   * Ends the agents of some panes, which stay listed for pane/restart.
+   */
+  "pane/stop": {
+    params: StopParams;
+    result: Pane[];
+  };
+  /**
+   * Waits until panes are idle or have exited, or until one is blocked or needs the person.
+   */
+  "pane/wait": {
+    params: PaneWaitParams;
+    result: PaneWaitResult;
+  };
+  /**
    * Renames a pane. Its messages and tasks follow it. A pane may rename only itself and those that it started.
    */
   "pane/rename": {
@@ -350,6 +380,20 @@ export interface Requests {
     result: EditResult;
   };
   /**
+   * Returns a branch's worktree, and makes it if there is none.
+   */
+  "worktree/add": {
+    params: WorktreeParams;
+    result: Worktree;
+  };
+  /**
+   * Removes a worktree that Wilco made, unless it has uncommitted work or a pane. The branch stays.
+   */
+  "worktree/remove": {
+    params: RemoveWorktreeParams;
+    result: Worktree;
+  };
+  /**
    * Queues a message. Returns once it is held or has its first delivery state.
    */
   "message/send": {
@@ -375,6 +419,13 @@ export interface Requests {
    */
   "message/list": {
     params: PageParams;
+    result: MessagePage;
+  };
+  /**
+   * Lists the messages that fit, newest first.
+   */
+  "message/search": {
+    params: SearchParams;
     result: MessagePage;
   };
   /**
@@ -462,14 +513,14 @@ export interface Requests {
     result: EraseResult;
   };
   /**
-   * Shows the calling pane what is queued for it, oldest first, or takes it.
+   * Shows the caller what is waiting for it, oldest first, or takes it.
    */
   "message/inbox": {
     params: InboxParams;
     result: Message[];
   };
   /**
-   * Says whether the messages that the calling pane took have reached its agent.
+   * Says whether the messages that a pane took have reached its agent, or that the person has read theirs.
    */
   "message/taken": {
     params: TakenParams;
@@ -497,11 +548,18 @@ export interface Requests {
     result: Task;
   };
   /**
-   * Changes a task's state or assignee, or adds a note.
+   * Changes a task's state, its assignee or what it waits for, or adds a note.
    */
   "task/update": {
     params: TaskUpdateParams;
     result: Task;
+  };
+  /**
+   * Waits until tasks are done.
+   */
+  "task/wait": {
+    params: TaskWaitParams;
+    result: TaskWaitResult;
   };
   /**
    * Makes the connection a link from another window. Returns this window's panes and starts link/panes.
@@ -637,6 +695,18 @@ export interface Pane {
    */
   foreground?: string;
   cwd: string;
+  /**
+   * Folder is where the agent works now, if it has left Cwd.
+   */
+  folder?: string;
+  /**
+   * Branch is the one that is checked out where it works, or the start of a commit's id. It is absent outside a repository.
+   */
+  branch?: string;
+  /**
+   * Member is its name in the wilco.toml that it was started from.
+   */
+  member?: string;
   pid?: number;
   createdAt: string;
   activity: Activity;
@@ -656,6 +726,10 @@ export interface Pane {
    * NeedsSince is present while the pane needs a person, for its prompt or its error.
    */
   needsSince?: string;
+  /**
+   * Unread counts its messages that wait in the person's inbox.
+   */
+  unread?: number;
   /**
    * Unseen reports a turn that has ended since the person last looked at the pane.
    */
@@ -690,7 +764,7 @@ export interface Pane {
    */
   lost?: boolean;
   /**
-   * Stopped marks a lost pane that was ended in good order, along with its server.
+   * Stopped marks a pane that was ended in good order: by pane/stop or, if it is lost, along with its server.
    */
   stopped?: boolean;
 }
@@ -779,6 +853,7 @@ export interface ClosedPane {
   name: string;
   agent: string;
   cwd: string;
+  member?: string;
   closedAt: string;
   savedDraft?: boolean;
 }
@@ -917,6 +992,11 @@ export interface Task {
   createdAt: string;
   history: TaskEntry[];
   /**
+   * After has the ids of the tasks that have to be done before this one is handed out, and WaitsFor those that are not yet.
+   */
+  after?: string[];
+  waitsFor?: string[];
+  /**
    * Message is the latest message that assigned the task.
    */
   message?: Message;
@@ -949,6 +1029,14 @@ export interface SpawnParams {
    */
   cwd?: string;
   args?: string[];
+  /**
+   * Worktree is a branch. The agent starts in its worktree of Cwd's repository, which is made if need be.
+   */
+  worktree?: string;
+  /**
+   * Member marks a pane of the person's team. A pane may give none.
+   */
+  member?: string;
   /**
    * Env is the whole environment, as NAME=value.
    */
@@ -994,6 +1082,46 @@ export interface CloseResult {
    * SavedDraft reports a draft that is kept under the pane's name, for pane/savedDraft and for the next pane of that name.
    */
   savedDraft?: boolean;
+  /**
+   * Worktree is one that Wilco made for the pane, and that worktree/remove would now take.
+   */
+  worktree?: Worktree;
+}
+/**
+ * Worktree is a checkout of a branch.
+ */
+export interface Worktree {
+  path: string;
+  branch: string;
+}
+/**
+ * StopParams names panes, by name or id.
+ */
+export interface StopParams {
+  panes: string[];
+}
+/**
+ * PaneWaitParams waits for panes. One is idle only once no message for it is unfinished.
+ */
+export interface PaneWaitParams {
+  panes: string[];
+  until: Condition;
+  /**
+   * TimeoutMS bounds the wait; without it, only $/cancelRequest does.
+   */
+  timeoutMs?: number;
+}
+/**
+ * PaneWaitResult has the panes when the wait ended. With neither flag set, they have exited or been closed instead.
+ */
+export interface PaneWaitResult {
+  panes: Pane[];
+  reached: boolean;
+  timedOut: boolean;
+  /**
+   * TurnFailed reports an idle pane whose last turn ended in an error or an interrupt.
+   */
+  turnFailed?: boolean;
 }
 /**
  * RenameParams gives a pane a new name.
@@ -1011,6 +1139,10 @@ export interface RestartParams {
    * Cwd is an absolute path, in place of the folder that the pane had.
    */
   cwd?: string;
+  /**
+   * Args, even if empty, take the place of those that the pane had.
+   */
+  args?: string[];
   /**
    * IfEnded refuses to cut an agent short that is running.
    */
@@ -1133,11 +1265,34 @@ export interface EditResult {
   text?: string;
 }
 /**
+ * WorktreeParams asks for a branch's worktree.
+ */
+export interface WorktreeParams {
+  branch: string;
+  /**
+   * Cwd is an absolute path in the repository; the workspace if absent.
+   */
+  cwd?: string;
+  /**
+   * Env is the whole environment for git and its hooks, as NAME=value.
+   */
+  env: string[];
+}
+/**
+ * RemoveWorktreeParams names a worktree.
+ */
+export interface RemoveWorktreeParams {
+  /**
+   * Worktree is its absolute path, or its branch in the workspace's repository.
+   */
+  worktree: string;
+}
+/**
  * SendParams is a new message. The caller is its sender.
  */
 export interface SendParams {
   /**
-   * To is a pane, or "<workspace folder>/<pane>". message/broadcast ignores it.
+   * To is a pane, "<workspace folder>/<pane>", or "user" for the person's inbox. message/broadcast ignores it.
    */
   to: string;
   body: string;
@@ -1178,6 +1333,30 @@ export interface PageParams {
    */
   before?: number;
   limit?: number;
+}
+/**
+ * SearchParams asks for part of the list of those messages that fit every field given.
+ */
+export interface SearchParams {
+  /**
+   * Before is the Next of the page before; absent for the newest page.
+   */
+  before?: number;
+  limit?: number;
+  /**
+   * Words must each begin a word of the body, the reply or the error, in any case. In a script without spaces, they may stand anywhere.
+   */
+  words?: string;
+  /**
+   * From and To are names, as messages show them.
+   */
+  from?: string;
+  to?: string;
+  /**
+   * Thread is the id of any message in a chain of replies.
+   */
+  thread?: string;
+  since?: string;
 }
 /**
  * WaitParams waits for a message.
@@ -1236,7 +1415,7 @@ export interface EraseResult {
   drafts: number;
 }
 /**
- * InboxParams reads a pane's own queue.
+ * InboxParams reads a pane's own queue, or the person's unread messages.
  */
 export interface InboxParams {
   /**
@@ -1269,6 +1448,10 @@ export interface TaskCreateParams {
    * Assign is a pane of this window.
    */
   assign?: string;
+  /**
+   * After has the ids of tasks that have to be done before this one is handed out.
+   */
+  after?: string[];
 }
 /**
  * TaskListParams asks for part of the list of tasks.
@@ -1292,6 +1475,28 @@ export interface TaskUpdateParams {
   state?: TaskState;
   note?: string;
   assign?: string;
+  /**
+   * After, even if empty, takes the place of the tasks that it waits for.
+   */
+  after?: string[];
+}
+/**
+ * TaskWaitParams waits until tasks are all done, or one has failed or been cancelled.
+ */
+export interface TaskWaitParams {
+  ids: string[];
+  /**
+   * TimeoutMS bounds the wait; without it, only $/cancelRequest does.
+   */
+  timeoutMs?: number;
+}
+/**
+ * TaskWaitResult has the tasks when the wait ended. With neither flag set, one has failed or been cancelled.
+ */
+export interface TaskWaitResult {
+  tasks: Task[];
+  reached: boolean;
+  timedOut: boolean;
 }
 /**
  * LinkParams names the window that opens a link. Opening it again changes Watch, and gets the panes as they are now.

@@ -75,7 +75,7 @@ func (a *app) taskUpdate() *cobra.Command {
 		Args:              operands("ID"),
 		ValidArgsFunction: completeFirst(a.fromServer(taskIDs)),
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
-			if params == (protocol.TaskUpdateParams{}) {
+			if params.State == "" && params.Note == "" && params.Assign == "" {
 				return usagef(cmd, "give --state, --note or --assign")
 			}
 			return nil

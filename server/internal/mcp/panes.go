@@ -15,10 +15,7 @@ func addPaneTools(box toolbox) {
 		Name: "panes", Title: "List agents", Annotations: reads,
 		Description: "List the agents that you can message, in this window and in others, with what each is doing and which one is you.",
 	}, listPanes)
-	add(box, &sdk.Tool{
-		Name: "spawn", Title: "Start an agent", Annotations: launches,
-		Description: "Start another agent in a new pane, in your own folder.",
-	}, box.caller.spawn)
+	add(box, spawnTool, box.caller.spawn)
 }
 
 // paneRow is a pane as another agent sees it.
@@ -71,21 +68,4 @@ func listPanes(ctx context.Context, conn *client.Client, _ struct{}) (panesResul
 		}
 	}
 	return result, nil
-}
-
-type spawnArgs struct {
-	Agent string `json:"agent" jsonschema:"A profile that panes lists, such as claude or codex."`
-	Name  string `json:"name,omitempty" jsonschema:"A name for the new pane."`
-}
-
-type spawnResult struct {
-	paneRow
-	Next string `json:"next"`
-}
-
-func (c Caller) spawn(ctx context.Context, conn *client.Client, args spawnArgs) (spawnResult, error) {
-	pane, err := client.Call(ctx, conn, protocol.PaneSpawn, protocol.SpawnParams{
-		Agent: args.Agent, Name: args.Name, Cwd: c.Dir, Terminal: protocol.Terminal{Env: c.Env},
-	})
-	return spawnResult{rowFor(pane), "Send it a message or assign it a task now; that is held until the agent is ready."}, err
 }

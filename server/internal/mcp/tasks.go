@@ -68,9 +68,10 @@ type taskResult struct {
 }
 
 type createTaskArgs struct {
-	Title   string `json:"title" jsonschema:"One line."`
-	Details string `json:"details,omitempty" jsonschema:"All that the assignee needs to know."`
-	Assign  string `json:"assign,omitempty" jsonschema:"The name of a pane in this window."`
+	Title   string   `json:"title" jsonschema:"One line."`
+	Details string   `json:"details,omitempty" jsonschema:"All that the assignee needs to know."`
+	Assign  string   `json:"assign,omitempty" jsonschema:"The name of a pane in this window."`
+	After   []string `json:"after,omitempty" jsonschema:"The ids of tasks that have to be done first. Wilco hands this one out then."`
 }
 
 func createTask(ctx context.Context, conn *client.Client, args createTaskArgs) (taskResult, error) {
@@ -87,6 +88,7 @@ type updateTaskArgs struct {
 	State  protocol.TaskState `json:"state,omitempty" jsonschema:"pending, in_progress, blocked, done, failed or cancelled."`
 	Note   string             `json:"note,omitempty" jsonschema:"The result, or what is in the way."`
 	Assign string             `json:"assign,omitempty" jsonschema:"The name of a pane to hand the task to."`
+	After  []string           `json:"after,omitempty" jsonschema:"The ids of the tasks that it is to wait for from now on; an empty list for none."`
 }
 
 func updateTask(ctx context.Context, conn *client.Client, args updateTaskArgs) (taskResult, error) {

@@ -102,8 +102,6 @@ func (s *connection) permit(method string) (route, error) {
 	case !exists:
 		return r, protocol.Errorf(protocol.CodeMethodNotFound, "wilco %s has no request %.80q", wire.Version, method)
 	case r.Access&s.kind != 0:
-	case r.Access == protocol.ByPane:
-		return r, core.Forbidden("Only an agent in a pane has an inbox. `wilco messages` shows what is queued.")
 	case s.kind == protocol.ByWindow:
 		return r, core.Forbidden("%s is not for another window, which only sends messages", method)
 	default:

@@ -75,6 +75,9 @@ func (s *Store) Load() (stored engine.Stored, err error) {
 	if stored.Panes, err = collect(query(s, scanPane, selectPanes)); err != nil {
 		return stored, err
 	}
+	if stored.Tasks, err = collect(query(s, scanTask, selectTasks+`WHERE open ORDER BY seq`)); err != nil {
+		return stored, err
+	}
 	stored.Messages, err = collect(query(s, scanMessage, selectMessages+`WHERE open ORDER BY seq`))
 	return stored, err
 }

@@ -61,7 +61,22 @@ func (e *Engine) explainMessage(_ core.Party, params protocol.IDParams) (protoco
 }
 
 func (e *Engine) listMessages(_ core.Party, params protocol.PageParams) (protocol.MessagePage, error) {
-	listing, err := find[Listing](e, ListMessages{Page: e.page(params)})
+	return e.messagePage(ListMessages{Page: e.page(params)})
+}
+
+func (e *Engine) searchMessages(_ core.Party, params protocol.SearchParams) (protocol.MessagePage, error) {
+	if params.Thread != "" {
+		m, err := e.messageFor(params.Thread)
+		if err != nil {
+			return protocol.MessagePage{}, err
+		}
+		params.Thread = cmp.Or(m.Thread, m.ID)
+	}
+	return e.messagePage(SearchMessages{Page: e.page(params.PageParams), For: params})
+}
+
+func (e *Engine) messagePage(question Question) (protocol.MessagePage, error) {
+	listing, err := find[Listing](e, question)
 	page := protocol.MessagePage{Messages: []protocol.Message{}, Next: listing.Next}
 	for _, m := range listing.Messages {
 		page.Messages = append(page.Messages, e.latest(m).Describe())

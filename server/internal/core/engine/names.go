@@ -23,8 +23,8 @@ func isWord(name string) bool {
 	return unicode.In(first, unicode.L, unicode.N) && !strings.ContainsFunc(name, stranger) && utf8.RuneCountInString(name) <= maxNameLetters
 }
 
-// cleanName returns a pane's new name as it will be shown.
-func cleanName(name string) (string, error) {
+// CleanName returns a pane's new name as it will be shown.
+func CleanName(name string) (string, error) {
 	name = norm.NFC.String(strings.TrimSpace(name))
 	switch {
 	case !isWord(name):

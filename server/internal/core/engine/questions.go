@@ -62,6 +62,14 @@ type ListMessages struct {
 	Page Page
 }
 
+// SearchMessages is answered with a [Listing] of the listed messages that fit, newest first.
+type SearchMessages struct {
+	forStore
+	Page Page
+	// For has as its Thread the id of the thread's first message.
+	For protocol.SearchParams
+}
+
 // ListTasks is answered with a [Listing] of tasks, newest first.
 type ListTasks struct {
 	forStore

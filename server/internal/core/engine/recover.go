@@ -8,6 +8,7 @@ import (
 	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/core/mailbox"
 	"wilco/server/internal/core/remote"
+	"wilco/server/internal/core/tasks"
 )
 
 // Stored is what the last server left.
@@ -16,8 +17,9 @@ type Stored struct {
 	LastMessage, LastTask int64
 	// Panes are the listed ones, and the closed ones that have a draft or can be brought back.
 	Panes []Pane
-	// Messages are the open ones.
+	// Messages and Tasks are the open ones.
 	Messages []*mailbox.Message
+	Tasks    []*tasks.Task
 }
 
 // New takes up a window where its last server left it. The first Apply settles what that was in the middle of.

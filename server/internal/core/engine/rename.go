@@ -18,7 +18,7 @@ func (e *Engine) rename(from core.Party, params protocol.RenameParams) (later[pr
 		return nil, err
 	}
 	record := p.Pane
-	if record.Name, err = cleanName(params.Name); err != nil {
+	if record.Name, err = CleanName(params.Name); err != nil {
 		return nil, err
 	}
 	if other := e.paneNamed(record.Name); other != nil && other != p {

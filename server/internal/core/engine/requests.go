@@ -50,6 +50,7 @@ var handlers = map[string]handler{
 	protocol.MessageBroadcast.Name:   waits(protocol.MessageBroadcast, (*Engine).broadcast),
 	protocol.MessageGet.Name:         atOnce(protocol.MessageGet, (*Engine).getMessage),
 	protocol.MessageList.Name:        atOnce(protocol.MessageList, (*Engine).listMessages),
+	protocol.MessageSearch.Name:      atOnce(protocol.MessageSearch, (*Engine).searchMessages),
 	protocol.MessageWait.Name:        waits(protocol.MessageWait, (*Engine).waitFor),
 	protocol.MessageExplain.Name:     atOnce(protocol.MessageExplain, (*Engine).explainMessage),
 	protocol.MessageWithdraw.Name:    waits(protocol.MessageWithdraw, (*Engine).withdraw),

@@ -48,7 +48,7 @@ func (e *Engine) spawn(from core.Party, params protocol.SpawnParams) (later[prot
 		CreatedAt: e.now, Parent: from.Pane, NamedBy: from.Pane,
 	}
 	if params.Name != "" {
-		if record.Name, err = cleanName(params.Name); err != nil {
+		if record.Name, err = CleanName(params.Name); err != nil {
 			return nil, err
 		}
 	}

@@ -37,6 +37,8 @@ type Message struct {
 
 	// Noticed is the hold that the sender's one still-held notice named.
 	Noticed protocol.Hold
+	// Called reports that the person has been called to read it.
+	Called bool
 	// Resent reports that a later message stands in for this one.
 	Resent bool
 	// Recalled is why the message stopped being wanted.
