@@ -42,7 +42,8 @@ func (s *Store) erase(scope engine.Erase) (result protocol.EraseResult, _ error)
 // compact rebuilds the file and empties its log. SQLite's secure_delete would miss
 // the copies that a row leaves behind when it moves, and those from before it was on.
 func (s *Store) compact() error {
-	if _, err := s.db.Exec(`VACUUM`); err != nil {
+	// The index keeps a deleted message's words until its segments are merged.
+	if _, err := s.db.Exec(`INSERT INTO words (words) VALUES ('optimize'); VACUUM`); err != nil {
 		return s.explain(err)
 	}
 	var busy, frames int

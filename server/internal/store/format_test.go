@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"wilco/protocol"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/mailbox"
@@ -37,6 +38,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		save(t, path, must(os.ReadFile(fixture(format))))
 		s := open(t, path)
 		wantStored(t, s, sample())
+		wantMessages(t, found(s, protocol.SearchParams{Words: "設計 👀", From: "lead", To: "RÉVISEUR", Thread: "m1aaaaaa", Since: at}), 1)
 		if got := schema(s); got != present {
 			t.Errorf("format %d becomes\n%s\nand a new database is\n%s\nAdd a migration; never edit one.", format, got, present)
 		}

@@ -68,11 +68,11 @@ func (w *writer) message(m *mailbox.Message) {
 		Delivery: m.Delivery, Rule: m.Rule, Turn: m.Turn, Timeline: m.Timeline, NoAnswer: m.NoAnswer, Command: m.Command, DroppedAt: m.DroppedAt,
 		Called: m.Called, Remote: remoteRecord{m.From.Window + m.To.Window, m.Inbound(), m.Link.Reported, m.Link.Cancelling, m.Link.Expires},
 	}
-	w.exec(`INSERT INTO messages (seq, id, sender, sender_pane, target, target_pane, open, finished, erased, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	w.exec(`INSERT INTO messages (seq, id, sender, sender_pane, target, target_pane, open, finished, erased, created, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (seq) DO UPDATE SET target = excluded.target, target_pane = excluded.target_pane, open = excluded.open,
 			finished = excluded.finished, erased = excluded.erased, record = excluded.record,
 			cleared = max(excluded.erased, iif(CAST(record AS TEXT) ->> 'rev' = ?, cleared, 0))`,
-		m.Seq, m.ID, m.From.Name, m.From.Pane, m.To.Name, m.To.Pane, m.Open, m.Finished(), m.Erased, w.encode(r), m.Rev)
+		m.Seq, m.ID, m.From.Name, m.From.Pane, m.To.Name, m.To.Pane, m.Open, m.Finished(), m.Erased, m.CreatedAt.UnixMilli(), w.encode(r), m.Rev)
 }
 
 func (w *writer) body(m *mailbox.Message) {
@@ -80,8 +80,11 @@ func (w *writer) body(m *mailbox.Message) {
 }
 
 // A party has the present name of its pane, and otherwise the one that it was stored with.
-const selectMessages = `SELECT seq, m.id, coalesce(s.name, sender), sender_pane, coalesce(t.name, target), target_pane, open, erased, m.record, body
-	FROM messages m JOIN bodies USING (seq) LEFT JOIN panes s ON s.id = sender_pane LEFT JOIN panes t ON t.id = target_pane `
+const (
+	messageColumns = `SELECT seq, m.id, coalesce(s.name, sender), sender_pane, coalesce(t.name, target), target_pane, open, erased, m.record, body `
+	messageTables  = `messages m JOIN bodies USING (seq) LEFT JOIN panes s ON s.id = sender_pane LEFT JOIN panes t ON t.id = target_pane `
+	selectMessages = messageColumns + `FROM ` + messageTables
+)
 
 func scanMessage(scan scanner) (*mailbox.Message, error) {
 	m, r := new(mailbox.Message), new(messageRecord)
@@ -104,8 +107,13 @@ func (s *Store) message(id string) (*mailbox.Message, error) {
 	return first(query(s, scanMessage, selectMessages+`WHERE m.id = ?`, id))
 }
 
-func (s *Store) messages(page engine.Page) (listing engine.Listing, _ error) {
-	for m, err := range query(s, scanMessage, selectMessages+`WHERE NOT cleared AND seq < ? ORDER BY seq DESC`, page.Before) {
+func (s *Store) messages(page engine.Page) (engine.Listing, error) {
+	return s.page(page, selectMessages+`WHERE NOT cleared AND seq < ? ORDER BY seq DESC`, page.Before)
+}
+
+// page reads as many of a query's messages as fit.
+func (s *Store) page(page engine.Page, text string, args ...any) (listing engine.Listing, _ error) {
+	for m, err := range query(s, scanMessage, text, args...) {
 		if err != nil {
 			return listing, err
 		}

@@ -8,15 +8,29 @@ import (
 	"modernc.org/sqlite"
 
 	"wilco/server/internal/core"
+	"wilco/server/internal/core/search"
 )
 
 //go:embed ids.sql
 var fromNamesToIDs string
 
+//go:embed search.sql
+var addSearch string
+
 func init() {
 	sqlite.MustRegisterDeterministicScalarFunction("fold", 1, func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
 		name, _ := args[0].(string)
 		return core.Fold(name), nil
+	})
+	// It takes blobs, since a text would end at its first NUL.
+	sqlite.MustRegisterDeterministicScalarFunction("tokens", -1, func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+		var texts []string
+		for _, arg := range args {
+			if text, ok := arg.([]byte); ok {
+				texts = append(texts, string(text))
+			}
+		}
+		return search.Index(texts...), nil
 	})
 }
 
@@ -57,7 +71,7 @@ var migrations = []string{`
 	);
 `, `
 	ALTER TABLE keys ADD COLUMN request BLOB NOT NULL DEFAULT x'6e756c6c'; -- JSON's null
-`, fromNamesToIDs}
+`, fromNamesToIDs, addSearch}
 
 func (s *Store) migrate() error {
 	var format int

@@ -95,6 +95,8 @@ func (s *Store) Answer(question engine.Question) (any, error) {
 		return s.key(q)
 	case engine.ListMessages:
 		return s.messages(q.Page)
+	case engine.SearchMessages:
+		return s.search(q)
 	case engine.ListTasks:
 		return s.tasks(q)
 	case engine.NewIDs:
@@ -113,6 +115,7 @@ func (s *Store) Answer(question engine.Question) (any, error) {
 
 func (s *Store) write(write engine.Write) error {
 	return s.transact(func(w *writer) {
+		outdated := w.outdated(write)
 		for _, m := range write.Messages {
 			w.message(m)
 		}
@@ -124,6 +127,9 @@ func (s *Store) write(write engine.Write) error {
 		}
 		for _, pane := range write.Panes {
 			w.pane(pane)
+		}
+		for _, m := range outdated {
+			w.index(m)
 		}
 		if write.Key != nil {
 			w.key(write.Key)
