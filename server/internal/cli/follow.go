@@ -9,8 +9,8 @@ import (
 	"wilco/server/internal/client"
 )
 
-// follow emits the newest messages, oldest first, and then every change to any message, until ctx ends.
-func (a *app) follow(ctx context.Context, newest int, emit func(protocol.Message) error) error {
+// follow emits the newest messages of a selection, oldest first, and then every change to one that fits it, until ctx ends.
+func (a *app) follow(ctx context.Context, only selection, newest int, emit func(protocol.Message) error) error {
 	// The connection must never wait for a slow pipe. Dropping the oldest event
 	// leaves a gap, and a later event to notice the gap by.
 	events := make(chan protocol.Event, 256)
@@ -28,7 +28,7 @@ func (a *app) follow(ctx context.Context, newest int, emit func(protocol.Message
 	}
 	defer conn.Close()
 
-	f := follower{conn: conn, emit: emit, seen: map[string]sighting{}}
+	f := follower{conn: conn, only: only, emit: emit, seen: map[string]sighting{}}
 	for err = f.start(ctx, newest); err == nil; {
 		select {
 		case event := <-events:
@@ -45,6 +45,7 @@ func (a *app) follow(ctx context.Context, newest int, emit func(protocol.Message
 // follower turns a subscription that may have gaps into each message's revisions, in order.
 type follower struct {
 	conn *client.Client
+	only selection
 	emit func(protocol.Message) error
 	// event is the number of the last event accounted for.
 	event int64
@@ -65,12 +66,24 @@ func (f *follower) start(ctx context.Context, newest int) error {
 		return err
 	}
 	f.event = snapshot.Seq
+	first := snapshot.Messages
+	if !f.only.filter.IsZero() {
+		if first, err = f.only.page(ctx, f.conn, protocol.PageParams{}); err != nil {
+			return err
+		}
+		// A reply may yet make one of the others fit, and catchUp has to look back for it.
+		for _, message := range snapshot.Messages.Messages {
+			if !f.only.filter.Fits(message) {
+				f.note(message)
+			}
+		}
+	}
 	if newest == 0 {
-		if err := f.history(ctx, snapshot.Messages.Next); err != nil {
+		if err := f.history(ctx, first.Next); err != nil {
 			return err
 		}
 	}
-	messages, err := f.pageBack(ctx, snapshot.Messages, func(have []protocol.Message) bool { return len(have) >= newest })
+	messages, err := f.pageBack(ctx, f.only, first, func(have []protocol.Message) bool { return len(have) >= newest })
 	if err != nil {
 		return err
 	}
@@ -87,14 +100,14 @@ func (f *follower) start(ctx context.Context, newest int) error {
 func (f *follower) history(ctx context.Context, before int64) error {
 	var starts []int64
 	for before != 0 {
-		page, err := client.Call(ctx, f.conn, protocol.MessageList, protocol.PageParams{Before: before})
+		page, err := f.only.page(ctx, f.conn, protocol.PageParams{Before: before})
 		if err != nil {
 			return err
 		}
 		starts, before = append(starts, before), page.Next
 	}
 	for _, start := range slices.Backward(starts) {
-		messages, err := f.pageBack(ctx, protocol.MessagePage{Next: start}, func(have []protocol.Message) bool {
+		messages, err := f.pageBack(ctx, f.only, protocol.MessagePage{Next: start}, func(have []protocol.Message) bool {
 			return len(have) > 0 && have[len(have)-1].Seq <= before
 		})
 		if err == nil {
@@ -138,7 +151,7 @@ func (f *follower) catchUp(ctx context.Context) error {
 			oldest = min(oldest, seen.seq)
 		}
 	}
-	messages, err := f.pageBack(ctx, snapshot.Messages, func(have []protocol.Message) bool { return have[len(have)-1].Seq <= oldest })
+	messages, err := f.pageBack(ctx, selection{}, snapshot.Messages, func(have []protocol.Message) bool { return have[len(have)-1].Seq <= oldest })
 	if err != nil {
 		return err
 	}
@@ -149,22 +162,24 @@ func (f *follower) catchUp(ctx context.Context) error {
 }
 
 // pageBack adds older pages to the first until there is enough, or no more.
-func (f *follower) pageBack(ctx context.Context, page protocol.MessagePage, enough func([]protocol.Message) bool) (messages []protocol.Message, err error) {
+func (f *follower) pageBack(ctx context.Context, of selection, page protocol.MessagePage, enough func([]protocol.Message) bool) (messages []protocol.Message, err error) {
 	for messages = page.Messages; page.Next != 0 && !enough(messages); messages = append(messages, page.Messages...) {
-		if page, err = client.Call(ctx, f.conn, protocol.MessageList, protocol.PageParams{Before: page.Next}); err != nil {
+		if page, err = of.page(ctx, f.conn, protocol.PageParams{Before: page.Next}); err != nil {
 			return nil, err
 		}
 	}
 	return messages, nil
 }
 
-// offer takes messages newest first, and emits those that are news, oldest first.
+// offer takes messages newest first, and emits those that are news and fit, oldest first.
 func (f *follower) offer(messages ...protocol.Message) error {
 	for _, message := range slices.Backward(messages) {
 		if seen, known := f.seen[message.ID]; known && message.Rev <= seen.rev {
 			continue
 		}
-		f.note(message)
+		if f.note(message); !f.only.filter.Fits(message) {
+			continue
+		}
 		if err := f.emit(message); err != nil {
 			return err
 		}

@@ -91,32 +91,38 @@ func (a *app) messages() *cobra.Command {
 	var (
 		follow bool
 		limit  limitFlag
+		only   selection
 	)
 	cmd := &cobra.Command{
 		Use:               "messages",
-		Short:             "List messages, newest first",
-		Example:           "  wilco messages --follow\n  wilco messages --json | jq '.[] | select(.attention)'",
+		Short:             "List or search messages, newest first",
+		Example:           "  wilco messages --follow\n  wilco messages --search 'login bug' --from reviewer --since 2d\n  wilco messages --json | jq '.[] | select(.attention)'",
 		Args:              operands(),
 		ValidArgsFunction: cobra.NoFileCompletions,
+		PreRunE:           only.check,
 		RunE: a.connected(func(ctx context.Context, conn *client.Client, _ []string) error {
+			if err := only.findThread(ctx, conn); err != nil {
+				return err
+			}
 			if follow {
-				return a.tail(ctx, limit.value(a.json))
+				return a.tail(ctx, only, limit.value(a.json))
 			}
 			return list(a, limit, func(params protocol.PageParams) ([]protocol.Message, int64, error) {
-				page, err := client.Call(ctx, conn, protocol.MessageList, params)
+				page, err := only.page(ctx, conn, params)
 				return page.Messages, page.Next, err
-			}, (*printer).messages)
+			}, only.table)
 		}),
 	}
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "list oldest first, then print a line for every change")
 	limit.addTo(cmd)
+	only.addTo(cmd, a)
 	return cmd
 }
 
-func (a *app) tail(ctx context.Context, newest int) error {
+func (a *app) tail(ctx context.Context, only selection, newest int) error {
 	ctx, stop := untilSignalled(ctx)
 	defer stop()
-	err := a.follow(ctx, newest, func(m protocol.Message) error { return show(a, m, (*printer).change) })
+	err := a.follow(ctx, only, newest, func(m protocol.Message) error { return show(a, m, only.change) })
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return exitOK
 	}

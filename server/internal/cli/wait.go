@@ -153,7 +153,7 @@ func (a *app) showProgress(ctx context.Context, messages []protocol.Message, unt
 	var following sync.WaitGroup
 	// The wait itself reports a lost server, so an error here only stills the line.
 	following.Go(func() {
-		_ = a.follow(ctx, screenful, func(m protocol.Message) error { draw(m); return nil })
+		_ = a.follow(ctx, selection{}, screenful, func(m protocol.Message) error { draw(m); return nil })
 	})
 	return func() {
 		cancel()

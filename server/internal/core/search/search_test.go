@@ -110,3 +110,25 @@ func FuzzATextIsFoundByItself(f *testing.F) {
 		}
 	})
 }
+
+func TestParseSince(t *testing.T) {
+	now := time.Date(2026, 3, 4, 12, 0, 0, 0, time.FixedZone("", 2*60*60))
+	for text, want := range map[string]string{
+		"30m":                    "2026-03-04 09:30:00",
+		" 2D ":                   "2026-03-02 10:00:00",
+		"2026-01-31":             "2026-01-30 22:00:00",
+		"2026-1-2 9:05":          "2026-01-02 07:05:00",
+		"2026-01-31t14:00:07":    "2026-01-31 12:00:07",
+		"2026-01-31T14:00:07.5Z": "2026-01-31 14:00:07",
+		"2026-01-31T14:00-05:00": "2026-01-31 19:00:00",
+	} {
+		if got, err := ParseSince(text, now); err != nil || got.UTC().Format(time.DateTime) != want {
+			t.Errorf("%q: got %v, %v", text, got.UTC(), err)
+		}
+	}
+	for _, text := range []string{"", "2026", "-1h", "2026-02-30", "01/02/2026"} {
+		if got, err := ParseSince(text, now); err == nil {
+			t.Errorf("%q passes for %v", text, got)
+		}
+	}
+}
