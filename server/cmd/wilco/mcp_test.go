@@ -44,6 +44,7 @@ type result struct {
 	Message                           *result
 	Messages, Panes, Tasks            []result
 	Profiles                          []string
+	Before                            int64
 }
 
 // try returns the text that the model would read, and whether it is an error.
@@ -87,7 +88,7 @@ func TestToolList(t *testing.T) {
 		}
 	}
 	if want := map[string]bool{
-		"status": true, "wait": true, "panes": true, "task_list": true,
+		"status": true, "messages": true, "wait": true, "panes": true, "task_list": true,
 		"send": false, "withdraw": false, "inbox": false, "task_create": false, "task_update": false, "spawn": false,
 	}; !maps.Equal(readOnly, want) {
 		t.Errorf("read-only hints are %v", readOnly)

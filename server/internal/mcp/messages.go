@@ -20,6 +20,7 @@ func addMessageTools(box toolbox) {
 		Description: "Get the present receipt of a message, with the agent's reply once its turn has ended.",
 	}, status)
 	add(box, waitTool, wait)
+	add(box, messagesTool, findMessages)
 	add(box, &sdk.Tool{
 		Name: "withdraw", Title: "Withdraw a message", Annotations: changes,
 		Description: "Take back a message of yours while its status is still queued.",
