@@ -39,6 +39,7 @@ var measures = []measure{
 	{"memory", measureMemory},
 	{"takeup", measureTakeUp},
 	{"stored", measureStored},
+	{"search", measureSearch},
 	{"history", measureHistory},
 	{"erase", measureErase},
 	{"backlog", measureBacklog},
