@@ -22,7 +22,7 @@ func (a *app) spawn() *cobra.Command {
 
 AGENT is a profile, such as claude, codex, demo or shell. ARGS go to the agent's own program.`,
 		Example: `  wilco spawn claude --name reviewer
-  wilco spawn codex --cwd ../worktrees/login -- --no-alt-screen`,
+  wilco spawn codex --worktree login -- --no-alt-screen`,
 	}, func(_ context.Context, _ *client.Client, pane protocol.Pane) error {
 		return show(a, pane, func(p *printer, pane protocol.Pane) {
 			p.linef("Started %s in %s. `wilco attach %[1]s` shows it.", pane.Name, pane.Cwd)
@@ -32,14 +32,18 @@ AGENT is a profile, such as claude, codex, demo or shell. ARGS go to the agent's
 
 // launcher makes cmd start an agent, and then do something with its pane.
 func (a *app) launcher(cmd *cobra.Command, then func(context.Context, *client.Client, protocol.Pane) error) *cobra.Command {
-	var name, cwd string
+	var name, cwd, worktree string
 	cmd.Flags().StringVar(&name, "name", "", "the pane's `name`; by default the profile's and a number")
 	cmd.Flags().StringVar(&cwd, "cwd", "", "the `folder` to start in; by default this one")
+	cmd.Flags().StringVar(&worktree, "worktree", "", "start in this `branch`'s git worktree, which is made if need be")
 	must(cmd.MarkFlagDirname("cwd"))
 	cmd.ValidArgsFunction = completeFirst(completeAgent)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 			args = args[:dash]
+		}
+		if cmd.Flags().Changed("worktree") && worktree == "" {
+			return usagef(cmd, "--worktree needs a branch")
 		}
 		if len(args) > 1 {
 			return usagef(cmd, "%q is one argument too many; the agent's own go after --, and a name after --name", args[1])
@@ -51,8 +55,8 @@ func (a *app) launcher(cmd *cobra.Command, then func(context.Context, *client.Cl
 		if err != nil {
 			return fmt.Errorf("the current folder is gone; change to one that exists: %w", err)
 		}
-		pane, err := client.Call(ctx, conn, protocol.PaneSpawn, protocol.SpawnParams{
-			Agent: args[0], Name: name, Cwd: dir, Args: args[1:], Terminal: thisTerminal(),
+		pane, err := conn.Spawn(ctx, protocol.SpawnParams{
+			Agent: args[0], Name: name, Cwd: dir, Worktree: worktree, Args: args[1:], Terminal: thisTerminal(),
 		})
 		if err != nil {
 			return err

@@ -48,3 +48,9 @@ func storedName(name string, stored []string) string {
 	}
 	return name
 }
+
+// Within reports that path is folder or lies below it, and returns the way from one to the other. Both are real paths.
+func Within(folder, path string) (below string, ok bool) {
+	below, err := filepath.Rel(folder, path)
+	return below, err == nil && filepath.IsLocal(below)
+}

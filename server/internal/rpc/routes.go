@@ -19,19 +19,23 @@ type route struct {
 	handle handler
 }
 
-// routes pairs every request of the protocol with its handler: the engine, unless it concerns the connection.
+// routes pairs every request of the protocol with its handler: the engine, unless it concerns the connection or waits for git.
 func routes() map[string]route {
 	own := map[string]handler{
-		protocol.Initialize.Name:   typed(protocol.Initialize, initialize),
-		protocol.Shutdown.Name:     typed(protocol.Shutdown, shutdown),
-		protocol.HandOver.Name:     typed(protocol.HandOver, handOver),
-		protocol.Ping.Name:         typed(protocol.Ping, ping),
-		protocol.PaneRead.Name:     typed(protocol.PaneRead, readPane),
-		protocol.Subscribe.Name:    typed(protocol.Subscribe, subscribe),
-		protocol.WindowGet.Name:    typed(protocol.WindowGet, getWindow),
-		protocol.WindowWatch.Name:  typed(protocol.WindowWatch, watchPeers),
-		protocol.LinkOpen.Name:     typed(protocol.LinkOpen, openLink),
-		protocol.MessageInbox.Name: typed(protocol.MessageInbox, inbox),
+		protocol.Initialize.Name:     typed(protocol.Initialize, initialize),
+		protocol.Shutdown.Name:       typed(protocol.Shutdown, shutdown),
+		protocol.HandOver.Name:       typed(protocol.HandOver, handOver),
+		protocol.Ping.Name:           typed(protocol.Ping, ping),
+		protocol.PaneRead.Name:       typed(protocol.PaneRead, readPane),
+		protocol.Subscribe.Name:      typed(protocol.Subscribe, subscribe),
+		protocol.WindowGet.Name:      typed(protocol.WindowGet, getWindow),
+		protocol.WindowWatch.Name:    typed(protocol.WindowWatch, watchPeers),
+		protocol.LinkOpen.Name:       typed(protocol.LinkOpen, openLink),
+		protocol.PaneSpawn.Name:      typed(protocol.PaneSpawn, spawn),
+		protocol.PaneClose.Name:      typed(protocol.PaneClose, closePane),
+		protocol.WorktreeAdd.Name:    typed(protocol.WorktreeAdd, addWorktree),
+		protocol.WorktreeRemove.Name: typed(protocol.WorktreeRemove, removeWorktree),
+		protocol.MessageInbox.Name:   typed(protocol.MessageInbox, inbox),
 	}
 	routes := map[string]route{}
 	for _, method := range protocol.Signatures() {
