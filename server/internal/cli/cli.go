@@ -73,7 +73,7 @@ func (a *app) root() *cobra.Command {
 		Short: "Run coding agents, carry messages between them, and know what became of each",
 		Long: `Wilco runs coding agents, carries messages between them, and says what became of each.
 
-Exit codes: 0 accepted, 1 refused or failed, 2 usage, 3 --wait ran out (do not resend),
+Exit codes: 0 accepted, 1 refused or failed, 2 usage, 3 a wait ran out (do not resend),
 4 the turn ended in an error or an interrupt.`,
 		Example: `  wilco spawn claude --name reviewer
   wilco send reviewer "Review the last commit" --wait ended
@@ -104,7 +104,7 @@ Exit codes: 0 accepted, 1 refused or failed, 2 usage, 3 --wait ran out (do not r
 		root.AddCommand(verbs...)
 	}
 	cobra.EnableCommandSorting = false
-	section("Agents", a.spawn(), a.run(), a.attach(), a.panes(), a.answer(), a.read(), a.rename(), a.restart(), a.close(), a.draft(), a.worktree())
+	section("Agents", a.spawn(), a.run(), a.attach(), a.panes(), a.wait(), a.answer(), a.read(), a.rename(), a.restart(), a.close(), a.draft(), a.worktree())
 	section("Messages", slices.Concat([]*cobra.Command{a.send(), a.command(), a.status(), a.messages(), a.inbox()}, a.messageActions(), a.windowActions(), []*cobra.Command{a.erase()})...)
 	section("Tasks", a.task())
 	section("Wilco itself", a.doctor(), a.setup(), a.explain(), a.record(), a.server(), a.mcp(), a.hook(), a.editDraft(), demoAgent())

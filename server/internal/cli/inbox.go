@@ -16,7 +16,7 @@ func (a *app) inbox() *cobra.Command {
 	params := protocol.InboxParams{Confirm: true}
 	cmd := &cobra.Command{
 		Use:               "inbox",
-		Short:             "Inside a pane, show the messages that are waiting for it",
+		Short:             "Show the messages that are waiting for you, or for this pane",
 		Example:           "  wilco inbox --take",
 		Args:              operands(),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -28,10 +28,14 @@ func (a *app) inbox() *cobra.Command {
 			case params.Take && len(messages) > 0:
 				return a.handOver(ctx, conn, messages)
 			}
-			return show(a, messages, (*printer).inbox)
+			err = show(a, messages, (*printer).inbox)
+			if len(messages) > 0 && conn.Server().Pane == "" && !a.json {
+				a.err.line(faint.of("`wilco inbox --take` marks them as read, and so does `wilco send PANE TEXT --reply-to ID`."))
+			}
+			return err
 		}),
 	}
-	cmd.Flags().BoolVar(&params.Take, "take", false, "take them, so that they are never typed")
+	cmd.Flags().BoolVar(&params.Take, "take", false, "take them: yours count as read, and a pane's are never typed")
 	return cmd
 }
 

@@ -19,11 +19,16 @@ func operands(names ...string) cobra.PositionalArgs {
 	}
 }
 
+// someOperands demands one or more of an operand.
+func someOperands(name string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error { return operands(name)(cmd, args[:min(len(args), 1)]) }
+}
+
 // elsewhere has the words that other tools use for our verbs.
 var elsewhere = map[string]string{
 	"ls": "panes", "list": "panes", "ps": "panes", "agents": "panes",
 	"kill": "close", "rm": "close", "new": "spawn", "start": "spawn or server start", "stop": "close or server stop",
-	"cancel": "withdraw", "wait": "status ID --wait", "tasks": "task list", "version": "--version",
+	"cancel": "withdraw", "tasks": "task list", "version": "--version",
 }
 
 // noSuchVerb refuses what is left over when no verb under cmd matched.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,42 +15,52 @@ import (
 )
 
 func (a *app) panes() *cobra.Command {
-	var all bool
+	var all, follow bool
 	cmd := &cobra.Command{
 		Use:               "panes",
 		Short:             "List the panes and what each agent is doing",
-		Example:           "  wilco panes --all\n  wilco panes --json | jq -r '.[] | select(.activity == \"blocked\").name'",
+		Example:           "  wilco panes --all\n  wilco panes --follow\n  wilco panes --json | jq -r '.[] | select(.activity == \"blocked\").name'",
 		Args:              operands(),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.connected(func(ctx context.Context, conn *client.Client, _ []string) error {
-			panes, err := client.Call(ctx, conn, protocol.PaneList, protocol.Empty{})
+			if follow {
+				return a.followPanes(ctx, all)
+			}
+			panes, err := listPanes(ctx, conn, all)
 			if err != nil {
 				return err
-			}
-			if all {
-				others, err := peerPanes(ctx, conn)
-				if err != nil {
-					return err
-				}
-				panes = append(panes, others...)
 			}
 			return show(a, panes, (*printer).panes)
 		}),
 	}
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "also list other windows' panes")
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "print a line for each pane, and then for every change")
 	return cmd
 }
 
+func listPanes(ctx context.Context, conn *client.Client, all bool) ([]protocol.Pane, error) {
+	panes, err := client.Call(ctx, conn, protocol.PaneList, protocol.Empty{})
+	if err != nil || !all {
+		return panes, err
+	}
+	others, err := peerPanes(ctx, conn)
+	return append(panes, others...), err
+}
+
 // peerPanes returns other windows' panes, each named by its address.
-func peerPanes(ctx context.Context, conn *client.Client) (panes []protocol.Pane, err error) {
+func peerPanes(ctx context.Context, conn *client.Client) ([]protocol.Pane, error) {
 	window, err := client.Call(ctx, conn, protocol.WindowGet, protocol.Empty{})
+	return addressed(window), err
+}
+
+func addressed(window protocol.Window) (panes []protocol.Pane) {
 	for _, peer := range window.Peers {
 		for _, pane := range peer.Panes {
 			pane.Name = peer.Address + "/" + pane.Name
 			panes = append(panes, pane)
 		}
 	}
-	return panes, err
+	return panes
 }
 
 func (p *printer) panes(panes []protocol.Pane) {
@@ -63,10 +75,41 @@ func (p *printer) panes(panes []protocol.Pane) {
 			agent = pane.Foreground + " in " + agent
 		}
 		rows = append(rows, []span{
-			bold.of(pane.Name), plain.of(agent), activityBadge(pane.Activity), deliveryBadge(pane.Delivery), plain.of(paneNotes(pane)),
+			bold.of(pane.Name), plain.of(agent), activityBadge(pane.Activity), deliveryBadge(pane.Delivery), yellow.of(cmp.Or(needs(pane), "-")),
+			plain.of(folderOf(pane)), plain.of(cmp.Or(pane.Branch, "-")), plain.of(paneNotes(pane)),
 		})
 	}
-	p.table([]string{"NAME", "AGENT", "ACTIVITY", "DELIVERY", "NOTES"}, rows)
+	p.table([]string{"NAME", "AGENT", "ACTIVITY", "DELIVERY", "NEEDS YOU", "FOLDER", "BRANCH", "NOTES"}, rows)
+}
+
+// needs says what a pane has for the person.
+func needs(pane protocol.Pane) string {
+	var all []string
+	switch {
+	case pane.Prompt != nil && !pane.NeedsSince.IsZero():
+		all = append(all, "prompt")
+	case pane.Error != "":
+		all = append(all, "error")
+	case pane.Stuck != "":
+		all = append(all, "Enter")
+	}
+	if pane.Unread > 0 {
+		all = append(all, fmt.Sprintf("%d unread", pane.Unread))
+	}
+	return strings.Join(all, ", ")
+}
+
+// folderOf is the shortest way from here to write where a pane works.
+func folderOf(pane protocol.Pane) string {
+	folder := cmp.Or(pane.Folder, pane.Cwd)
+	here, _ := os.Getwd()
+	if relative, err := filepath.Rel(here, folder); err == nil && len(relative) < len(folder) && !strings.HasPrefix(relative, "../..") {
+		return relative
+	}
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(folder, home+"/") {
+		return "~" + folder[len(home):]
+	}
+	return folder
 }
 
 // agentIn is the profile that a pane is read with.
@@ -86,7 +129,7 @@ func paneNotes(pane protocol.Pane) string {
 	}
 	note(pane.Detail != "", pane.Detail)
 	note(pane.Error != "", "error: "+excerpt(pane.Error))
-	note(pane.Lost, "`wilco restart "+pane.Name+"` resumes it")
+	note(pane.Lost || pane.Stopped, "`wilco restart "+pane.Name+"` resumes it")
 	note(pane.Stuck != "", pane.Stuck+" is in the composer")
 	note(pane.Typing, "typing")
 	note(pane.Draft && pane.Stuck == "", "draft")

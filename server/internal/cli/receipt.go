@@ -84,6 +84,7 @@ func commandsFor(m protocol.Message) []string {
 		protocol.ActionRestart:       "restart " + m.To,
 		protocol.ActionShow:          "attach " + m.To,
 		protocol.ActionResume:        "resume",
+		protocol.ActionMarkRead:      "inbox --take",
 	}
 	var commands []string
 	for _, action := range m.Actions {

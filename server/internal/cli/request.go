@@ -29,6 +29,22 @@ func (a *app) connect(ctx context.Context) (*client.Client, error) {
 	return a.dial(ctx, client.Options{Start: true})
 }
 
+// dialForEvents reaches a running server. The connection must never wait for a slow pipe:
+// dropping the oldest event leaves a gap, and a later event to notice the gap by.
+func (a *app) dialForEvents(ctx context.Context) (*client.Client, <-chan protocol.Event, error) {
+	events := make(chan protocol.Event, 256)
+	conn, err := a.dial(ctx, client.Options{OnEvent: func(event protocol.Event) {
+		if len(events) == cap(events) {
+			select {
+			case <-events:
+			default:
+			}
+		}
+		events <- event
+	}})
+	return conn, events, err
+}
+
 type runFunc = func(*cobra.Command, []string) error
 
 // connected gives a verb a connection for as long as it runs.

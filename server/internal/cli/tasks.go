@@ -3,6 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,16 +14,17 @@ import (
 )
 
 func (a *app) task() *cobra.Command {
-	return family("task", "Create, list and update durable tasks", a.taskCreate(), a.taskList(), a.taskShow(), a.taskUpdate())
+	return family("task", "Create, list, update and wait for durable tasks", a.taskCreate(), a.taskList(), a.taskShow(), a.taskUpdate(), a.taskWait())
 }
 
 func (a *app) taskCreate() *cobra.Command {
 	var params protocol.TaskCreateParams
 	cmd := &cobra.Command{
-		Use:               "create TITLE",
-		Short:             "Create a task; assigning it sends a message",
-		Example:           `  wilco task create "Fix the login test" --assign builder --details "It fails only on CI."`,
-		Args:              operands("TITLE"),
+		Use:   "create TITLE [--after ID...]",
+		Short: "Create a task; assigning it sends a message",
+		Example: `  wilco task create "Fix the login test" --assign builder --details "It fails only on CI."
+  wilco task create "Review the fix" --assign reviewer --after t1`,
+		Args:              withAfter("TITLE", &params.After),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: request(a, protocol.TaskCreate, func(args []string) protocol.TaskCreateParams {
 			params.Title = args[0]
@@ -29,6 +33,7 @@ func (a *app) taskCreate() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&params.Details, "details", "", "the `text` that the assignee needs")
 	a.assignFlag(cmd, &params.Assign)
+	a.afterFlag(cmd, &params.After, "hand it out only once the tasks with these `ids` are done")
 	return cmd
 }
 
@@ -70,13 +75,13 @@ func (a *app) taskUpdate() *cobra.Command {
 	var params protocol.TaskUpdateParams
 	cmd := &cobra.Command{
 		Use:               "update ID",
-		Short:             "Change a task's state or assignee, or add a note",
+		Short:             "Change a task's state, its assignee or what it waits for, or add a note",
 		Example:           `  wilco task update t1 --state done --note "Fixed the clock in the fixture."`,
-		Args:              operands("ID"),
+		Args:              withAfter("ID", &params.After),
 		ValidArgsFunction: completeFirst(a.fromServer(taskIDs)),
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
-			if params.State == "" && params.Note == "" && params.Assign == "" {
-				return usagef(cmd, "give --state, --note or --assign")
+			if params.State == "" && params.Note == "" && params.Assign == "" && params.After == nil {
+				return usagef(cmd, "give --state, --note, --assign or --after")
 			}
 			return nil
 		},
@@ -91,7 +96,33 @@ func (a *app) taskUpdate() *cobra.Command {
 		protocol.TaskPending, protocol.TaskInProgress, protocol.TaskBlocked, protocol.TaskDone, protocol.TaskFailed, protocol.TaskCancelled,
 	)))
 	a.assignFlag(cmd, &params.Assign)
+	a.afterFlag(cmd, &params.After, "the `ids` of the tasks that it waits for from now on, or none")
 	return cmd
+}
+
+func (a *app) afterFlag(cmd *cobra.Command, ids *[]string, usage string) {
+	cmd.Flags().StringArrayVar(ids, "after", nil, usage)
+	must(cmd.RegisterFlagCompletionFunc("after", a.fromServer(taskIDs)))
+}
+
+var taskID = regexp.MustCompile(`^\s*[tT]?\d+[\s,]*$`)
+
+// withAfter demands one operand. Any further ids belong to --after, which takes several.
+func withAfter(operand string, after *[]string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if *after == nil {
+			return operands(operand)(cmd, args)
+		}
+		for len(args) > 1 && taskID.MatchString(args[len(args)-1]) {
+			*after, args = slices.Insert(*after, 1, args[len(args)-1]), args[:len(args)-1]
+		}
+		*after = slices.DeleteFunc(splitIDs(*after), func(id string) bool { return strings.EqualFold(id, "none") })
+		return operands(operand)(cmd, args)
+	}
+}
+
+func splitIDs(lists []string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " "))
 }
 
 func (a *app) assignFlag(cmd *cobra.Command, pane *string) {
@@ -106,6 +137,9 @@ func taskBadge(state protocol.TaskState) span {
 
 func (p *printer) task(t protocol.Task) {
 	p.line(bold.of(t.ID), taskBadge(t.State), plain.of(t.Title))
+	if len(t.WaitsFor) > 0 {
+		p.linef("It is handed out to %s after %s.", cmp.Or(t.Assignee, "its assignee"), strings.Join(t.WaitsFor, ", "))
+	}
 	if t.Warning != "" {
 		p.line(yellow.of("Warning: " + string(t.Warning) + "."))
 	}
@@ -136,6 +170,8 @@ func (p *printer) tasks(tasks []protocol.Task) {
 		message := faint.of("-")
 		if t.Message != nil {
 			message = badge(*t.Message)
+		} else if len(t.WaitsFor) > 0 {
+			message = cyan.of("waits for " + strings.Join(t.WaitsFor, ", "))
 		}
 		rows = append(rows, []span{
 			bold.of(t.ID), plain.of(excerpt(t.Title)), taskBadge(t.State), plain.of(cmp.Or(t.Assignee, "-")), message, yellow.of(string(t.Warning)),

@@ -107,7 +107,7 @@ func (a *app) await(ctx context.Context, conn *client.Client, messages []protoco
 			unmet = append(unmet, message.ID)
 		case !result.Reached:
 			code = exitRefused
-		case code == exitOK && wait.until == protocol.UntilEnded && result.Message.Turn.Outcome != protocol.OutcomeEnded:
+		case code == exitOK && wait.until == protocol.UntilEnded && result.Message.Turn != nil && result.Message.Turn.Outcome != protocol.OutcomeEnded:
 			code = exitTurnWentWrong
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func TestAFileMeansTheSameHoweverItWasSaved(t *testing.T) {
 		"case and spaces":  "[Holds]\n  Typing=\" 1M 30s \"\nON_QUESTION = 'None'\n[ limits ]\npanes = 8",
 		"dotted or inline": "holds = {typing = '90s', on_question = 'none'}\nlimits.panes = 8\n",
 	} {
-		if got, problems := Parse([]byte(text)); got != want || problems != nil {
+		if got, problems := Parse([]byte(text)); !reflect.DeepEqual(got, want) || problems != nil {
 			t.Errorf("%s: got %+v, %v", name, got, problems)
 		}
 	}
@@ -70,7 +71,7 @@ func TestAProblemNamesItsLineAndCause(t *testing.T) {
 		if len(problems) != 1 || problems[0].Line != c.line || !strings.Contains(problems[0].Message, c.want) {
 			t.Errorf("%q: got %+v, want %q on line %d", c.text, problems, c.want, c.line)
 		}
-		if got != Default() {
+		if !reflect.DeepEqual(got, Default()) {
 			t.Errorf("%q: part of a bad file took effect", c.text)
 		}
 	}
@@ -90,7 +91,7 @@ func TestEveryProblemIsReportedInOrder(t *testing.T) {
 func TestEverySettingIsChecked(t *testing.T) {
 	fields := new(Settings).fields()
 	for key := range fields {
-		if _, problems := Parse([]byte(key + " = []")); len(problems) != 1 {
+		if _, problems := Parse([]byte(key + " = [[]]")); len(problems) != 1 {
 			t.Errorf("%s takes a list: %v", key, problems)
 		}
 	}
@@ -111,7 +112,7 @@ func TestTheManualGivesEverySettingWithItsDefault(t *testing.T) {
 	for _, row := range rows {
 		file = fmt.Appendf(file, "%s = %s\n", row[1], row[2])
 	}
-	if got, problems := Parse(file); got != Default() || problems != nil {
+	if got, problems := Parse(file); !reflect.DeepEqual(got, Default()) || problems != nil {
 		t.Errorf("the page says\n%+v %v\nand the defaults are\n%+v", got, problems, Default())
 	}
 	if want := len(new(Settings).fields()); len(rows) != want {
@@ -123,7 +124,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(clean))
 	f.Add([]byte("a = {b = {c = [1, {d = 2}]}}\n[[x.y]]\n'' = 1\n\"holds.typing\" = '1s'"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if got, problems := Parse(data); len(problems) > 0 && got != Default() {
+		if got, problems := Parse(data); len(problems) > 0 && !reflect.DeepEqual(got, Default()) {
 			t.Errorf("part of a bad file took effect: %+v", got)
 		}
 	})

@@ -14,6 +14,7 @@ type Settings struct {
 	Link      Link      `toml:"link"`
 	Server    Server    `toml:"server"`
 	History   History   `toml:"history"`
+	Notify    Notify    `toml:"notify"`
 }
 
 // Duration is a time.Duration that is written as text, such as "4s".
@@ -51,7 +52,10 @@ type Injection struct {
 // Guards bounds what agents can do to each other.
 type Guards struct {
 	StillHeld    Duration `toml:"still_held"`
+	StillBlocked Duration `toml:"still_blocked"`
+	StillIdle    Duration `toml:"still_idle"`
 	RateMessages int      `toml:"rate_messages"`
+	RateTasks    int      `toml:"rate_tasks"`
 	RateWindow   Duration `toml:"rate_window"`
 	LoopHops     int      `toml:"loop_hops"`
 	LoopGap      Duration `toml:"loop_gap"`
@@ -62,6 +66,7 @@ type Guards struct {
 type Limits struct {
 	BodyBytes        int `toml:"body_bytes"`
 	PendingPerTarget int `toml:"pending_per_target"`
+	OpenTasks        int `toml:"open_tasks"`
 	FrameBytes       int `toml:"frame_bytes"`
 	Panes            int `toml:"panes"`
 	Cols             int `toml:"cols"`
@@ -86,6 +91,17 @@ type History struct {
 	Keep Duration `toml:"keep"`
 }
 
+// Notify says how the person is called.
+type Notify struct {
+	Desktop bool `toml:"desktop"`
+	// Text lets a call have words of a message, a prompt or an error.
+	Text bool `toml:"text"`
+	// LongTurn is zero if the end of a turn is no reason to call.
+	LongTurn Duration `toml:"long_turn"`
+	// Command is a program and its arguments.
+	Command []string `toml:"command"`
+}
+
 // Default returns the settings that apply with no file.
 func Default() Settings {
 	return Settings{
@@ -105,7 +121,10 @@ func Default() Settings {
 		},
 		Guards: Guards{
 			StillHeld:    Duration{2 * time.Minute},
+			StillBlocked: Duration{3 * time.Minute},
+			StillIdle:    Duration{5 * time.Second},
 			RateMessages: 5,
+			RateTasks:    30,
 			RateWindow:   Duration{time.Minute},
 			LoopHops:     30,
 			LoopGap:      Duration{30 * time.Second},
@@ -114,6 +133,7 @@ func Default() Settings {
 		Limits: Limits{
 			BodyBytes:        128 << 10,
 			PendingPerTarget: 100,
+			OpenTasks:        100,
 			FrameBytes:       8 << 20,
 			Panes:            256,
 			Cols:             1000,
@@ -122,5 +142,6 @@ func Default() Settings {
 		},
 		Link:   Link{Heartbeat: Duration{30 * time.Second}, NoReport: Duration{30 * time.Minute}},
 		Server: Server{IdleExit: Duration{5 * time.Minute}},
+		Notify: Notify{Desktop: true, LongTurn: Duration{time.Minute}},
 	}
 }

@@ -25,7 +25,7 @@ var (
 )
 
 // optionalWaits are the durations that "0s" switches off. The others are deadlines and periods.
-var optionalWaits = []string{"holds.typing", "holds.settling", "holds.gone", "injection.key_hold", "history.keep"}
+var optionalWaits = []string{"holds.typing", "holds.settling", "holds.gone", "injection.key_hold", "history.keep", "notify.long_turn"}
 
 // fields points to every setting, by its dotted key.
 func (s *Settings) fields() map[string]any {
@@ -65,12 +65,32 @@ func assign(key string, field, value any) error {
 			return fmt.Errorf("must be a whole number from %d to %d, without quotes", allowed.least, allowed.most)
 		}
 		*field = int(n)
+	case *bool:
+		on, ok := value.(bool)
+		if !ok {
+			return errors.New("must be true or false, without quotes")
+		}
+		*field = on
+	case *[]string:
+		var ok bool
+		if *field, ok = command(value); !ok {
+			return errors.New(`must list a program and its arguments, such as ["notify-me", "--loud"]; no shell reads it`)
+		}
 	case *QuestionPolicy:
 		if *field = QuestionPolicy(text); !slices.Contains([]QuestionPolicy{AnswerAsker, AnswerAny, AnswerNone}, *field) {
 			return fmt.Errorf("must be %q, %q or %q", AnswerAsker, AnswerAny, AnswerNone)
 		}
 	}
 	return nil
+}
+
+func command(value any) (words []string, ok bool) {
+	list, ok := value.([]any)
+	for _, item := range list {
+		word, isText := item.(string)
+		words, ok = append(words, word), ok && isText
+	}
+	return words, ok && (words == nil || strings.TrimSpace(words[0]) != "")
 }
 
 // A conflict is a setting that has to be less than another, and is not.

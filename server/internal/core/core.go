@@ -45,3 +45,12 @@ func Spoken(d time.Duration) string {
 	}
 	return fmt.Sprintf("%.0f min", d.Minutes())
 }
+
+// Excerpt is the start of a text, on one line.
+func Excerpt(text string, letters int) string {
+	line := []rune(strings.Join(strings.Fields(text), " "))
+	if len(line) > letters {
+		line = append(line[:letters], '…')
+	}
+	return string(line)
+}

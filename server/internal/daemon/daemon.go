@@ -16,6 +16,7 @@ import (
 
 	"wilco/server/internal/hub"
 	"wilco/server/internal/link"
+	"wilco/server/internal/notify"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/rpc"
 	"wilco/server/internal/session"
@@ -86,11 +87,12 @@ func (d *daemon) serve(ctx context.Context, ready func()) (err error) {
 	watcher := watch.New()
 	defer watcher.Close()
 	files := watchFiles(d.workspace.Home, watcher)
-	if err := d.open(files.Configuration, watcher); err != nil {
+	problems := &problems{log: d.log, watcher: watcher, changed: make(chan struct{}, 1), configuration: files.Configuration}
+	if err := d.open(files.Configuration, watcher, notify.Caller{Workspace: d.workspace.Root, Log: d.log, Ran: problems.cannotCall}); err != nil {
 		return err
 	}
+	problems.hub = d.hub
 
-	problems := &problems{log: d.log, hub: d.hub, watcher: watcher, changed: make(chan struct{}, 1)}
 	// A window that is cut off from the others still has its own agents to run.
 	if err := d.windows.Announce(); err != nil {
 		d.cutOff = true
@@ -113,7 +115,7 @@ func (d *daemon) serve(ctx context.Context, ready func()) (err error) {
 }
 
 // open gets as far as listening. A server that fails to leaves the agents of the last one as they are.
-func (d *daemon) open(c Configuration, watcher *watch.Watcher) (err error) {
+func (d *daemon) open(c Configuration, watcher *watch.Watcher, caller notify.Caller) (err error) {
 	w := d.workspace
 	d.windows = link.New(w, d.log.Named("link"))
 	d.hub, err = hub.Open(hub.Options{
@@ -121,7 +123,7 @@ func (d *daemon) open(c Configuration, watcher *watch.Watcher) (err error) {
 			Workspace: w.Root, State: w.State(), CrashLog: w.CrashLog(), Socket: w.Socket, Wilco: w.Program(),
 			Profiles: c.Profiles, Files: watcher, Log: d.log,
 		},
-		Database: w.Database(), Settings: c.Settings, Link: d.windows,
+		Database: w.Database(), Settings: c.Settings, Link: d.windows, Call: caller.Call,
 	})
 	if err != nil {
 		return err

@@ -22,13 +22,26 @@ type problems struct {
 
 	mu            sync.Mutex
 	configuration Configuration
-	// standing lasts until the server is restarted, and unrepaired until its files are back.
-	standing, unrepaired string
+	// standing lasts until the server is restarted, unrepaired until its files are back, and uncalled until notify.command works or changes.
+	standing, unrepaired, uncalled string
 }
 
 func (p *problems) configure(c Configuration) {
 	p.log.Info("settings and profiles read", zap.Int("problems", len(c.Problems)))
-	p.tell(func() { p.configuration = c })
+	p.tell(func() {
+		if !slices.Equal(c.Settings.Notify.Command, p.configuration.Settings.Notify.Command) {
+			p.uncalled = ""
+		}
+		p.configuration = c
+	})
+}
+
+func (p *problems) cannotCall(err error) {
+	p.tell(func() {
+		if p.uncalled = ""; err != nil {
+			p.uncalled = fmt.Sprintf("notify.command failed, so you may have missed a call: %v", err)
+		}
+	})
 }
 
 func (p *problems) cannotRepair(err error) {
@@ -44,7 +57,7 @@ func (p *problems) tell(change func()) {
 	defer p.mu.Unlock()
 	change()
 	all := slices.Clone(p.configuration.Problems)
-	for _, message := range []string{p.standing, p.unrepaired, p.watcher.Trouble()} {
+	for _, message := range []string{p.standing, p.unrepaired, p.uncalled, p.watcher.Trouble()} {
 		if message != "" {
 			p.log.Warn(message)
 			all = append(all, protocol.Problem{Message: message})

@@ -96,8 +96,12 @@ func (h *Hub) Call(ctx context.Context, caller engine.Caller, method string, par
 	result, err := h.request(ctx, func(id engine.RequestID) engine.Event {
 		return engine.Request{ID: id, Caller: caller, Method: method, Params: params}
 	})
-	if errors.Is(err, errCutShort) && method == protocol.MessageWait.Name {
+	switch {
+	case !errors.Is(err, errCutShort):
+	case method == protocol.MessageWait.Name:
 		err = h.refusal()
+	case method == protocol.TaskWait.Name, method == protocol.PaneWait.Name:
+		err = errRestarting // Also a server that was stopped may be followed by another.
 	}
 	return result, err
 }

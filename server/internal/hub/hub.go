@@ -36,12 +36,15 @@ type Options struct {
 	Database string
 	Settings config.Settings
 	Link     Link
+	// Call calls the person. It never waits.
+	Call func([]protocol.CallEvent, config.Notify)
 }
 
 // Hub runs one window. Its methods are safe for concurrent use.
 type Hub struct {
 	log  *zap.Logger
 	link Link
+	call func([]protocol.CallEvent, config.Notify)
 
 	settings atomic.Pointer[config.Settings]
 	busy     atomic.Bool
@@ -81,7 +84,7 @@ func Open(options Options) (*Hub, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	h := &Hub{
-		log: options.Log, link: options.Link, store: db, sessions: session.NewSet(options.Options, options.Settings),
+		log: options.Log, link: options.Link, call: options.Call, store: db, sessions: session.NewSet(options.Options, options.Settings),
 		quiet: make(chan struct{}, 1), calls: make(chan func()), stop: stop, stopped: make(chan struct{}), alarm: time.NewTimer(0),
 		takenUp: make(chan struct{}), subscribers: map[*func(protocol.Event)]struct{}{}, replies: map[engine.RequestID]chan<- engine.Reply{},
 	}
@@ -138,6 +141,8 @@ func (h *Hub) loop(ctx context.Context) {
 			call()
 		case s := <-h.sessions.Changed():
 			h.observe(s)
+		case <-h.sessions.CheckedOut():
+			h.observe(nil, engine.CheckedOut{})
 		case <-h.alarm.C:
 			h.observe(nil)
 		}
@@ -145,9 +150,9 @@ func (h *Hub) loop(ctx context.Context) {
 }
 
 // observe comes before anything else, so that on a busy loop no deadline passes with its answer unread.
-func (h *Hub) observe(changed *session.Session) {
+func (h *Hub) observe(changed *session.Session, then ...engine.Event) {
 	defer h.contain()
-	h.apply(h.sessions.Observe(changed)...)
+	h.apply(append(h.sessions.Observe(changed), then...)...)
 }
 
 // apply gives the engine events, and then those that its effects lead to at once, until there are none.
@@ -197,6 +202,8 @@ func (h *Hub) carryOut(effects []engine.Effect) (events []engine.Event) {
 			h.reply(effect)
 		case engine.Post:
 			h.link.Send(effect.Window, effect.Packet)
+		case engine.Call:
+			h.call(effect.Events, h.Settings().Notify)
 		case engine.Look:
 			events = append(events, h.sessions.Look(effect)...)
 		case engine.PassKeys:

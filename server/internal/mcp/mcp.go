@@ -28,10 +28,10 @@ const (
 
 const instructions = `Wilco carries messages between the coding agents that a person is running.
 A prompt that begins "[Wilco MSG] from: NAME id: ID" is such a message: from another agent, from the person ("user"), or a notice from "wilco".
-Another agent does not see what you print. To answer one, call send with reply_to set to the message's id; "to" may then be left out. Answer the person as you always do.
+Another agent does not see what you print. To answer one, call send with reply_to set to the message's id; "to" may then be left out. Answer the person as you always do; send to "user" only what they must see even if they are away.
 Reply when you have a result or a question. Never acknowledge an acknowledgement or a notice.
 A held message goes in by itself: do not resend it. Answers arrive as new prompts, so you may end your turn instead of waiting.
-A task stays open until someone calls task_update; the end of a turn does not close it.`
+A task stays open until someone calls task_update; the end of a turn does not close it. You are told when a task of yours ends or stalls.`
 
 // Caller is whoever the tools act for.
 type Caller struct {

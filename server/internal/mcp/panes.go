@@ -26,12 +26,18 @@ type paneRow struct {
 	Detail   string            `json:"detail,omitempty"`
 	Error    string            `json:"error,omitempty"`
 	Cwd      string            `json:"cwd"`
-	Waiting  int               `json:"waiting,omitempty"`
-	You      bool              `json:"you,omitempty"`
+	Branch   string            `json:"branch,omitempty"`
+	// NeedsPerson reports a prompt or an error that waits for them.
+	NeedsPerson bool `json:"needsPerson,omitempty"`
+	Waiting     int  `json:"waiting,omitempty"`
+	You         bool `json:"you,omitempty"`
 }
 
 func rowFor(p protocol.Pane) paneRow {
-	return paneRow{Name: p.Name, Agent: cmp.Or(p.Foreground, p.Agent), Activity: p.Activity, Detail: p.Detail, Error: p.Error, Cwd: p.Cwd, Waiting: p.Waiting}
+	return paneRow{
+		Name: p.Name, Agent: cmp.Or(p.Foreground, p.Agent), Activity: p.Activity, Detail: p.Detail, Error: p.Error,
+		Cwd: cmp.Or(p.Folder, p.Cwd), Branch: p.Branch, NeedsPerson: !p.NeedsSince.IsZero(), Waiting: p.Waiting,
+	}
 }
 
 type panesResult struct {

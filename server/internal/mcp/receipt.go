@@ -45,7 +45,7 @@ func receiptFor(m protocol.Message) receipt {
 // nextStep fits the message's own advice, which speaks to a person, to an agent.
 func nextStep(m protocol.Message) string {
 	next := m.Advice
-	if m.Attention && !m.Finished {
+	if m.Attention && !m.Finished && m.Hold != protocol.HoldUnread {
 		next = "Only the person can move this on, so tell them: " + next
 	}
 	if onItsWay(m) && !strings.Contains(strings.ToLower(next), "do not resend") {

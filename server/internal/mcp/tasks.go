@@ -15,7 +15,7 @@ const tasksListed = 50
 func addTaskTools(box toolbox) {
 	add(box, &sdk.Tool{
 		Name: "task_create", Title: "Create a task", Annotations: adds,
-		Description: "Create a durable task. Assigning it sends the agent a message, and you are told when it becomes done, failed or blocked.",
+		Description: "Create a durable task. Assigning it sends the agent a message, and you are told when it becomes done, failed or blocked, or when the agent stalls. With after, it is handed out once those tasks are done.",
 	}, createTask)
 	add(box, &sdk.Tool{
 		Name: "task_list", Title: "List tasks", Annotations: reads,
@@ -23,7 +23,7 @@ func addTaskTools(box toolbox) {
 	}, listTasks)
 	add(box, &sdk.Tool{
 		Name: "task_update", Title: "Update a task", Annotations: changes,
-		Description: "Change a task's state or assignee, or add a note. Nothing else closes a task, so call this when you finish one.",
+		Description: "Change a task's state, its assignee or what it waits for, or add a note. Nothing else closes a task, so call this when you finish one.",
 	}, updateTask)
 }
 
@@ -35,13 +35,14 @@ type taskRow struct {
 	State    protocol.TaskState   `json:"state"`
 	Creator  string               `json:"creator"`
 	Assignee string               `json:"assignee,omitempty"`
+	WaitsFor []string             `json:"waitsFor,omitempty"`
 	Note     string               `json:"note,omitempty"`
 	Warning  protocol.TaskWarning `json:"warning,omitempty"`
 	Message  *receipt             `json:"message,omitempty"`
 }
 
 func taskRowFor(t protocol.Task) taskRow {
-	row := taskRow{ID: t.ID, Title: t.Title, Details: t.Details, State: t.State, Creator: t.Creator, Assignee: t.Assignee, Warning: t.Warning}
+	row := taskRow{ID: t.ID, Title: t.Title, Details: t.Details, State: t.State, Creator: t.Creator, Assignee: t.Assignee, WaitsFor: t.WaitsFor, Warning: t.Warning}
 	for _, entry := range t.History {
 		row.Note = cmp.Or(entry.Note, row.Note)
 	}
@@ -78,7 +79,7 @@ func createTask(ctx context.Context, conn *client.Client, args createTaskArgs) (
 	task, err := client.Call(ctx, conn, protocol.TaskCreate, protocol.TaskCreateParams(args))
 	next := "Nobody has this task yet. Assign it with task_update."
 	if task.Assignee != "" {
-		next = "You are told when it becomes done, failed or blocked, so you may end your turn. Do not resend it."
+		next = "You are told when it becomes done, failed or blocked, or stalls, so you may end your turn. Do not resend it."
 	}
 	return taskResult{taskRowFor(task).brief(), next}, err
 }

@@ -39,6 +39,7 @@ type Set struct {
 	settings config.Settings
 	watcher  *agent.Watcher
 	sessions map[engine.RunID]*Session
+	branches branches
 
 	changed chan *Session
 	alive   context.Context
@@ -50,7 +51,7 @@ type Set struct {
 func NewSet(options Options, settings config.Settings) *Set {
 	set := &Set{
 		Options: options, settings: settings, watcher: agent.NewWatcher(options.Files, options.Log),
-		sessions: map[engine.RunID]*Session{}, changed: make(chan *Session),
+		sessions: map[engine.RunID]*Session{}, changed: make(chan *Session), branches: newBranches(options.Files),
 	}
 	set.alive, set.stop = context.WithCancel(context.Background())
 	return set
@@ -165,6 +166,8 @@ func (set *Set) Answer(question engine.Question) (any, error) {
 	case engine.ReadDraft:
 		profile := set.sessions[q.Run].front
 		return engine.DraftFile{IsDraft: profile.IsDraft(q.File.File), Whole: profile.IsWhole(q.File.Text), Empty: profile.EmptyDraft()}, nil
+	case engine.Branches:
+		return set.branches.follow(q.Folders), nil
 	case engine.RealPath:
 		if resolved, err := paths.Real(q.Path); err == nil {
 			return resolved, nil

@@ -114,18 +114,21 @@ func (t *Terminal) pump() {
 }
 
 func (t *Terminal) draw(output []byte) {
-	pasted := t.screen.Modes().BracketedPaste
+	before := t.screen.Modes()
 	t.generation++
 	if len(t.viewers) == 0 {
 		_, _ = t.screen.Write(output) // never fails
 	} else {
 		t.relayed = t.screen.Relay(t.relayed[:0], output)
+		if before.FocusEvents && !t.screen.Modes().FocusEvents {
+			t.relayed = append(t.relayed, reportFocus...)
+		}
 		for _, v := range t.viewers {
 			v.show(t.relayed)
 		}
 	}
 	t.input.Undrawn = t.input.Undrawn && t.pty.Unread()
-	if pasted && !t.screen.Modes().BracketedPaste {
+	if before.BracketedPaste && !t.screen.Modes().BracketedPaste {
 		t.suspectSuspension()
 	}
 	if replies := t.screen.Replies(); replies != nil && t.hasRoom(len(replies)) {

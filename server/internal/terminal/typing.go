@@ -67,11 +67,11 @@ func (v *Viewer) forward(next func() (keys.Token, bool)) {
 	t, now := v.terminal, time.Now()
 	keysBefore, refused := t.input.Keys, false
 	for token, ok := next(); ok; token, ok = next() {
-		if !t.admit(token.Kind) {
-			continue
-		}
 		if token.Kind == keys.Focus {
 			t.setWatched(string(token.Bytes) == keys.FocusIn)
+		}
+		if !t.admit(token.Kind) {
+			continue
 		}
 		if token.Kind.Typed() {
 			v.typed(token.Kind, now)

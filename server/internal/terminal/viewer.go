@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"time"
@@ -20,6 +21,8 @@ const (
 	snapshotGap = 50 * time.Millisecond
 	// maxShortcut leaves bulk output to Next, where it gathers into fewer writes.
 	maxShortcut = 1 << 10
+	// reportFocus has a viewer say when the person looks, also where the program does not ask.
+	reportFocus = "\x1b[?1004h"
 )
 
 // The reasons, besides [ErrExited], for which a viewer has no more to show.
@@ -111,10 +114,15 @@ func (v *Viewer) take() (output []byte, pause time.Duration) {
 	} else if pause := snapshotGap - time.Since(v.lastSnapshot); pause > 0 {
 		return nil, pause
 	} else {
-		v.sending, v.stale, v.lastSnapshot = v.terminal.screen.Snapshot(v.seen), false, time.Now()
+		v.sending, v.stale, v.lastSnapshot = reportingFocus(v.terminal.screen.Snapshot(v.seen)), false, time.Now()
 	}
 	v.seen = v.terminal.screen.Mark()
 	return v.sending, 0
+}
+
+// reportingFocus changes the mode in its place, since nothing may follow a snapshot's last character.
+func reportingFocus(snapshot []byte) []byte {
+	return bytes.Replace(snapshot, []byte("\x1b[?1004l"), []byte(reportFocus), 1)
 }
 
 func (v *Viewer) show(output []byte) {

@@ -54,7 +54,7 @@ func (w *window) awaitEnd() (err error) {
 func (w *window) agreesWith(p program) {
 	w.t.Helper()
 	var same bool
-	p.Inspect(func(s State) { same = bytes.Equal(s.Screen.Snapshot(0), w.screen.Snapshot(0)) })
+	p.Inspect(func(s State) { same = bytes.Equal(reportingFocus(s.Screen.Snapshot(0)), w.screen.Snapshot(0)) })
 	if !same {
 		w.t.Errorf("the window shows:\n%s\nand the pane:\n%s", w.screen, p.text())
 	}
@@ -193,4 +193,26 @@ func TestOnlyTheSameKeyReplacesAViewer(t *testing.T) {
 		w.Type([]byte("k"))
 	}
 	p.received("kkkk")
+}
+
+func TestThePersonIsSeenToLookAtAProgramThatDoesNotAsk(t *testing.T) {
+	p := run(t, `printf '\033[?1004hready'; read x; printf '\033[?1004ldone'; exec cat -v`)
+	p.awaitText("ready")
+	w := p.window("", 80, 24)
+	must(t, p.Press("enter"))
+	if w.awaitText("done"); !w.screen.Modes().FocusEvents {
+		t.Fatal("the window no longer reports its focus")
+	}
+	for _, focus := range []string{"\x1b[I", "\x1b[O"} {
+		w.Type([]byte(focus))
+		p.Inspect(func(s State) {
+			if s.Input.Watched != (focus == "\x1b[I") {
+				t.Errorf("after %q, watched is %v", focus, s.Input.Watched)
+			}
+		})
+	}
+	w.Type([]byte("end\r"))
+	if p.awaitText("doneend"); strings.Contains(p.text(), "^[") {
+		t.Errorf("the program got a report: %s", p.text())
+	}
 }

@@ -13,6 +13,9 @@ import (
 // address resolves a target as its sender wrote it. From here on the message goes by the pane's id.
 func (e *Engine) address(from core.Party, to string) (core.Party, error) {
 	window, name := e.workspace, strings.TrimSpace(to)
+	if core.Fold(path.Base(name)) == protocol.Person {
+		return personFor(from)
+	}
 	if slash := strings.LastIndex(name, "/"); slash >= 0 {
 		var err error
 		if window, err = e.windowAt(strings.TrimSpace(name[:slash])); err != nil {
@@ -31,6 +34,14 @@ func (e *Engine) address(from core.Party, to string) (core.Party, error) {
 		err = core.Invalid("You are %s, and a pane cannot send to itself. Name another pane.", from.Name)
 	}
 	return target, err
+}
+
+// personFor returns the person as a target. All windows have the same one, so the sender's own has the inbox.
+func personFor(from core.Party) (core.Party, error) {
+	if !from.IsPane() {
+		return core.Party{}, core.Invalid("You are %s, and cannot send to yourself. Name a pane.", protocol.Person)
+	}
+	return core.Person, nil
 }
 
 // target returns the pane of this window that takes messages for a name. It may have been closed just now.
@@ -69,6 +80,9 @@ func (e *Engine) current(party core.Party, by string) core.Party {
 
 // reach is current, for a party that is to get a message.
 func (e *Engine) reach(party core.Party, by string) (core.Party, error) {
+	if party.OwnName() == protocol.Person {
+		return core.Person, nil
+	}
 	party = e.current(party, by)
 	if err := checkTarget(party.OwnName()); err != nil || party.Window != "" {
 		return party, err
@@ -81,18 +95,20 @@ func (e *Engine) reach(party core.Party, by string) (core.Party, error) {
 
 // otherParty returns the target of a reply.
 func (e *Engine) otherParty(from core.Party, parent *mailbox.Message) (core.Party, error) {
-	if e.current(parent.From, "").Is(from) {
-		return e.reach(parent.To, from.Pane)
+	other := parent.From
+	if e.current(other, "").Is(from) {
+		other = parent.To
 	}
-	return e.reach(parent.From, from.Pane)
+	if other.OwnName() == protocol.Person {
+		return personFor(from)
+	}
+	return e.reach(other, from.Pane)
 }
 
 func checkTarget(name string) error {
 	switch core.Fold(name) {
 	case "":
 		return core.Invalid("The message has no target. Name a pane.")
-	case protocol.Person:
-		return core.Invalid("The person has no pane to send to. Answer in your own conversation, which they read.")
 	case protocol.Wilco:
 		return core.Invalid("Wilco's notices need no reply.")
 	case protocol.All:

@@ -16,7 +16,7 @@ func (e *Engine) admit(force bool, messages ...*mailbox.Message) (receipts []rec
 	var runs []RunID
 	for _, m := range messages {
 		q := cmp.Or(e.queueOf(m.To), new(queue))
-		if earlier := q.Duplicate(m); earlier != nil && !force && m.Notice == "" {
+		if earlier := q.Duplicate(m); earlier != nil && !force && !m.Owed() {
 			receipts = append(receipts, receipt{earlier, true})
 			continue
 		}
@@ -24,13 +24,13 @@ func (e *Engine) admit(force bool, messages ...*mailbox.Message) (receipts []rec
 			return nil, err
 		}
 		switch p := q.pane; {
-		case p == nil || p.lost() || m.Notice != "":
+		case p == nil || p.resumable() || m.Owed():
 		case p.running():
 			runs, carried = append(runs, p.run), append(carried, m)
 		case e.now.Sub(p.goneAt) >= e.settings.Holds.Gone.Duration:
 			return nil, core.WrongState("%s has exited. Resume it first, with `wilco restart %[1]s`.", p.Name)
 		}
-		if cause := e.paneWithID(m.Cause); cause != nil {
+		if cause := e.paneWithID(m.Cause); cause != nil && !m.Deferred {
 			m.Hops = e.hops(cause, e.now)
 		}
 		receipts, fresh = append(receipts, receipt{Message: m}), append(fresh, m)
@@ -63,6 +63,9 @@ func (e *Engine) accept(write Write, receipts ...receipt) error {
 	if err := e.commit(write); err != nil {
 		return err
 	}
+	for _, task := range write.Tasks {
+		e.adoptTask(task)
+	}
 	for _, m := range fresh {
 		e.adopt(m)
 	}
@@ -72,9 +75,10 @@ func (e *Engine) accept(write Write, receipts ...receipt) error {
 func (e *Engine) adopt(m *mailbox.Message) {
 	e.lastMessage = m.Seq
 	q := e.open(m)
-	if q.Count(m); m.From.OwnName() == protocol.Person { // That is their next prompt.
+	if q.Count(e.settings.Guards, m); m.From.OwnName() == protocol.Person { // That is their next prompt.
 		q.GoOn(e.now)
 	}
+	e.noteReply(m)
 	m.Mark(mailbox.News)
 }
 

@@ -50,8 +50,14 @@ func (e *Engine) announce() {
 	for _, m := range slices.Compact(e.newMessages) {
 		e.publish(protocol.Event{Message: new(m.Describe())})
 	}
-	for _, t := range e.newTasks {
-		e.publish(protocol.Event{Task: new(t.task.Describe(e.latest(t.message)))})
+	last := map[int64]int{}
+	for i, t := range e.newTasks {
+		last[t.task.Seq] = i
+	}
+	for i, t := range e.newTasks {
+		if last[t.task.Seq] == i {
+			e.publish(protocol.Event{Task: new(t.task.Describe(e.latest(t.message)))})
+		}
 	}
 	for _, post := range e.exchange.Posts() {
 		// Another window must not rely on what a crash would undo.
@@ -62,6 +68,7 @@ func (e *Engine) announce() {
 
 	clock := core.Clock{Now: e.now}
 	e.reply(&clock)
+	e.mustCall(&clock)
 	e.mustFlush(&clock)
 	e.mustExpire(&clock)
 	for _, q := range e.queues {

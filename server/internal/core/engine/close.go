@@ -102,7 +102,7 @@ func (e *Engine) recentlyClosed() (closed []*pane) {
 
 func (e *Engine) describeClosed() (closed []protocol.ClosedPane) {
 	for _, p := range e.recentlyClosed() {
-		closed = append(closed, protocol.ClosedPane{ID: p.ID, Name: p.Name, Agent: p.Agent, Cwd: p.Cwd, ClosedAt: p.ClosedAt, SavedDraft: p.Draft != ""})
+		closed = append(closed, protocol.ClosedPane{ID: p.ID, Name: p.Name, Agent: p.Agent, Cwd: p.Cwd, Member: p.Member, ClosedAt: p.ClosedAt, SavedDraft: p.Draft != ""})
 	}
 	return closed
 }

@@ -41,10 +41,10 @@ func (e *Engine) dropUndeliverable(p *pane) {
 		}
 		switch {
 		case !m.Queued():
-		case !p.running() && !p.lost() && !e.mayReturn(p):
+		case !p.running() && !p.resumable() && !e.mayReturn(p):
 			m.Fail(e.now, protocol.ReasonPaneClosed, p.Name+" was closed and did not return.")
 		case e.outOfDate(m):
-			m.Withdraw(e.now, "Dropped: it was out of date before it could go in.")
+			e.drop(m)
 		case e.exchange.Deserted(&p.clock, m):
 			m.Fail(e.now, protocol.ReasonNoReport, "The window that sent it stopped answering.")
 		}

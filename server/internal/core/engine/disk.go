@@ -15,6 +15,8 @@ const retryPause = 2 * time.Second
 type disk struct {
 	unsaved      Write
 	unsavedPanes []*pane
+	// unsavedTasks are numbers, since an update puts a new task in the place of the old.
+	unsavedTasks []int64
 	// fault is why the last write failed. Until one succeeds, every message is held.
 	fault   error
 	retryAt time.Time
@@ -58,7 +60,7 @@ func (e *Engine) mustFlush(clock *core.Clock) bool {
 	if e.fault != nil {
 		return !clock.Before(e.retryAt)
 	}
-	return len(e.unsaved.Messages)+len(e.unsavedPanes) > 0
+	return len(e.unsaved.Messages)+len(e.unsavedPanes)+len(e.unsavedTasks) > 0
 }
 
 // flush stores what has already happened. No event or effect leaves before it has been tried.
@@ -69,12 +71,17 @@ func (flush) apply(e *Engine) {
 	for _, p := range e.unsavedPanes {
 		write.Panes = append(write.Panes, p.Pane)
 	}
+	for _, seq := range e.unsavedTasks {
+		if task := e.tasks[seq]; task != nil {
+			write.Tasks = append(write.Tasks, task)
+		}
+	}
 	if e.fault != nil {
 		write.Paused = &e.paused // There may be nothing else to try the disk with.
 	}
 	if e.commit(write) == nil {
 		e.saved = append(e.saved, write.Messages...)
-		e.unsaved, e.unsavedPanes = Write{}, nil
+		e.unsaved, e.unsavedPanes, e.unsavedTasks = Write{}, nil, nil
 		e.setFault(nil)
 	}
 }

@@ -49,6 +49,11 @@ func (d *disk) load() engine.Stored {
 			stored.Panes = append(stored.Panes, p)
 		}
 	}
+	for seq := range stored.LastTask {
+		if task := d.task(seq + 1); task.Open() {
+			stored.Tasks = append(stored.Tasks, task)
+		}
+	}
 	return stored
 }
 
@@ -59,6 +64,15 @@ func (d *disk) message(id string) *mailbox.Message {
 	m := *d.messages[id]
 	m.From, m.To = d.named(m.From), d.named(m.To)
 	return &m
+}
+
+func (d *disk) task(seq int64) *tasks.Task {
+	task, known := d.tasks[seq]
+	if !known {
+		return nil
+	}
+	task.Creator, task.Assignee = d.named(task.Creator), d.named(task.Assignee)
+	return &task
 }
 
 func (d *disk) named(party core.Party) core.Party {
@@ -75,11 +89,7 @@ func (d *disk) answer(question engine.Question) (any, error) {
 	case engine.FindMessage:
 		return d.message(q.ID), nil
 	case engine.FindTask:
-		if task, known := d.tasks[q.Seq]; known {
-			task.Creator, task.Assignee = d.named(task.Creator), d.named(task.Assignee)
-			return &task, nil
-		}
-		return nil, nil
+		return d.task(q.Seq), nil
 	case engine.FindKey:
 		for _, key := range d.keys {
 			if key.Key == q.Key && d.named(key.Sender).Name == q.Sender.Name {

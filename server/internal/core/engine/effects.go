@@ -54,6 +54,9 @@ type Post struct {
 	Packet protocol.Packet
 }
 
+// Call calls the person.
+type Call struct{ Events []protocol.CallEvent }
+
 // Reply ends a request.
 type Reply struct {
 	ID     RequestID
@@ -68,4 +71,5 @@ func (TakeUp) effect()   {}
 func (Collect) effect()  {}
 func (Forget) effect()   {}
 func (Post) effect()     {}
+func (Call) effect()     {}
 func (Reply) effect()    {}

@@ -20,6 +20,7 @@ import (
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/mailbox"
 	"wilco/server/internal/core/remote"
+	"wilco/server/internal/core/tasks"
 )
 
 // Engine is the state of one window.
@@ -35,6 +36,12 @@ type Engine struct {
 	// panes are oldest first. A closed one stays for as long as anything waits in it, or it can be brought back.
 	panes  []*pane
 	queues []*queue
+	// person is the first of the queues: their inbox.
+	person queue
+	// tasks has each that is open.
+	tasks map[int64]*tasks.Task
+	// branches has that of each folder in which a listed pane works.
+	branches map[string]string
 	// shownClosed is the list of closed panes that subscribers have.
 	shownClosed []protocol.ClosedPane
 	// messages has each that is open, or that the disk has only an older copy of.
@@ -51,6 +58,8 @@ type Engine struct {
 	waiters []waiter
 	// eraseAt is when old history is next looked for.
 	eraseAt time.Time
+	// callAt is when the person is called for all that has come together by then; zero if nothing has.
+	callAt time.Time
 
 	now  time.Time
 	todo []Event
@@ -118,6 +127,8 @@ func (e *Engine) next() (event Event) {
 		}
 	}
 	switch clock := (core.Clock{Now: e.now}); {
+	case e.mustCall(&clock):
+		return calling{}
 	case e.mustFlush(&clock):
 		return flush{}
 	case e.mustExpire(&clock):
@@ -150,9 +161,10 @@ func ask[A any](e *Engine, question Question) (value A, _ error) {
 
 func (e *Engine) asking() bool { return e.out.Question != nil }
 
-// Busy reports running panes or pending messages, for which the server has to stay.
+// Busy reports running panes, messages on their way to one, or a call that is due, for which the server has to stay.
 func (e *Engine) Busy() bool {
-	return slices.ContainsFunc(e.panes, (*pane).running) || slices.ContainsFunc(e.queues, func(q *queue) bool { return q.Pending() > 0 })
+	return !e.callAt.IsZero() || slices.ContainsFunc(e.panes, (*pane).running) ||
+		slices.ContainsFunc(e.queues, func(q *queue) bool { return q != &e.person && q.Pending() > 0 })
 }
 
 // include adds an item to a set.

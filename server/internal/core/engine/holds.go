@@ -44,6 +44,8 @@ func (p *pane) goneHold() mailbox.Wait {
 		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was closed, and no pane of that name has returned"}
 	case p.lost():
 		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was " + p.howLost(), Remedy: protocol.ActionRestart}
+	case p.resumable():
+		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " was stopped", Remedy: protocol.ActionRestart}
 	case !p.running():
 		return mailbox.Wait{Hold: protocol.HoldGone, Detail: p.Name + " has exited", Remedy: protocol.ActionRestart}
 	case p.ending != nil:

@@ -25,8 +25,11 @@ var takings = map[string]mailbox.Result{
 // It leaves out a command, and a message that is to wait for a person's Enter.
 func (e *Engine) inbox(from core.Party, params protocol.InboxParams) ([]protocol.Message, error) {
 	p := e.paneWithID(from.Pane)
-	if params.Take && e.fault != nil {
+	switch {
+	case params.Take && e.fault != nil:
 		return nil, failed("Nothing was taken", e.fault)
+	case p == nil:
+		return e.unread(params), nil
 	}
 	var waiting []*mailbox.Message
 	e.touch(&p.queue)
@@ -71,7 +74,7 @@ func (e *Engine) take(p *pane, waiting []*mailbox.Message) (taken []protocol.Mes
 	return taken, nil
 }
 
-// taken is the calling pane's word on what became of the messages that it took.
+// taken is the caller's word on what became of the messages that it took.
 func (e *Engine) taken(from core.Party, params protocol.TakenParams) (none protocol.Empty, _ error) {
 	p := e.paneWithID(from.Pane)
 	result, known := takings[string(params.Outcome)]
@@ -85,13 +88,17 @@ func (e *Engine) taken(from core.Party, params protocol.TakenParams) (none proto
 			return none, err
 		}
 		if !m.To.Is(from) {
-			return none, core.Forbidden("%s is for %s. A pane may speak only for its own inbox.", m.ID, m.To.Name)
+			return none, core.Forbidden("%s is for %s. You may speak only for your own inbox.", m.ID, m.To.Name)
 		}
 		messages = append(messages, m)
 	}
 	for _, m := range messages {
 		m = e.latest(m)
-		if _, out := p.taken[m.ID]; out || result == mailbox.Accepted && m.Is(protocol.Unknown) && m.Fetched() {
+		if p == nil {
+			if result == mailbox.Accepted {
+				e.markRead(m)
+			}
+		} else if _, out := p.taken[m.ID]; out || result == mailbox.Accepted && m.Is(protocol.Unknown) && m.Fetched() {
 			e.settleTaken(p, m, result)
 		}
 	}

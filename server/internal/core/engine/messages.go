@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"wilco/protocol"
 	"wilco/server/internal/core"
@@ -82,24 +81,6 @@ func (e *Engine) messagePage(question Question) (protocol.MessagePage, error) {
 		page.Messages = append(page.Messages, e.latest(m).Describe())
 	}
 	return page, err
-}
-
-func (e *Engine) waitFor(_ core.Party, params protocol.WaitParams) (later[protocol.WaitResult], error) {
-	if params.Until != protocol.UntilStarted && params.Until != protocol.UntilEnded {
-		return nil, core.Invalid("There is no %q to wait for. Wait until %s or %s.", params.Until, protocol.UntilStarted, protocol.UntilEnded)
-	}
-	m, err := e.messageFor(params.ID)
-	deadline := e.now.Add(time.Duration(params.TimeoutMS) * time.Millisecond)
-	return func(clock *core.Clock) (result protocol.WaitResult, _ error) {
-		m = e.latest(m)
-		result.Reached = m.Started() && (params.Until == protocol.UntilStarted || m.Turn != nil)
-		result.TimedOut = !result.Reached && m.Status != protocol.StatusFailed && m.Status != protocol.StatusWithdrawn
-		if result.TimedOut && (params.TimeoutMS <= 0 || clock.Before(deadline)) {
-			return result, errNotYet
-		}
-		result.Message = m.Describe()
-		return result, nil
-	}, err
 }
 
 // withdraw takes back a queued message. For one in another window, it asks for that.

@@ -10,7 +10,7 @@ import (
 
 // noticeLongHold tells a sending pane, once, of a message that has waited long.
 func (e *Engine) noticeLongHold(q *queue, m *mailbox.Message) {
-	if m.Wait.Hold == "" || m.Noticed != "" || !m.FromOwnPane() || q.clock.Before(m.CreatedAt.Add(e.settings.Guards.StillHeld.Duration)) {
+	if m.Wait.Hold == "" || m.Noticed != "" || !m.FromOwnPane() || m.ToPerson() || q.clock.Before(m.CreatedAt.Add(e.settings.Guards.StillHeld.Duration)) {
 		return
 	}
 	m.Noticed = m.Wait.Hold
@@ -19,13 +19,20 @@ func (e *Engine) noticeLongHold(q *queue, m *mailbox.Message) {
 		core.Spoken(e.now.Sub(m.CreatedAt)), m.Wait.Hold, m.Describe().HoldDetail))
 }
 
-// outOfDate reports a still-held notice that is no longer true.
+// outOfDate reports a notice that is no longer true.
 func (e *Engine) outOfDate(notice *mailbox.Message) bool {
-	if notice.Notice != protocol.NoticeStillHeld {
-		return false
+	switch notice.Notice {
+	case protocol.NoticeStillHeld:
+		m := e.messages[notice.About]
+		return m == nil || !m.Queued() || m.Noticed == protocol.HoldPaused && e.windowHold().Hold == ""
+	case protocol.NoticeStalled:
+		return !e.stillStalled(notice)
 	}
-	m := e.messages[notice.About]
-	return m == nil || !m.Queued() || m.Noticed == protocol.HoldPaused && e.windowHold().Hold == ""
+	return false
+}
+
+func (e *Engine) drop(notice *mailbox.Message) {
+	notice.Withdraw(e.now, "Dropped: it was out of date before it could go in.")
 }
 
 // tellSender sends a notice about a message, if its sender is a pane of this window. Another window tells its own.
@@ -34,13 +41,16 @@ func (e *Engine) tellSender(m *mailbox.Message, kind protocol.Notice, what strin
 		return
 	}
 	notice := &mailbox.Message{From: core.Wilco, To: m.From, Notice: kind, Body: fmt.Sprintf("Your message %s to %s %s", m.ID, m.To.Name, what)}
-	if kind == protocol.NoticeStillHeld {
+	switch kind {
+	case protocol.NoticeStillHeld:
 		notice.About = m.ID
+	case protocol.NoticeTurn: // A sender that tries again at each failure is in a loop.
+		notice.Cause, notice.Hops = m.To.Pane, m.Hops+1
 	}
 	e.then(noticeDue{notice})
 }
 
-// noticeDue queues such a notice. It is stored together with the change that it tells of.
+// noticeDue queues a notice that no request has led to. It is stored together with the change that it tells of.
 type noticeDue struct{ notice *mailbox.Message }
 
 func (n noticeDue) apply(e *Engine) {

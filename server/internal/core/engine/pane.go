@@ -8,6 +8,7 @@ import (
 	"wilco/protocol"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/core/tasks"
 	"wilco/server/internal/core/typist"
 )
 
@@ -18,6 +19,8 @@ type Pane struct {
 	CreatedAt            time.Time
 	// Parent is the pane that started it, and NamedBy the one that chose its name. Each is empty for the person.
 	Parent, NamedBy string
+	// Member is its name in the person's team file.
+	Member string
 
 	// Front is the profile of an agent that was started by hand in a shell pane.
 	Front string
@@ -32,10 +35,12 @@ type Pane struct {
 	// EndedAt is zero for a pane that was running when its server stopped.
 	EndedAt  time.Time
 	ExitCode int
-	// Stopped marks one that its server ended as it stopped.
+	// Stopped marks one that was ended in good order: by the person, or by its server as that stopped.
 	Stopped bool
 	// SeenAt is when the person last looked at a turn's end, and DismissedAt when they last dismissed an error.
 	SeenAt, DismissedAt time.Time
+	// Called is what the person has been called for, or has seen, for as long as that lasts.
+	Called protocol.Cause
 
 	// Draft is the text that was set aside, last at DraftAt.
 	Draft   string
@@ -66,6 +71,14 @@ type pane struct {
 	lastWords string
 	// taken has the messages that are on their way out of its inbox, each with the time by which it has to say more.
 	taken map[string]time.Time
+
+	// tasks are the open ones that it has, oldest first.
+	tasks []*tasks.Task
+	// beganAt and restedAt are when it last set to work and came to rest. The second is zero while it is not at rest.
+	beganAt, restedAt time.Time
+	// due is what the person is about to be called for, and neededSince tells one need from the next.
+	due         protocol.CallEvent
+	neededSince time.Time
 
 	// job is for the request that the typist is working for, if any.
 	job    *outcome
@@ -134,6 +147,10 @@ func (e *Engine) describe(p *pane) {
 		ID: p.ID, Name: p.Name, Agent: p.Agent, Cwd: p.Cwd, CreatedAt: p.CreatedAt,
 		Activity: view.Activity, Detail: string(view.Dialog), Draft: p.typist.HasText(), Delivery: e.advised(verdict.Delivery),
 		Waiting: p.Pending(), SavedDraft: p.Draft != "", Lost: p.lost(),
+		Branch: e.branchOf(p), Member: p.Member, Unread: e.person.PendingFrom(p.ID),
+	}
+	if p.folder() != p.Cwd {
+		shown.Folder = p.folder()
 	}
 	if stuck != nil {
 		shown.Stuck = stuck.ID
@@ -147,11 +164,27 @@ func (e *Engine) describe(p *pane) {
 		shown.PID, shown.Foreground, shown.Typing, shown.Prompt = p.PID, p.Front, p.typist.Typing(), p.typist.Prompts.Describe()
 	case p.lost():
 		shown.Detail, shown.Stopped = p.howLost(), p.Stopped
+	case p.Stopped:
+		shown.Detail, shown.Stopped = "stopped", true
 	default:
 		shown.Detail, shown.ExitCode = fmt.Sprintf("exit code %d", p.ExitCode), p.ExitCode
 	}
 	e.describeNeeds(p, &shown)
+	p.timeWork(e.now, shown)
 	p.shown, p.rule, p.news = shown, verdict.Rule, p.news || !reflect.DeepEqual(shown, p.shown)
+}
+
+// timeWork notes when a pane sets to work, and when it has nothing left to do.
+func (p *pane) timeWork(now time.Time, shown protocol.Pane) {
+	idle, backlog := shown.Activity == protocol.ActivityIdle, shown.Delivery.QueueDepth
+	if was := p.shown.Activity; shown.Activity == protocol.ActivityWorking && was != protocol.ActivityWorking && (was != protocol.ActivityBlocked || p.beganAt.IsZero()) {
+		p.beganAt = now
+	}
+	if !idle || p.ending != nil || !p.Finished() || backlog != nil && *backlog > 0 {
+		p.restedAt = time.Time{}
+	} else if p.restedAt.IsZero() {
+		p.restedAt = now
+	}
 }
 
 // result is the pane as a request leaves it.

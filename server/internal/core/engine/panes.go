@@ -29,6 +29,25 @@ func (e *Engine) paneFor(ref string) (*pane, error) {
 	return nil, core.NotAmong("pane", ref, names)
 }
 
+// paneOrClosed is paneFor, or else the pane that was closed last under that name or id.
+func (e *Engine) paneOrClosed(ref string) (*pane, error) {
+	p, err := e.paneFor(ref)
+	if err == nil {
+		return p, nil
+	}
+	for _, closed := range e.recentlyClosed() {
+		if closed.ID == ref || core.Fold(closed.Name) == core.Fold(ref) {
+			return closed, nil
+		}
+	}
+	return nil, err
+}
+
+// otherAgents returns the panes that "all" stands for.
+func (e *Engine) otherAgents(from core.Party) []*pane {
+	return slices.DeleteFunc(e.listed(), func(p *pane) bool { return !p.running() || p.evidence.Traits().Shell || p.ID == from.Pane })
+}
+
 func (e *Engine) listed() []*pane {
 	return slices.DeleteFunc(slices.Clone(e.panes), func(p *pane) bool { return p.Closed })
 }
@@ -104,11 +123,7 @@ func (a AwaitPane) apply(e *Engine) {
 }
 
 func (e *Engine) listPanes(core.Party, protocol.Empty) ([]protocol.Pane, error) {
-	panes := []protocol.Pane{}
-	for _, p := range e.listed() {
-		panes = append(panes, p.shown)
-	}
-	return panes, nil
+	return shownOf(e.listed()), nil
 }
 
 func (e *Engine) explainPane(_ core.Party, params protocol.PaneParams) (protocol.Explanation, error) {

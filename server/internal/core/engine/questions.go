@@ -115,6 +115,12 @@ type RealPath struct {
 	Path string
 }
 
+// Branches is answered with a map[string]string that has the branch of each folder. [CheckedOut] follows any change in these.
+type Branches struct {
+	forSessions
+	Folders []string
+}
+
 // Launch starts a pane's program, and is answered with [Launched] or a refusal.
 type Launch struct {
 	forSessions

@@ -10,13 +10,13 @@ import (
 	"wilco/server/internal/core/remote"
 )
 
-// A queue is the mailbox of one pane or other window, with the time of its next review.
+// A queue is the mailbox of one pane, another window or the person, with the time of its next review.
 type queue struct {
 	mailbox.Mailbox
 	clock core.Clock
 	stale bool
 
-	// pane is nil for another window. Its panes share a queue, which keeps their order whatever names they go by.
+	// pane is nil for the others. Another window's panes share a queue, which keeps their order whatever names they go by.
 	pane   *pane
 	window string
 }
@@ -26,7 +26,10 @@ func (e *Engine) touch(q *queue) { q.stale, q.clock.Now = true, e.now }
 
 // queueOf returns a target's queue, or nil if it has none yet.
 func (e *Engine) queueOf(to core.Party) *queue {
-	for _, q := range e.queues {
+	if to == core.Person {
+		return &e.person
+	}
+	for _, q := range e.queues[1:] {
 		if q.window == to.Window && (q.pane == nil || q.pane.ID == to.Pane) {
 			return q
 		}
@@ -60,9 +63,12 @@ type review struct{ *queue }
 func (r review) apply(e *Engine) {
 	q := r.queue
 	q.stale, q.clock = false, core.Clock{Now: e.now}
-	if q.pane != nil {
+	switch {
+	case q.pane != nil:
 		e.reviewPane(q.pane)
-	} else {
+	case q == &e.person:
+		e.reviewInbox()
+	default:
 		e.exchange.Offer(&q.clock, &q.Mailbox)
 	}
 	q.Messages = slices.DeleteFunc(q.Messages, func(m *mailbox.Message) bool {
@@ -75,7 +81,11 @@ func (r review) apply(e *Engine) {
 		e.noteChanges(m)
 		return !m.Open
 	})
-	counting := q.Counting(&q.clock, e.settings.Guards)
+	if q.pane != nil && !q.stale {
+		e.watchTasks(q.pane)
+		e.watchForCall(q.pane)
+	}
+	counting := q.Counting(&q.clock, e.settings.Guards) || q == &e.person
 	if p := q.pane; len(q.Messages) == 0 && (p == nil && !counting || p != nil && p.Closed && p.ClosedAt.IsZero() && p.Draft == "" && !e.mayReturn(p)) {
 		e.queues = slices.DeleteFunc(e.queues, func(other *queue) bool { return other == q })
 		e.panes = slices.DeleteFunc(e.panes, func(other *pane) bool { return other == p })
@@ -94,16 +104,28 @@ func (e *Engine) noteChanges(m *mailbox.Message) {
 	if changes&mailbox.FirstFailure != 0 {
 		e.tellSender(m, protocol.NoticeFailed, fmt.Sprintf("failed (%s). %s", m.Reason, m.Detail))
 	}
+	if changes&mailbox.FailedTurn != 0 {
+		e.then(turnFailed{m})
+	}
 	if changes&mailbox.News == 0 {
 		return
 	}
 	e.newMessages = append(e.newMessages, m)
-	if m.Task != "" && m.Notice == "" {
+	if m.Assigns() {
 		e.then(assignmentChanged{m})
+	} else if m.Started() {
+		e.noteNudge(m)
 	}
-	if m.Noticed != "" {
-		if sender := e.paneWithID(e.current(m.From, "").Pane); sender != nil {
-			e.touch(&sender.queue) // Its still-held notice may be out of date.
-		}
+	if m.Noticed != "" || m.ToPerson() { // Its sender's still-held notice, or its count of unread messages, may be out of date.
+		e.touchParty(m.From)
+	}
+}
+
+// touchParty has the queue of a party of this window reviewed, if it has one.
+func (e *Engine) touchParty(party core.Party) {
+	if party == core.Person {
+		e.touch(&e.person)
+	} else if p := e.paneWithID(e.current(party, "").Pane); p != nil {
+		e.touch(&p.queue)
 	}
 }

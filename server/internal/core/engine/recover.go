@@ -27,7 +27,9 @@ func New(now time.Time, workspace string, configured Configured, stored Stored) 
 	e := &Engine{
 		workspace: workspace, now: now, messages: map[string]*mailbox.Message{},
 		paused: stored.Paused, lastMessage: stored.LastMessage, lastTask: stored.LastTask,
+		tasks: map[int64]*tasks.Task{}, branches: map[string]string{},
 	}
+	e.queues = []*queue{&e.person}
 	e.exchange = remote.New(&e.settings.Link)
 	configured.apply(e)
 	for _, record := range stored.Panes {
@@ -38,6 +40,10 @@ func New(now time.Time, workspace string, configured Configured, stored Stored) 
 			p.evidence.Restore(now, m.ID, evidence.Text{}, m.Delivery)
 		}
 	}
+	for _, task := range stored.Tasks {
+		e.tasks[task.Seq] = task
+	}
+	e.dealTasks()
 	for _, p := range e.panes {
 		if p.Run != "" && p.EndedAt.IsZero() {
 			e.beginTakingUp(p)

@@ -82,6 +82,7 @@ func (e *Engine) succeed(earlier []*pane) {
 		e.unlist(p, p.closed(e.now, ""))
 		e.passToHeir(p)
 	}
+	e.dealTasks()
 }
 
 // passToHeir moves the queue of a closed pane to the one that a person has given its name.

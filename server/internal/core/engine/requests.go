@@ -32,6 +32,8 @@ var handlers = map[string]handler{
 	protocol.PaneSpawn.Name:         waits(protocol.PaneSpawn, (*Engine).spawn),
 	protocol.PaneList.Name:          atOnce(protocol.PaneList, (*Engine).listPanes),
 	protocol.PaneClose.Name:         waits(protocol.PaneClose, (*Engine).closePane),
+	protocol.PaneStop.Name:          waits(protocol.PaneStop, (*Engine).stopPanes),
+	protocol.PaneWait.Name:          waits(protocol.PaneWait, (*Engine).waitForPanes),
 	protocol.PaneRename.Name:        waits(protocol.PaneRename, (*Engine).rename),
 	protocol.PaneRestart.Name:       waits(protocol.PaneRestart, (*Engine).restart),
 	protocol.PaneSeen.Name:          waits(protocol.PaneSeen, (*Engine).seen),
@@ -70,6 +72,7 @@ var handlers = map[string]handler{
 	protocol.TaskList.Name:   atOnce(protocol.TaskList, (*Engine).listTasks),
 	protocol.TaskGet.Name:    atOnce(protocol.TaskGet, (*Engine).getTask),
 	protocol.TaskUpdate.Name: waits(protocol.TaskUpdate, (*Engine).updateTask),
+	protocol.TaskWait.Name:   waits(protocol.TaskWait, (*Engine).waitForTasks),
 }
 
 // Handles reports a method that a [Request] can name.

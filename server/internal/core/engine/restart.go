@@ -10,14 +10,20 @@ import (
 
 // restart starts a pane's agent again in the same conversation, ending it first if it runs.
 func (e *Engine) restart(_ core.Party, params protocol.RestartParams) (later[protocol.Pane], error) {
-	p, err := e.restartable(params.Pane)
+	p, err := e.paneOrClosed(params.Pane)
+	if err == nil && p.Closed {
+		err = e.needRoom()
+	}
 	if err != nil {
 		return nil, err
 	}
 	if params.IfEnded && p.running() && !p.silent {
 		return nil, core.WrongState("%s is running again already, so it was left as it is.", p.Name)
 	}
-	r := restarting{p, params.Terminal, params.Cwd, new(outcome)}
+	r := restarting{p, params.Terminal, params.Cwd, p.Args, new(outcome)}
+	if params.Args != nil {
+		r.args = params.Args
+	}
 	if p.terminal.Env != nil {
 		r.terminal.Env = p.terminal.Env
 	}
@@ -37,31 +43,18 @@ func (e *Engine) restart(_ core.Party, params protocol.RestartParams) (later[pro
 	return after(r.done, p.result), e.beginEnding(p, r.terminal.Env, next...)
 }
 
-// restartable is paneFor, or else the pane that was closed last under that name or id.
-func (e *Engine) restartable(ref string) (*pane, error) {
-	p, err := e.paneFor(ref)
-	if err == nil {
-		return p, nil
-	}
-	for _, closed := range e.recentlyClosed() {
-		if closed.ID == ref || core.Fold(closed.Name) == core.Fold(ref) {
-			return closed, e.needRoom()
-		}
-	}
-	return nil, err
-}
-
 type restarting struct {
 	pane     *pane
 	terminal protocol.Terminal
 	// folder is empty for the one that the pane has.
 	folder string
+	args   []string
 	done   *outcome
 }
 
 func (r restarting) apply(e *Engine) {
 	p, record := r.pane, r.pane.Pane
-	if record.Cwd = cmp.Or(r.folder, p.Cwd); r.folder != "" {
+	if record.Cwd, record.Args = cmp.Or(r.folder, p.Cwd), r.args; r.folder != "" {
 		record.Place.Folder = ""
 	}
 	if p.Closed && e.paneNamed(p.Name) != nil {

@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -45,6 +44,8 @@ type scenario struct {
 	names map[string]string
 	// job is the reply to the last thing that a person asked for in a composer.
 	job *engine.Reply
+	// waiting is the reply to the last wait.
+	waiting *engine.Reply
 	// last has the last agent of each name.
 	last map[string]*fakeAgent
 }
@@ -133,6 +134,12 @@ func (s *scenario) do(verb string, args []string) (err error) {
 			return errors.New(result.Summary)
 		}
 		return s.job.Err
+	case "times":
+		n, _ := strconv.Atoi(args[0])
+		for ; n > 0 && err == nil; n-- {
+			err = s.do(args[1], args[2:])
+		}
+		return err
 	case "as":
 		return s.request(args[0], args[1], args[2:])
 	default:
@@ -182,7 +189,19 @@ func (s *scenario) request(caller, verb string, args []string) (err error) {
 	case "restore":
 		s.job = begin(w, caller, protocol.PaneRestoreDraft, pane)
 	case "assign":
-		s.job = begin(w, caller, protocol.TaskCreate, protocol.TaskCreateParams{Title: "Work", Assign: args[0]})
+		s.job = begin(w, caller, protocol.TaskCreate, protocol.TaskCreateParams{Title: "Work", Assign: args[0], After: strings.Fields(args[1])})
+	case "reassign":
+		s.job = begin(w, caller, protocol.TaskUpdate, protocol.TaskUpdateParams{ID: args[0], Assign: args[1]})
+	case "after":
+		s.job = begin(w, caller, protocol.TaskUpdate, protocol.TaskUpdateParams{ID: args[0], After: strings.Fields(args[1])})
+	case "await-tasks":
+		s.job = begin(w, caller, protocol.TaskWait, protocol.TaskWaitParams{IDs: strings.Fields(args[0]), TimeoutMS: time.Hour.Milliseconds()})
+		s.waiting = s.job
+	case "await":
+		s.job = begin(w, caller, protocol.PaneWait, protocol.PaneWaitParams{Panes: strings.Fields(args[0]), Until: protocol.Condition(args[1])})
+		s.waiting = s.job
+	case "stop":
+		s.job = begin(w, caller, protocol.PaneStop, protocol.StopParams{Panes: strings.Fields(args[0])})
 	case "update":
 		s.job = begin(w, caller, protocol.TaskUpdate, protocol.TaskUpdateParams{ID: args[0], State: protocol.TaskState(args[1]), Note: args[2]})
 	case "allow", "deny":
@@ -303,6 +322,8 @@ func (s *scenario) personDoes(a *fakeAgent, act string, args []string) error {
 		a.key(s.now, true, a.submit)
 	case "up":
 		a.key(s.now, false, a.recall)
+	case "looks", "leaves":
+		a.input.Watched, a.redrawn = act == "looks", true
 	case "stashes":
 		a.key(s.now, false, func() { a.composer, a.stash = nil, a.composer })
 	case "ctrl-c":
@@ -313,144 +334,4 @@ func (s *scenario) personDoes(a *fakeAgent, act string, args []string) error {
 		return fmt.Errorf("no person's act %q", act)
 	}
 	return nil
-}
-
-// named returns the message of that name, or for "notice" the latest one.
-func (s *scenario) named(name string) protocol.Message {
-	id := s.names[name]
-	for _, m := range s.disk.all() {
-		if name == "notice" && m.Notice != "" {
-			id = m.ID
-		}
-	}
-	m, err := call(s.window, "", protocol.MessageGet, protocol.IDParams{ID: id})
-	if err != nil {
-		s.t.Fatalf("no message %s in window %s: %v", name, s.name, err)
-	}
-	return m
-}
-
-func (s *scenario) nameOf(text string) string {
-	id := idIn(text)
-	for _, name := range inOrder(s.names) {
-		if id != "" && s.names[name] == id {
-			return name
-		}
-	}
-	if id != "" {
-		return "notice"
-	}
-	return text
-}
-
-// check compares one property of a message or a pane with what the scenario expects.
-func (s *scenario) check(subject, property string, want []string) error {
-	var got any
-	if _, isMessage := s.names[subject]; isMessage || subject == "notice" {
-		msg := s.named(subject)
-		if got = s.messageProperty(msg, property); got == nil {
-			state := msg.Timeline[len(msg.Timeline)-1].State
-			if state != property || len(want) > 0 && !strings.Contains(msg.Summary+" "+msg.Advice, want[0]) {
-				return fmt.Errorf("%s: %s %s", state, msg.Summary, msg.Advice)
-			}
-			return nil
-		}
-	} else {
-		got = s.paneProperty(subject, property)
-	}
-	text := strings.Trim(fmt.Sprint(got), "[]")
-	if text == strings.Join(want, " ") || property == "says" && strings.Contains(text, want[0]) {
-		return nil
-	}
-	return errors.New(text)
-}
-
-func (s *scenario) messageProperty(msg protocol.Message, property string) any {
-	switch property {
-	case "actions":
-		return msg.Actions
-	case "ahead":
-		return *msg.Ahead
-	case "depth":
-		return *msg.Delivery.QueueDepth
-	case "route":
-		return msg.Route
-	case "finished":
-		return msg.Finished
-	case "reason":
-		return msg.Reason
-	case "turn":
-		return []any{msg.Turn.Outcome, msg.Turn.Reply}
-	case "says":
-		return msg.Body
-	case "from":
-		return msg.From
-	case "erased":
-		return msg.Erased && msg.Body == "" && (msg.Turn == nil || msg.Turn.Reply == "") && s.disk.messages[msg.ID].Size() == 0
-	case "to":
-		return msg.To
-	case "attention":
-		return msg.Attention
-	case "is":
-		return s.nameOf("[Wilco MSG] id: " + msg.ID)
-	case "timeline":
-		var states []string
-		for _, change := range msg.Timeline {
-			states = append(states, change.State)
-		}
-		return states
-	}
-	return nil
-}
-
-func (s *scenario) paneProperty(name, property string) any {
-	a := cmp.Or(s.agent(name), s.last[name])
-	var list []string
-	switch property {
-	case "state":
-		return s.pane(name).Delivery.State
-	case "typing":
-		return s.pane(name).Typing
-	case "error":
-		return s.pane(name).Error
-	case "needs":
-		return !s.pane(name).NeedsSince.IsZero()
-	case "unseen":
-		return s.pane(name).Unseen
-	case "closed":
-		window, _ := call(s.window, "", protocol.WindowGet, protocol.Empty{})
-		return slices.ContainsFunc(window.Closed, func(p protocol.ClosedPane) bool { return p.Name == name })
-	case "answers":
-		return a.answers
-	case "options":
-		return len(s.pane(name).Prompt.Options)
-	case "enters":
-		return a.enters
-	case "saved":
-		draft, _ := call(s.window, "", protocol.PaneSavedDraft, protocol.PaneParams{Pane: name})
-		return draft.Text
-	case "env":
-		return a.env
-	case "composer":
-		for _, p := range a.composer {
-			list = append(list, s.nameOf(p.text))
-		}
-	case "heard":
-		for _, text := range a.heard {
-			list = append(list, s.nameOf(text))
-		}
-	case "pasted":
-		for _, id := range a.pasted {
-			list = append(list, s.nameOf("[Wilco MSG] id: "+id))
-		}
-	case "notices":
-		for _, msg := range s.disk.all() {
-			if msg.Notice != "" && msg.To.Name == name {
-				list = append(list, string(msg.Notice))
-			}
-		}
-	default:
-		s.t.Fatalf("no property %q", property)
-	}
-	return list
 }

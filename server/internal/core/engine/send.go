@@ -32,6 +32,9 @@ func (e *Engine) send(from core.Party, params protocol.SendParams) (later[protoc
 		m.To, err = e.address(from, params.To)
 	}
 	receipts, err := e.sendOnce(params, m, []core.Party{m.To}, err)
+	if err == nil && parent != nil && from == core.Person {
+		e.markRead(parent)
+	}
 	return e.firstState(receipts), err
 }
 
@@ -42,10 +45,8 @@ func (e *Engine) broadcast(from core.Party, params protocol.SendParams) (later[[
 		return nil, err
 	}
 	var targets []core.Party
-	for _, p := range e.panes {
-		if p.running() && !p.evidence.Traits().Shell && p.ID != from.Pane {
-			targets = append(targets, p.party())
-		}
+	for _, p := range e.otherAgents(from) {
+		targets = append(targets, p.party())
 	}
 	if params.To = protocol.All; len(targets) == 0 {
 		err = core.NotFound("There is no other agent to send to. Start one with `wilco spawn AGENT`.")
@@ -132,12 +133,12 @@ func (e *Engine) resend(from core.Party, params protocol.IDParams) (later[protoc
 		return nil, err
 	}
 	var write Write
-	if m.Task != "" {
+	if m.Assigns() {
 		task, err := e.taskFor(m.Task)
 		if err != nil {
 			return nil, err
 		}
-		task.Message, write.Tasks = receipts[0].ID, []*tasks.Task{task}
+		task.Message, task.Told, write.Tasks = receipts[0].ID, tasks.Told{At: e.now}, []*tasks.Task{task}
 	}
 	if err := e.accept(write, receipts...); err != nil {
 		return nil, err

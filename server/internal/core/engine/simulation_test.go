@@ -13,6 +13,7 @@ import (
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/core/mailbox"
+	"wilco/server/internal/core/tasks"
 )
 
 var (
@@ -115,7 +116,7 @@ func (s *simulation) send(w *window, from slot) {
 func (s *simulation) agentEvent(a *fakeAgent) {
 	switch pick(s, "end turn", "end turn", "permission", "question", "menu", "complete", "close dialog", "swallow", "race", "slow hook") {
 	case "end turn":
-		a.endTurn(protocol.OutcomeEnded, "reply")
+		a.endTurn(pick(s, protocol.OutcomeEnded, protocol.OutcomeEnded, protocol.OutcomeError), "reply")
 	case "permission":
 		a.working, a.dialog, a.answer = true, "permission prompt", nil
 	case "question":
@@ -208,9 +209,10 @@ func (s *simulation) paneEvent(w *window, at slot) {
 		}
 		begin(w, at.pane, protocol.MessageTaken, protocol.Taken(taken, outcome))
 	case "assign":
-		begin(w, caller, protocol.TaskCreate, protocol.TaskCreateParams{Title: "Work", Assign: other})
+		after := pick(s, nil, []string{fmt.Sprint("t", len(w.disk.tasks))})
+		begin(w, caller, protocol.TaskCreate, protocol.TaskCreateParams{Title: "Work", Assign: other, After: after})
 	case "update":
-		params := protocol.TaskUpdateParams{ID: fmt.Sprint("t", len(w.disk.tasks)), State: pick(s, protocol.TaskBlocked, protocol.TaskDone)}
+		params := protocol.TaskUpdateParams{ID: fmt.Sprint("t", len(w.disk.tasks)-pick(s, 0, 1)), State: pick(s, protocol.TaskBlocked, protocol.TaskDone, protocol.TaskFailed)}
 		begin(w, caller, protocol.TaskUpdate, params)
 	}
 }
@@ -299,6 +301,9 @@ func (s *simulation) releaseAll(w *window) {
 		if m.Wait.Hold == protocol.HoldInterrupted && !m.Outbound() {
 			begin(w, "", protocol.MessageRelease, protocol.IDParams{ID: m.ID})
 		}
+		if m.Wait.Hold == protocol.HoldUnread {
+			begin(w, "", protocol.MessageTaken, protocol.TakenParams{IDs: []string{m.ID}, Outcome: protocol.TakingRead})
+		}
 	}
 }
 
@@ -307,13 +312,16 @@ func (s *simulation) check() {
 		s.checkPastes(w)
 		noticed := map[string]bool{}
 		for _, m := range w.disk.messages {
-			if m.About != "" && noticed[m.About] {
+			if m.Notice == protocol.NoticeStillHeld && noticed[m.About] {
 				s.Fatalf("%s got a second still-held notice", m.About)
 			}
 			noticed[m.About] = true
 		}
 		for _, m := range w.told {
 			s.checkReceipt(w, m)
+		}
+		for _, t := range w.disk.tasks {
+			s.checkTask(w, t)
 		}
 	}
 }
@@ -335,6 +343,17 @@ func (s *simulation) checkPastes(w *window) {
 			}
 			last[line] = id
 		}
+	}
+}
+
+// checkTask holds that no crash comes between the end of one task and the handing out of the next.
+func (s *simulation) checkTask(w *window, t tasks.Task) {
+	due := !slices.ContainsFunc(t.After, func(first tasks.Prerequisite) bool { return w.disk.tasks[first.Seq].State != protocol.TaskDone })
+	switch {
+	case t.Open() && due && t.Deferred != nil:
+		s.Fatalf("%s waits for tasks that are done", t.ID())
+	case t.Waits() && t.Message != "":
+		s.Fatalf("%s was handed out before %v", t.ID(), t.WaitsFor())
 	}
 }
 

@@ -45,7 +45,7 @@ func (e *Engine) spawn(from core.Party, params protocol.SpawnParams) (later[prot
 	}
 	record := Pane{
 		Name: e.freeName(agent.Name), Agent: agent.Name, Cwd: cmp.Or(params.Cwd, e.workspace), Args: params.Args,
-		CreatedAt: e.now, Parent: from.Pane, NamedBy: from.Pane,
+		CreatedAt: e.now, Parent: from.Pane, NamedBy: from.Pane, Member: params.Member,
 	}
 	if params.Name != "" {
 		if record.Name, err = CleanName(params.Name); err != nil {
@@ -88,6 +88,8 @@ func (p *pane) child(agent Agent, params protocol.SpawnParams) (protocol.SpawnPa
 	switch {
 	case agent.runsAnything():
 		return params, core.Forbidden("A pane cannot start %s, which would run commands outside its sandbox. Ask the person to do it.", agent.Name)
+	case params.Member != "":
+		return params, core.Forbidden("A pane cannot start a member of the person's team.")
 	case len(params.Args) > 0:
 		return params, core.Forbidden("A pane cannot give an agent arguments. Start it with none and send it a message, or ask the person for a profile that has them.")
 	}
@@ -123,6 +125,8 @@ func (p *Pane) runs(run Launched) {
 func (e *Engine) begin(p *pane, run Launched, terminal protocol.Terminal) {
 	p.run, p.terminal, p.keys, p.lastWords = run.Run, terminal, 0, ""
 	e.follow(p, run.Traits)
+	e.dealTasks()
+	delete(e.branches, p.folder()) // It may have become a repository, or been made again.
 }
 
 func (e *Engine) checkTerminal(terminal protocol.Terminal) error {

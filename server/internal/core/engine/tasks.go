@@ -2,16 +2,20 @@ package engine
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"wilco/protocol"
 	"wilco/server/internal/core"
-	"wilco/server/internal/core/mailbox"
 	"wilco/server/internal/core/tasks"
 )
 
 // taskFor returns a copy of the task that a caller means, with the heirs of any closed panes in it.
-func (e *Engine) taskFor(id string) (*tasks.Task, error) {
-	stored, err := find[*tasks.Task](e, FindTask{Seq: tasks.Seq(id)})
+func (e *Engine) taskFor(id string) (_ *tasks.Task, err error) {
+	stored := e.tasks[tasks.Seq(id)]
+	if stored == nil {
+		stored, err = find[*tasks.Task](e, FindTask{Seq: tasks.Seq(id)})
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -20,7 +24,7 @@ func (e *Engine) taskFor(id string) (*tasks.Task, error) {
 	case stored == nil:
 		var ids []string
 		for seq := e.lastTask; seq > 0 && len(ids) < core.MaxListed; seq-- {
-			ids = append(ids, (&tasks.Task{Seq: seq}).ID())
+			ids = append(ids, tasks.ID(seq))
 		}
 		return nil, core.NotFound("There is no task %q. The latest tasks are: %s.", id, core.Listed(ids))
 	}
@@ -29,13 +33,68 @@ func (e *Engine) taskFor(id string) (*tasks.Task, error) {
 	return &task, nil
 }
 
+func (e *Engine) taskWithMessage(id string) (t taskAndMessage, err error) {
+	if t.task, err = e.taskFor(id); err == nil {
+		t.message, err = e.message(t.task.Message)
+	}
+	return t, err
+}
+
+// taskChanged tells subscribers of a change that was no update.
+type taskChanged struct{ id string }
+
+func (c taskChanged) apply(e *Engine) {
+	if t, err := e.taskWithMessage(c.id); err == nil {
+		e.newTasks = append(e.newTasks, t)
+	}
+}
+
+// openTasks returns them oldest first.
+func (e *Engine) openTasks() []*tasks.Task { return slices.SortedFunc(maps.Values(e.tasks), bySeq) }
+
+func bySeq(a, b *tasks.Task) int { return cmp.Compare(a.Seq, b.Seq) }
+
+// adoptTask puts a task that has been stored in the place of its earlier self.
+func (e *Engine) adoptTask(task *tasks.Task) {
+	e.lastTask = max(e.lastTask, task.Seq)
+	if was := e.tasks[task.Seq]; was != nil {
+		if p := e.paneWithID(was.Assignee.Pane); p != nil {
+			p.tasks = slices.DeleteFunc(p.tasks, func(t *tasks.Task) bool { return t == was })
+		}
+		delete(e.tasks, task.Seq)
+		e.touchParty(was.Creator) // A notice that waits there may be out of date.
+	}
+	if task.Open() {
+		e.tasks[task.Seq] = task
+		e.deal(task)
+	}
+}
+
+// dealTasks gives each pane its tasks anew, after one has come or changed its name.
+func (e *Engine) dealTasks() {
+	for _, p := range e.panes {
+		p.tasks = nil
+	}
+	for _, task := range e.openTasks() {
+		task.Creator, task.Assignee = e.current(task.Creator, ""), e.current(task.Assignee, "")
+		e.deal(task)
+	}
+}
+
+func (e *Engine) deal(task *tasks.Task) {
+	if p := e.paneWithID(task.Assignee.Pane); p != nil {
+		at, _ := slices.BinarySearchFunc(p.tasks, task, bySeq)
+		p.tasks = slices.Insert(p.tasks, at, task)
+		e.touch(&p.queue)
+	}
+}
+
 func (e *Engine) getTask(_ core.Party, params protocol.IDParams) (protocol.Task, error) {
-	task, err := e.taskFor(params.ID)
+	t, err := e.taskWithMessage(params.ID)
 	if err != nil {
 		return protocol.Task{}, err
 	}
-	m, err := e.message(task.Message)
-	return task.Describe(m), err
+	return t.task.Describe(t.message), nil
 }
 
 func (e *Engine) listTasks(_ core.Party, params protocol.TaskListParams) (protocol.TaskPage, error) {
@@ -57,6 +116,9 @@ func (e *Engine) createTask(from core.Party, params protocol.TaskCreateParams) (
 		return nil, err
 	}
 	task.Seq = e.lastTask + 1
+	if task.After, err = e.prerequisites(task, params.After); err != nil {
+		return nil, err
+	}
 	return e.saveTask(from, task, params.Assign != "")
 }
 
@@ -70,6 +132,9 @@ func (e *Engine) updateTask(from core.Party, params protocol.TaskUpdateParams) (
 		return nil, err
 	}
 	task, err := was.Updated(e.now, from, assignee, params)
+	if err == nil {
+		err = e.reorder(task, was.Open(), params.After)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -89,99 +154,4 @@ func (e *Engine) assignee(ref string) (core.Party, error) {
 		return core.Party{}, err
 	}
 	return p.party(), nil
-}
-
-// saveTask stores a task together with the messages that its last update sends.
-// A pane that takes a task itself needs none, and nor does a task that is over.
-func (e *Engine) saveTask(by core.Party, task *tasks.Task, assigned bool) (later[protocol.Task], error) {
-	var messages []*mailbox.Message
-	if assigned = assigned && task.Open() && !task.Assignee.Is(by); assigned {
-		messages = append(messages, &mailbox.Message{From: by, Cause: by.Pane, To: task.Assignee, Body: task.Assignment(), Task: task.ID()})
-	}
-	write := Write{Tasks: []*tasks.Task{task}}
-	notice, waiting := e.tellCreator(by, task)
-	if waiting != nil {
-		write.Messages, write.Bodies = []*mailbox.Message{notice}, []*mailbox.Message{notice}
-	} else if notice != nil {
-		messages = append(messages, notice)
-	}
-	m, unread := e.message(task.Message)
-	receipts, err := e.admit(false, messages...)
-	if err = cmp.Or(unread, err); err != nil {
-		return nil, err
-	}
-	if assigned {
-		m, task.Message = receipts[0].Message, receipts[0].ID
-	}
-	if err := e.accept(write, receipts...); err != nil {
-		return nil, err
-	}
-	if waiting != nil {
-		*waiting = *notice
-		e.open(waiting)
-	}
-	e.lastTask = max(e.lastTask, task.Seq)
-	e.newTasks = append(e.newTasks, taskAndMessage{task, m})
-	return func(*core.Clock) (protocol.Task, error) {
-		if assigned && m.Status == protocol.StatusDelivering {
-			return protocol.Task{}, errNotYet
-		}
-		return task.Describe(e.latest(m)), nil
-	}, nil
-}
-
-// tellCreator returns the notice for an update by someone else, if it needs one. Where an
-// earlier notice of the task is still waiting, the new one is to be its next revision.
-func (e *Engine) tellCreator(by core.Party, task *tasks.Task) (notice, waiting *mailbox.Message) {
-	creator, err := e.reach(task.Creator, "")
-	if err != nil || creator.Is(by) {
-		return nil, nil
-	}
-	body, news := task.Notice()
-	if waiting = e.queueOf(creator).NoticeOf(task.ID()); waiting != nil {
-		notice = new(*waiting)
-		notice.Body = body
-		notice.Revise(e.now)
-	} else if news {
-		notice = &mailbox.Message{From: core.Wilco, Cause: by.Pane, To: creator, Notice: protocol.NoticeTask, Body: body, Task: task.ID()}
-	}
-	return notice, waiting
-}
-
-// outdated says why a message that assigns a task should no longer go in. It is empty for any other message.
-func (e *Engine) outdated(m *mailbox.Message) string {
-	if m.Task == "" || m.Notice != "" {
-		return ""
-	}
-	task, err := e.taskFor(m.Task)
-	if err != nil {
-		return ""
-	}
-	return task.Outdated(e.current(m.To, ""))
-}
-
-// assignmentChanged follows each change to a message that assigns a task, or to its task.
-type assignmentChanged struct{ message *mailbox.Message }
-
-func (a assignmentChanged) apply(e *Engine) {
-	m := a.message
-	task, err := e.taskFor(m.Task)
-	if err != nil {
-		return
-	}
-	if why := task.Outdated(e.current(m.To, "")); why != "" && m.OnItsWay() && m.Recalled == "" {
-		e.recall(m, why)
-	}
-	if task.Message == m.ID {
-		e.newTasks = include(e.newTasks, taskAndMessage{task, m})
-	}
-}
-
-// recall stops a message that is no longer wanted, as far as it can. One that has been pasted stays where it is.
-func (e *Engine) recall(m *mailbox.Message, why string) {
-	m.Recalled = why
-	m.Mark(mailbox.Unsaved)
-	if e.open(m).pane.typist.Recall(m); m.Queued() {
-		m.Withdraw(e.now, why)
-	}
 }

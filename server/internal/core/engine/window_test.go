@@ -32,6 +32,7 @@ type window struct {
 	// told has each message as subscribers last heard of it, and events counts those.
 	told   map[string]protocol.Message
 	events int
+	calls  []engine.Call
 
 	// lagging keeps changes on screen from the engine, until it asks for a look.
 	lagging bool
@@ -341,6 +342,8 @@ func (w *window) answer(question engine.Question) (any, error) {
 		return w.composerRoute(q.Run, q.Message)
 	case engine.PlanAnswer:
 		return prompt.Plan{Moves: []prompt.Move{{Key: []string{"y", "n"}[q.Answers[0].Options[0]]}}}, nil
+	case engine.Branches:
+		return map[string]string{"/" + w.name: "main"}, nil
 	case engine.RealPath:
 		return q.Path, nil
 	}
@@ -379,6 +382,8 @@ func (w *window) carryOut(effect engine.Effect) []engine.Event {
 	case engine.Reply:
 		*w.replies[effect.ID] = effect
 		w.replies[effect.ID] = nil
+	case engine.Call:
+		w.calls = append(w.calls, effect)
 	case engine.Post:
 		w.post(effect)
 	case engine.Look:

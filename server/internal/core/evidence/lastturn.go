@@ -137,9 +137,10 @@ func (a *Agent) Trouble(clock *core.Clock) (words string, since time.Time) {
 }
 
 // Attended reports that the person's terminal has the keyboard, or that they have pressed a key since a time.
-func (a *Agent) Attended(since time.Time) bool {
-	return a.input.Watched || a.input.LastKey.After(since)
-}
+func (a *Agent) Attended(since time.Time) bool { return a.input.Watched || a.Keyed(since) }
+
+// Keyed reports the second alone.
+func (a *Agent) Keyed(since time.Time) bool { return a.input.LastKey.After(since) }
 
 // WasReady reports that the agent has been seen to get past its start.
 func (a *Agent) WasReady() bool { return a.wasReady }

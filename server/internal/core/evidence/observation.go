@@ -129,7 +129,7 @@ type Input struct {
 	Entered bool
 	// Tabbed reports a pasted tab since the last Enter or Ctrl-C, which a screen shows as spaces.
 	Tabbed bool
-	// Watched reports a terminal that says it has the keyboard. It says so only to an agent that asks.
+	// Watched reports a terminal that says it has the keyboard.
 	Watched bool
 }
 

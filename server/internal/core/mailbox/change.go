@@ -21,6 +21,8 @@ const (
 	News
 	// FirstFailure: its sender has yet to be told.
 	FirstFailure
+	// FailedTurn: its turn has just ended in an error.
+	FailedTurn
 )
 
 // maxTimeline bounds a timeline. Past it, entries go from the middle.
@@ -75,9 +77,20 @@ func (m *Message) Sent(now time.Time, delivery protocol.Delivery, rule string, t
 	if turn != nil && !m.was(string(protocol.ReceivedAndStarted)) {
 		m.log(now) // A quick turn starts and ends in one step; the timeline shows both.
 	}
+	if isError(turn) && !isError(m.Turn) {
+		m.Mark(FailedTurn)
+	}
 	if m.Turn = turn; m.Erased {
 		m.Erase()
 	}
+	m.Revise(now)
+}
+
+func isError(turn *protocol.Turn) bool { return turn != nil && turn.Outcome == protocol.OutcomeError }
+
+// Read ends a message to the person.
+func (m *Message) Read(now time.Time) {
+	m.Status, m.Wait, m.Detail = protocol.StatusRead, Wait{}, "The person has read it."
 	m.Revise(now)
 }
 

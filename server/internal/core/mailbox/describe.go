@@ -23,6 +23,7 @@ var holdWords = map[protocol.Hold]struct{ label, advice string }{
 	protocol.HoldSettling:    {"Settling", "It goes in by itself. Do not resend."},
 	protocol.HoldRemoteAck:   {"Waiting for the other window", "It goes in by itself, or you are told that it failed. Do not resend."},
 	protocol.HoldCancelling:  {"Withdrawing", "Wait for the other window's answer: it may have gone in already."},
+	protocol.HoldUnread:      {"In the person's inbox", "Any answer comes as a message. Do not resend."},
 }
 
 // Describe returns the message as clients see it. The result shares nothing that will change.
@@ -32,7 +33,7 @@ func (m *Message) Describe() protocol.Message {
 		Notice: m.Notice, Command: m.Command, ReplyTo: m.ReplyTo, Thread: m.Thread, Task: m.Task,
 		Status: m.Status, Reason: m.Reason, Route: m.Route, Turn: m.Turn,
 		Summary: m.summary(), Advice: m.advice(), Actions: m.actions(),
-		Attention: m.needsPerson(), Finished: m.Finished(), Timeline: m.Timeline,
+		Attention: m.NeedsPerson(), Finished: m.Finished(), Timeline: m.Timeline,
 	}
 	switch m.Status {
 	case protocol.StatusQueued:
@@ -58,7 +59,7 @@ func (m *Message) Explain() protocol.Explanation {
 
 // Stalled reports a message that has not started, and will not just by waiting its turn.
 func (m *Message) Stalled() bool {
-	return !m.Started() && (m.Finished() || m.needsPerson() || m.Wait.Hold == protocol.HoldPaused || m.Queued() && m.Noticed != "")
+	return !m.Started() && (m.Finished() || m.NeedsPerson() || m.Wait.Hold == protocol.HoldPaused || m.Queued() && m.Noticed != "")
 }
 
 // state is the one word for where the message stands.
@@ -118,7 +119,7 @@ func (m *Message) advice() string {
 		return m.Delivery.Advice
 	case m.Reason == protocol.ReasonRefused:
 		return "Put that right, then send it again."
-	case m.Notice != "", m.Recalled != "", m.Erased:
+	case m.Notice != "", m.Recalled != "", m.Erased, m.Status == protocol.StatusRead:
 		return "Nothing to do."
 	}
 	return "Resend it if it is still wanted."
@@ -151,9 +152,10 @@ func (m *Message) actions() []protocol.Action {
 	return actions
 }
 
-func (m *Message) needsPerson() bool {
+// NeedsPerson reports a message that will not get on without one.
+func (m *Message) NeedsPerson() bool {
 	switch {
-	case m.Is(protocol.NeedsEnter), m.Wait.Hold == protocol.HoldLoop:
+	case m.Is(protocol.NeedsEnter), m.Wait.Hold == protocol.HoldLoop, m.Wait.Hold == protocol.HoldUnread:
 		return true
 	case m.Notice != "" || m.Resent || m.Erased:
 		return false

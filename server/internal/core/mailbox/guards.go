@@ -13,9 +13,10 @@ import (
 
 // send is one use of a pane's budget for a target.
 type send struct {
-	to    core.Party
-	cause string
-	at    time.Time
+	to      core.Party
+	cause   string
+	forTask bool
+	at      time.Time
 }
 
 // chain is the run of agent-to-agent messages that last reached a pane.
@@ -38,20 +39,22 @@ func (m *Message) SameText(other *Message) bool {
 	return strings.TrimSpace(m.Body) == strings.TrimSpace(other.Body)
 }
 
-// Check holds a new message to the limits and the rate. A notice is never refused, since
-// that would undo what it tells of: over the rate, it gets a time to wait for.
+// Check holds a new message to the limits and the rate. One that is owed is never refused,
+// since that would undo what it follows from.
 func (b *Mailbox) Check(now time.Time, settings *config.Settings, m *Message) error {
 	limits, guards := settings.Limits, settings.Guards
 	free := b.freeAt(now, guards, m)
 	switch {
-	case m.Notice != "":
-		m.NotBefore = free
+	case m.Owed():
 	case strings.TrimSpace(m.Body) == "":
 		return core.Invalid("The message is empty. Give it some text.")
 	case len(m.Body) > limits.BodyBytes:
 		return core.OverLimit("The message is %d bytes, over the limit of %d (limits.body_bytes). Put the text in a file and send its path.", len(m.Body), limits.BodyBytes)
 	case b.count(func(other *Message) bool { return other.Pending() && other.To.Is(m.To) }) >= limits.PendingPerTarget:
 		return core.OverLimit("%s already has %d messages waiting, which is the limit (limits.pending_per_target). Wait, or withdraw some.", m.To.Name, limits.PendingPerTarget)
+	case !free.IsZero() && m.ForTask:
+		return protocol.Errorf(protocol.CodeRateLimited, "%s has handed %s %d tasks in %s, which is the limit (guards.rate_tasks). Retry in %.0f s.",
+			m.From.Name, m.To.Name, guards.RateTasks, core.Spoken(guards.RateWindow.Duration), math.Ceil(free.Sub(now).Seconds()))
 	case !free.IsZero():
 		return protocol.Errorf(protocol.CodeRateLimited, "%s has sent %s %d messages in %s, which is the limit (guards.rate_messages). Retry in %.0f s, with everything in one message.",
 			m.From.Name, m.To.Name, guards.RateMessages, core.Spoken(guards.RateWindow.Duration), math.Ceil(free.Sub(now).Seconds()))
@@ -62,24 +65,29 @@ func (b *Mailbox) Check(now time.Time, settings *config.Settings, m *Message) er
 // freeAt returns when the cause of a message may next send to its target; zero for now.
 func (b *Mailbox) freeAt(now time.Time, guards config.Guards, m *Message) time.Time {
 	spent := slices.DeleteFunc(slices.Clone(b.sends), func(s send) bool {
-		return s.cause != m.Cause || !s.to.Is(m.To) || now.Sub(s.at) >= guards.RateWindow.Duration
+		return s.cause != m.Cause || s.forTask != m.ForTask || !s.to.Is(m.To) || now.Sub(s.at) >= guards.RateWindow.Duration
 	})
-	if len(spent) < guards.RateMessages {
+	budget := guards.RateMessages
+	if m.ForTask {
+		budget = guards.RateTasks
+	}
+	if len(spent) < budget {
 		return time.Time{}
 	}
-	return spent[len(spent)-guards.RateMessages].at.Add(guards.RateWindow.Duration)
+	return spent[len(spent)-budget].at.Add(guards.RateWindow.Duration)
 }
 
-// Count puts a new message on the budget of the pane that caused it.
-func (b *Mailbox) Count(m *Message) {
+// Count puts a new message on the budget of the pane that caused it. Over the rate, one that is owed gets a time to wait for.
+func (b *Mailbox) Count(guards config.Guards, m *Message) {
 	if m.Cause == "" {
 		return
 	}
 	at := m.CreatedAt
-	if m.NotBefore.After(at) {
-		at = m.NotBefore
+	if free := b.freeAt(at, guards, m); m.Owed() && !free.IsZero() {
+		at, m.NotBefore = free, free
+		m.Mark(Unsaved)
 	}
-	b.sends = append(b.sends, send{m.To, m.Cause, at})
+	b.sends = append(b.sends, send{m.To, m.Cause, m.ForTask, at})
 }
 
 // Counting forgets the sends that no longer count, and reports whether any do.

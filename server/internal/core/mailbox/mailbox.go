@@ -15,7 +15,7 @@ import (
 	"wilco/server/internal/core"
 )
 
-// Mailbox has the open messages for a pane, or for another window.
+// Mailbox has the open messages for a pane, for another window or for the person.
 type Mailbox struct {
 	// Messages are oldest first.
 	Messages []*Message
@@ -44,6 +44,16 @@ func (b *Mailbox) count(fits func(*Message) bool) (n int) {
 		}
 	}
 	return n
+}
+
+// Finished reports that nothing more is expected of any message.
+func (b *Mailbox) Finished() bool {
+	return b.first(func(m *Message) bool { return !m.Finished() }) == nil
+}
+
+// PendingFrom counts those of one pane of this window.
+func (b *Mailbox) PendingFrom(pane string) int {
+	return b.count(func(m *Message) bool { return m.Pending() && m.From.Pane == pane })
 }
 
 // In returns the oldest message in a delivery state, or nil.
@@ -116,7 +126,7 @@ func (m *Message) ownHold(clock *core.Clock, guards config.Guards, unconfirmed b
 		detail := fmt.Sprintf("agents have passed %d messages in a row, with no person involved", m.Hops-1)
 		return Wait{Hold: protocol.HoldLoop, Detail: detail, Remedy: protocol.ActionRelease}
 	case clock.Before(m.NotBefore):
-		return Wait{Hold: protocol.HoldRate, Detail: "the pane that caused it has reached its limit (guards.rate_messages)"}
+		return Wait{Hold: protocol.HoldRate, Detail: "the pane that caused it has reached its limit (guards.rate_messages, guards.rate_tasks)"}
 	case unconfirmed:
 		return Wait{Hold: protocol.HoldRemoteAck, Detail: "the window that sent it has to confirm that it is still wanted"}
 	}

@@ -22,15 +22,17 @@ type Message struct {
 	// Command marks a slash command, which no model is to hear as a prompt.
 	Command bool
 	Notice  protocol.Notice
-	// About is the message that a still-held notice is about.
+	// About names what has to stay true for a notice to be worth going in.
 	About string
 
 	// Cause is the id of the pane of this window whose doing the message is. The guards count it against that pane.
 	Cause string
 	// Hops counts the agent-to-agent messages in a row, with no work between them, that end with this one.
 	Hops int
-	// NotBefore is when the rate guard lets a notice through.
+	// NotBefore is when the rate guard lets through one that it cannot refuse.
 	NotBefore time.Time
+	// ForTask puts a new message on its cause's budget for tasks, and Deferred marks a new assignment that had to wait for other tasks.
+	ForTask, Deferred bool
 
 	// DroppedAt is when the agent gave it back after an interrupt, for as long as it waits because of that.
 	DroppedAt time.Time
@@ -112,6 +114,15 @@ func (m *Message) Inbound() bool { return m.From.Window != "" }
 // Outbound reports a message to another window.
 func (m *Message) Outbound() bool { return m.To.Window != "" }
 
+// ToPerson reports a message for the person's inbox.
+func (m *Message) ToPerson() bool { return m.To == core.Person }
+
+// Assigns reports a message that hands a task out.
+func (m *Message) Assigns() bool { return m.Task != "" && m.Notice == "" }
+
+// Owed reports a message that follows from something which has happened, so that there is nobody to refuse.
+func (m *Message) Owed() bool { return m.Notice != "" || m.Deferred }
+
 // FromOwnPane reports a sender that is a pane of this window.
 func (m *Message) FromOwnPane() bool { return m.From.IsPane() && !m.Inbound() }
 
@@ -138,6 +149,16 @@ func (m *Message) AttemptedAt() time.Time {
 	return m.CreatedAt
 }
 
+// StartedAt is when the agent took a started message into a turn, as near as the evidence for that can be late.
+func (m *Message) StartedAt() time.Time {
+	for i, change := range slices.Backward(m.Timeline) {
+		if i > 0 && change.State == string(protocol.ReceivedAndStarted) && m.Timeline[i-1].State == string(protocol.QueuedBehind) {
+			return change.At
+		}
+	}
+	return m.AttemptedAt()
+}
+
 // Size counts the bytes of the message's texts.
 func (m *Message) Size() int {
 	if m.Turn != nil {
@@ -161,7 +182,7 @@ func (m *Message) Copy() (*Message, error) {
 		return nil, m.Refuse("Only a failed, withdrawn, idle or unknown message can be resent.")
 	}
 	return &Message{
-		From: m.From, To: m.To, Body: m.Body, Cause: m.From.Pane,
+		From: m.From, To: m.To, Body: m.Body, Cause: m.From.Pane, ForTask: m.Assigns(),
 		ReplyTo: m.ReplyTo, Thread: m.Thread, Task: m.Task, Now: m.Now, NoSubmit: m.NoSubmit, NoAnswer: m.NoAnswer, Command: m.Command,
 	}, nil
 }

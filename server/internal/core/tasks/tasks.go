@@ -29,10 +29,18 @@ type Task struct {
 	TakenFrom []string
 	// StateBy is the id of the pane that last changed the state; empty for the person.
 	StateBy string
+
+	// After has the tasks that have to be done first, and Deferred the assignment that waits for that, if one does.
+	After    []Prerequisite
+	Deferred *Deferral
+	Told     Told
 }
 
 // ID is the task's name for people and agents.
-func (t *Task) ID() string { return fmt.Sprintf("t%d", t.Seq) }
+func (t *Task) ID() string { return ID(t.Seq) }
+
+// ID returns the id of the task with a number.
+func ID(seq int64) string { return fmt.Sprintf("t%d", seq) }
 
 // Seq returns the number in an id as someone wrote it, or 0.
 func Seq(id string) int64 {
@@ -41,8 +49,19 @@ func Seq(id string) int64 {
 }
 
 // Open reports that the task is not over.
-func (t *Task) Open() bool {
-	return t.State != protocol.TaskDone && t.State != protocol.TaskFailed && t.State != protocol.TaskCancelled
+func (t *Task) Open() bool { return t.State != protocol.TaskDone && !givenUp(t.State) }
+
+// GivenUp reports a task that is over without being done.
+func (t *Task) GivenUp() bool { return givenUp(t.State) }
+
+func givenUp(state protocol.TaskState) bool {
+	return state == protocol.TaskFailed || state == protocol.TaskCancelled
+}
+
+// JustClosed reports that the last update is the first to have ended the task.
+func (t *Task) JustClosed() bool {
+	closing := func(entry protocol.TaskEntry) bool { return entry.State == protocol.TaskDone || givenUp(entry.State) }
+	return slices.IndexFunc(t.History, closing) == len(t.History)-1
 }
 
 // Describe returns the task as clients see it, with the message that assigned it, if any.
@@ -51,16 +70,35 @@ func (t *Task) Describe(m *mailbox.Message) protocol.Task {
 		ID: t.ID(), Seq: t.Seq, Title: t.Title, Details: t.Details, State: t.State,
 		Creator: t.Creator.Name, Assignee: t.Assignee.Name, CreatedAt: t.CreatedAt, History: t.History,
 	}
-	if m == nil {
-		return out
+	for _, first := range t.After {
+		out.After = append(out.After, first.ID())
 	}
-	switch out.Message = new(m.Describe()); {
-	case t.State == protocol.TaskPending && m.Stalled():
-		out.Warning = protocol.WarningNeverStarted
-	case (t.State == protocol.TaskPending || t.State == protocol.TaskInProgress) && m.Turn != nil:
-		out.Warning = protocol.WarningStillOpen
+	if m != nil {
+		out.Message = new(m.Describe())
+	}
+	if t.Open() {
+		out.WaitsFor, out.Warning = t.WaitsFor(), t.warning(m)
 	}
 	return out
+}
+
+func (t *Task) warning(m *mailbox.Message) protocol.TaskWarning {
+	switch {
+	case t.cannotStart():
+		return protocol.WarningCannotStart
+	case m != nil && t.State == protocol.TaskPending && m.Stalled():
+		return protocol.WarningNeverStarted
+	case t.Told.Pane == Ended:
+		return protocol.WarningEnded
+	case t.Told.Pane == AtPrompt:
+		return protocol.WarningAtPrompt
+	case t.State == protocol.TaskBlocked:
+	case t.Told.Turn == Failed:
+		return protocol.WarningTurnFailed
+	case t.Told.Turn == Idle, m != nil && m.Turn != nil:
+		return protocol.WarningStillOpen
+	}
+	return ""
 }
 
 // Size counts the bytes of the task's texts.

@@ -33,7 +33,7 @@ func New(now time.Time, by, assignee core.Party, params protocol.TaskCreateParam
 	case len(details) > maxDetails:
 		return nil, core.OverLimit("The details are %d bytes, over the limit of %d (limits.body_bytes).", len(details), maxDetails)
 	}
-	t := &Task{Creator: by, Assignee: assignee, Title: title, Details: details, State: protocol.TaskPending, CreatedAt: now}
+	t := &Task{Creator: by, Assignee: assignee, Title: title, Details: details, State: protocol.TaskPending, CreatedAt: now, Told: Told{At: now}}
 	t.log(now, by, "")
 	return t, nil
 }
@@ -44,8 +44,8 @@ func (t *Task) Updated(now time.Time, by, assignee core.Party, params protocol.T
 	state := strings.NewReplacer("-", "_", " ", "_").Replace(core.Fold(string(params.State)))
 	note := strings.TrimSpace(core.Clean(params.Note))
 	switch {
-	case state == "" && note == "" && !assigns:
-		return nil, core.Invalid("There is nothing to update. Give a state (%s), a note or an assignee.", core.Listed(states))
+	case state == "" && note == "" && !assigns && params.After == nil:
+		return nil, core.Invalid("There is nothing to update. Give a state (%s), a note, an assignee or tasks to wait for.", core.Listed(states))
 	case state != "" && !slices.Contains(states, state):
 		return nil, core.NotAmong("state", string(params.State), states)
 	case len(note) > maxNoteBytes:
@@ -55,7 +55,7 @@ func (t *Task) Updated(now time.Time, by, assignee core.Party, params protocol.T
 	case assigns && !t.Open():
 		next.State = protocol.TaskPending
 	}
-	if err := t.mayUpdate(by, next.State != t.State || assigns); err != nil {
+	if err := t.mayUpdate(by, next.State != t.State || assigns || params.After != nil); err != nil {
 		return nil, err
 	}
 	if len(t.History) >= maxHistory && (next.Open() || len(t.History) > maxHistory) {
@@ -64,8 +64,12 @@ func (t *Task) Updated(now time.Time, by, assignee core.Party, params protocol.T
 	if next.State != t.State {
 		next.StateBy = by.Pane
 	}
-	if assigns {
+	switch {
+	case assigns:
 		next.assign(by, assignee)
+		next.Told = Told{At: now}
+	case by.Is(t.Assignee) && t.Told.Turn != Known: // It is at work again.
+		next.Told = t.Told.With("", now)
 	}
 	next.log(now, by, note)
 	return &next, nil
