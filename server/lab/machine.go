@@ -87,6 +87,7 @@ func Isolated(home, wilcoHome string) []string {
 	return []string{
 		"HOME=" + home, paths.EnvHome + "=" + wilcoHome, demo.EnvDir + "=" + home, "PATH=" + filepath.Dir(Binary),
 		"LANG=C.UTF-8", "SHELL=/bin/sh", "TERM=xterm-256color", "GORACE=atexit_sleep_ms=0 halt_on_error=1",
+		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(home, "no-bus"), // Without one, the desktop of whoever runs the tests is found.
 	}
 }
 
