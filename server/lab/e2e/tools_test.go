@@ -73,6 +73,7 @@ func TestToolsWaitWithdrawAndSpawn(t *testing.T) {
 
 		lab.Ask[any](w, "pause")
 		turn.Tool("send", arguments{"to": "helper", "body": "Never mind."})
+		lab.Contains(t, "what was found", turn.Tool("messages", arguments{"search": "NEVER", "to": "helper"}), "Never mind.")
 		m := w.First("the message", from("a"))
 		lab.Contains(t, "a wait that ran out", turn.Tool("wait", arguments{"id": m.ID, "timeout_seconds": 0.1}), `"timedOut":true`, "resend")
 		lab.Contains(t, "the withdrawal", turn.Tool("withdraw", arguments{"id": m.ID}), `"withdrawn"`)
