@@ -1,49 +1,12 @@
 package store
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
-	"wilco/protocol"
 	"wilco/server/internal/core/engine"
-	"wilco/server/internal/core/mailbox"
 	"wilco/server/internal/core/search"
 )
-
-// outdated returns the messages whose entries in the index a write changes. Most changes of state leave them alone.
-func (w *writer) outdated(write engine.Write) []*mailbox.Message {
-	outdated := map[int64]*mailbox.Message{}
-	for _, m := range write.Bodies {
-		outdated[m.Seq] = m
-	}
-	for _, m := range write.Messages {
-		if outdated[m.Seq] == nil && !w.isIndexed(m) {
-			outdated[m.Seq] = m
-		}
-	}
-	return slices.SortedFunc(maps.Values(outdated), func(a, b *mailbox.Message) int { return cmp.Compare(a.Seq, b.Seq) })
-}
-
-// isIndexed compares with the stored message all that is indexed and can change, but for the body.
-func (w *writer) isIndexed(m *mailbox.Message) (same bool) {
-	turn := cmp.Or(m.Turn, &protocol.Turn{})
-	w.err = cmp.Or(w.err, w.tx.QueryRow(`SELECT count(*) FROM messages WHERE seq = ? AND target = ? AND target_pane = ?
-		AND coalesce(CAST(record AS TEXT) ->> '$.turn.reply', '') = ? AND coalesce(CAST(record AS TEXT) ->> '$.turn.error', '') = ?`,
-		m.Seq, m.To.Name, m.To.Pane, turn.Reply, turn.Error).Scan(&same))
-	return same
-}
-
-// index goes by what is stored, so it comes last in a write.
-func (w *writer) index(m *mailbox.Message) {
-	if m.Erased {
-		w.exec(`DELETE FROM words WHERE rowid = ?`, m.Seq)
-	} else {
-		w.exec(`INSERT OR REPLACE INTO words (rowid, tokens) SELECT seq, tokens FROM searchable WHERE seq = ?`, m.Seq)
-	}
-}
 
 // search finds cleared messages too: whoever wants one back, or erased, has no other way to its id.
 func (s *Store) search(q engine.SearchMessages) (none engine.Listing, _ error) {
@@ -53,6 +16,9 @@ func (s *Store) search(q engine.SearchMessages) (none engine.Listing, _ error) {
 	}
 	if filter.IsZero() {
 		return s.messages(q.Page)
+	}
+	if err := s.transact((*writer).indexOpen); err != nil {
+		return none, err
 	}
 	terms, err := s.terms(filter)
 	if err != nil {

@@ -81,6 +81,23 @@ func TestTheIndexAgreesWithTheFilter(t *testing.T) {
 	}
 }
 
+func segments(s *Store) string {
+	return must(first(query(s, scanOne[string], `SELECT group_concat(hex(block)) FROM words_data`)))
+}
+
+func TestASendDoesNotWaitForTheIndex(t *testing.T) {
+	s, sent := open(t, scratch(t)), finished("first", "second")
+	empty := segments(s)
+	sent.Messages[0].Open, sent.Messages[1].Open = true, true
+	if write(t, s, sent); segments(s) != empty {
+		t.Error("an open message was indexed")
+	}
+	sent.Messages[0].Open = false
+	write(t, s, engine.Write{Messages: sent.Messages})
+	wantMessages(t, found(s, protocol.SearchParams{Words: "first"}), 1)
+	wantMessages(t, found(s, protocol.SearchParams{Words: "second"}), 2)
+}
+
 func TestTheIndexFollowsAMessage(t *testing.T) {
 	s := withSample(t, scratch(t))
 	m := sample().Messages[1]
@@ -90,12 +107,9 @@ func TestTheIndexFollowsAMessage(t *testing.T) {
 	write(t, s, engine.Write{Messages: only})
 	wantMessages(t, found(s, protocol.SearchParams{Words: "then answer"}), 2)
 
-	segments := func() string {
-		return must(first(query(s, scanOne[string], `SELECT group_concat(hex(block)) FROM words_data`)))
-	}
-	before := segments()
+	before := segments(s)
 	m.Rev++
-	if write(t, s, engine.Write{Messages: only}); segments() != before {
+	if write(t, s, engine.Write{Messages: only}); segments(s) != before {
 		t.Error("a change of state was indexed")
 	}
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -115,11 +116,12 @@ func (s *Store) Answer(question engine.Question) (any, error) {
 
 func (s *Store) write(write engine.Write) error {
 	return s.transact(func(w *writer) {
-		outdated := w.outdated(write)
 		for _, m := range write.Messages {
+			w.unindexIfChanged(m)
 			w.message(m)
 		}
 		for _, m := range write.Bodies {
+			w.unindex(m)
 			w.body(m)
 		}
 		for _, task := range write.Tasks {
@@ -128,7 +130,7 @@ func (s *Store) write(write engine.Write) error {
 		for _, pane := range write.Panes {
 			w.pane(pane)
 		}
-		for _, m := range outdated {
+		for _, m := range slices.Concat(write.Messages, write.Bodies) {
 			w.index(m)
 		}
 		if write.Key != nil {
