@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http/httptest"
@@ -64,7 +65,9 @@ func (m *Machine) Configure(changes ...Settings) {
 	}
 	var text strings.Builder
 	for key, value := range m.settings {
-		fmt.Fprintf(&text, "%s = %#v\n", key, value)
+		written, err := json.Marshal(value) // For these values that is TOML too.
+		Must(m.T, err)
+		fmt.Fprintf(&text, "%s = %s\n", key, written)
 	}
 	WriteFile(m.T, m.Home.Settings()+".new", text.String())
 	Must(m.T, os.Rename(m.Home.Settings()+".new", m.Home.Settings()))

@@ -20,7 +20,7 @@ func (a *app) task() *cobra.Command {
 func (a *app) taskCreate() *cobra.Command {
 	var params protocol.TaskCreateParams
 	cmd := &cobra.Command{
-		Use:   "create TITLE [--after ID...]",
+		Use:   "create TITLE",
 		Short: "Create a task; assigning it sends a message",
 		Example: `  wilco task create "Fix the login test" --assign builder --details "It fails only on CI."
   wilco task create "Review the fix" --assign reviewer --after t1`,

@@ -15,6 +15,7 @@ func addPaneTools(box toolbox) {
 		Name: "panes", Title: "List agents", Annotations: reads,
 		Description: "List the agents that you can message, in this window and in others, with what each is doing and which one is you.",
 	}, listPanes)
+	add(box, paneWaitTool, waitForPanes)
 	add(box, spawnTool, box.caller.spawn)
 }
 

@@ -25,6 +25,7 @@ func addTaskTools(box toolbox) {
 		Name: "task_update", Title: "Update a task", Annotations: changes,
 		Description: "Change a task's state, its assignee or what it waits for, or add a note. Nothing else closes a task, so call this when you finish one.",
 	}, updateTask)
+	add(box, taskWaitTool, waitForTasks)
 }
 
 // taskRow is a task without its history.

@@ -260,12 +260,12 @@ func TestWhoMayCallWhat(t *testing.T) {
 		"message/send message/broadcast message/get message/list message/wait message/explain message/withdraw": "person pane",
 		"message/resend task/create task/list task/get task/update":                                             "person pane",
 
-		"message/inbox message/taken": "pane",
+		"message/inbox message/taken message/search task/wait pane/wait": "person pane",
 
 		"shutdown window/pause window/resume pane/restart pane/submit pane/setDraftAside pane/savedDraft pane/restoreDraft pane/dropDraft": "person",
-		"pane/answer pane/command":                             "person",
-		"pane/seen pane/dismiss message/clear message/unclear": "person",
-		"handOver message/submit message/discard message/pasteAnyway message/release message/clearFinished message/erase": "person",
+		"pane/answer pane/command pane/stop worktree/add worktree/remove":                                                                  "person",
+		"pane/seen pane/dismiss message/clear message/unclear":                                                                             "person",
+		"handOver message/submit message/discard message/pasteAnyway message/release message/clearFinished message/erase":                  "person",
 	}
 	for _, method := range protocol.Signatures() {
 		if method.Result == nil {

@@ -31,7 +31,7 @@ func (e *Engine) need(p *pane) protocol.CallEvent {
 	case stuck >= 0:
 		m := p.Messages[stuck]
 		return protocol.CallEvent{Cause: protocol.CauseStuck, At: m.LastChange(), Message: m.ID, Text: m.Body}
-	case shown.Unseen && long > 0 && !p.beganAt.IsZero() && ended.Sub(p.beganAt) >= long:
+	case shown.Unseen && long > 0 && ended.Equal(p.timedTurn) && p.turnTook >= long:
 		return protocol.CallEvent{Cause: protocol.CauseFinished, At: ended}
 	}
 	return protocol.CallEvent{}

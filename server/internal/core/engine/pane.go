@@ -74,8 +74,7 @@ type pane struct {
 
 	// tasks are the open ones that it has, oldest first.
 	tasks []*tasks.Task
-	// beganAt and restedAt are when it last set to work and came to rest. The second is zero while it is not at rest.
-	beganAt, restedAt time.Time
+	times
 	// due is what the person is about to be called for, and neededSince tells one need from the next.
 	due         protocol.CallEvent
 	neededSince time.Time
@@ -170,21 +169,8 @@ func (e *Engine) describe(p *pane) {
 		shown.Detail, shown.ExitCode = fmt.Sprintf("exit code %d", p.ExitCode), p.ExitCode
 	}
 	e.describeNeeds(p, &shown)
-	p.timeWork(e.now, shown)
+	p.keepTimes(e.now, shown)
 	p.shown, p.rule, p.news = shown, verdict.Rule, p.news || !reflect.DeepEqual(shown, p.shown)
-}
-
-// timeWork notes when a pane sets to work, and when it has nothing left to do.
-func (p *pane) timeWork(now time.Time, shown protocol.Pane) {
-	idle, backlog := shown.Activity == protocol.ActivityIdle, shown.Delivery.QueueDepth
-	if was := p.shown.Activity; shown.Activity == protocol.ActivityWorking && was != protocol.ActivityWorking && (was != protocol.ActivityBlocked || p.beganAt.IsZero()) {
-		p.beganAt = now
-	}
-	if !idle || p.ending != nil || !p.Finished() || backlog != nil && *backlog > 0 {
-		p.restedAt = time.Time{}
-	} else if p.restedAt.IsZero() {
-		p.restedAt = now
-	}
 }
 
 // result is the pane as a request leaves it.

@@ -55,17 +55,21 @@ func (p *pane) stopped() (_ tasks.Stall, what string, since time.Time) {
 		return tasks.Ended, "was closed.", since
 	case !p.running():
 		return tasks.Ended, fmt.Sprintf("is no longer running (%s).", shown.Detail), since
+	case p.evidence.Traits().Shell:
+		return tasks.Ended, "has no agent in it, only its shell.", since
 	case shown.Prompt != nil && !shown.NeedsSince.IsZero():
 		return tasks.AtPrompt, fmt.Sprintf("at a prompt (%s).", shown.Detail), shown.NeedsSince
 	case shown.Error != "" && shown.Activity == protocol.ActivityWorking:
 		return tasks.AtPrompt, "by a request that goes on failing: " + core.Excerpt(shown.Error, quotedLetters), shown.NeedsSince
 	case stuck != nil:
 		return tasks.AtPrompt, fmt.Sprintf("with %s waiting for Enter.", stuck.ID), stuck.LastChange()
+	case shown.Activity == protocol.ActivityUnknown:
+		return tasks.AtPrompt, "or so it seems: Wilco cannot read its screen.", p.activitySince
 	}
 	return "", "", since
 }
 
-// isAtWork reports a running pane. Only such a creator is news to of a pane that the person has stopped.
+// isAtWork reports a running pane. No other creator needs telling of a pane that the person has stopped.
 func (e *Engine) isAtWork(party core.Party) bool {
 	p := e.paneWithID(party.Pane)
 	return p != nil && p.running() && p.ending == nil
@@ -118,7 +122,7 @@ func (e *Engine) tellStalled(p *pane, stall tasks.Stall, what string, applies fu
 		e.then(noticeDue{&mailbox.Message{
 			From: core.Wilco, To: group[0].Creator, Notice: protocol.NoticeStalled, Body: tasks.Stalled(group, stall, what),
 			Task: group[0].ID(), About: string(stall) + " " + p.ID, Cause: p.ID, Hops: e.hops(p, e.now), ForTask: true,
-			Called: !group[0].Creator.IsPane() && p.shown.NeedsSince != time.Time{}, // The pane itself calls them.
+			Called: !group[0].Creator.IsPane() && !p.shown.NeedsSince.IsZero(), // The pane itself calls them.
 		}})
 	}
 }

@@ -51,6 +51,11 @@ func (b *Mailbox) Finished() bool {
 	return b.first(func(m *Message) bool { return !m.Finished() }) == nil
 }
 
+// Working returns the oldest message whose turn has yet to end, or nil.
+func (b *Mailbox) Working() *Message {
+	return b.first(func(m *Message) bool { return m.Started() && m.Turn == nil })
+}
+
 // PendingFrom counts those of one pane of this window.
 func (b *Mailbox) PendingFrom(pane string) int {
 	return b.count(func(m *Message) bool { return m.Pending() && m.From.Pane == pane })
