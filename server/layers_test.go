@@ -13,7 +13,7 @@ var layers = []string{
 	"server/cmd/wilco",
 	"server/internal/cli",
 	"server/internal/mcp",
-	"server/internal/demo",
+	"server/internal/demo server/internal/team",
 	"server/internal/daemon",
 	"server/internal/link",
 	"server/internal/client",

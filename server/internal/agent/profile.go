@@ -114,6 +114,14 @@ func (p *Profile) Traits() evidence.Traits {
 	}
 }
 
+// Program returns the program that starts the agent, or "" where that is Wilco itself or an argument.
+func (p *Profile) Program(env []string) string {
+	if len(p.spec.Launch.Program) == 0 {
+		return ""
+	}
+	return scope{env: env}.expand(p.spec.Launch.Program[0])
+}
+
 // VersionCommand returns the command that prints the installed agent's version, or nil.
 func (p *Profile) VersionCommand(env []string) []string {
 	if len(p.spec.Version) == 0 {

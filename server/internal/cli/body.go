@@ -101,14 +101,16 @@ func (s source) leavesInput() bool {
 	return s.file != "-" && !os.SameFile(stdin, file) && stdio.Waiting(os.Stdin)
 }
 
-// bodyLimit reads the server's own settings. A missing or bad file leaves the default.
-func bodyLimit() int {
+func bodyLimit() int { return loadSettings().Limits.BodyBytes }
+
+// loadSettings reads the server's own settings. A missing or bad file leaves the defaults.
+func loadSettings() config.Settings {
 	var file []byte
 	if home, err := paths.FindHome(); err == nil {
 		file, _ = os.ReadFile(home.Settings())
 	}
 	settings, _ := config.Parse(file)
-	return settings.Limits.BodyBytes
+	return settings
 }
 
 // readBody stops reading as soon as the text cannot fit. The exact check is the

@@ -106,6 +106,7 @@ Exit codes: 0 accepted, 1 refused or failed, 2 usage, 3 a wait ran out (do not r
 	cobra.EnableCommandSorting = false
 	section("Agents", a.spawn(), a.run(), a.attach(), a.panes(), a.wait(), a.answer(), a.read(), a.rename(), a.restart(), a.close(), a.draft(), a.worktree())
 	section("Messages", slices.Concat([]*cobra.Command{a.send(), a.command(), a.status(), a.messages(), a.inbox()}, a.messageActions(), a.windowActions(), []*cobra.Command{a.erase()})...)
+	section("Teams", a.up(), a.down())
 	section("Tasks", a.task())
 	section("Wilco itself", a.doctor(), a.setup(), a.explain(), a.record(), a.server(), a.mcp(), a.hook(), a.editDraft(), demoAgent())
 	return root

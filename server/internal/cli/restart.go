@@ -39,12 +39,11 @@ func (a *app) restart() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if pane, err = awaitStart(ctx, conn, pane, changed); err != nil {
+		if pane, err = awaitStart(ctx, conn, pane, changed, time.Now().Add(startWatch)); err != nil {
 			return err
 		}
 		if pane.ExitCode != 0 || pane.Activity == protocol.ActivityExited && pane.Error != "" {
-			said := cmp.Or(strings.Join(strings.Fields(pane.Error), " "), "see `wilco read "+pane.Name+"`")
-			return fmt.Errorf("%s ended as it started (%s), and keeps its conversation. It said: %s", pane.Name, pane.Detail, said)
+			return fmt.Errorf("%s ended as it started (%s), and keeps its conversation. It said: %s", pane.Name, pane.Detail, lastWords(pane))
 		}
 		return show(a, pane, confirm("Restarted %s."))
 	})
@@ -52,12 +51,16 @@ func (a *app) restart() *cobra.Command {
 	return cmd
 }
 
+func lastWords(pane protocol.Pane) string {
+	return cmp.Or(strings.Join(strings.Fields(pane.Error), " "), "see `wilco read "+pane.Name+"`")
+}
+
 // awaitStart returns the pane once its agent shows that it has started, has ended, or has had its time.
-func awaitStart(ctx context.Context, conn *client.Client, pane protocol.Pane, changed <-chan struct{}) (protocol.Pane, error) {
+func awaitStart(ctx context.Context, conn *client.Client, pane protocol.Pane, changed <-chan struct{}, deadline time.Time) (protocol.Pane, error) {
 	if _, err := client.Call(ctx, conn, protocol.Subscribe, protocol.Empty{}); err != nil {
 		return pane, err
 	}
-	for overdue := time.After(startWatch); ; {
+	for overdue := time.After(time.Until(deadline)); ; {
 		panes, err := client.Call(ctx, conn, protocol.PaneList, protocol.Empty{})
 		at := slices.IndexFunc(panes, func(p protocol.Pane) bool { return p.ID == pane.ID })
 		if at < 0 {

@@ -1,20 +1,13 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"wilco/protocol"
 )
@@ -22,18 +15,14 @@ import (
 // Parse reads the text of config.toml over the defaults. If there are problems,
 // each has its line and the settings are the defaults: a file counts whole or not at all.
 func Parse(data []byte) (Settings, []protocol.Problem) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	var tree map[string]any
-	if err == nil {
-		err = toml.Unmarshal(text, &tree)
-	}
-	if err != nil {
-		return Default(), []protocol.Problem{syntaxProblem(err, text)}
+	document, problem := Decode(data, `settings look like typing = "4s" or panes = 64`)
+	if problem != nil {
+		return Default(), []protocol.Problem{*problem}
 	}
 
 	settings := Default()
-	r := reader{fields: settings.fields(), lines: keyLines(text), given: map[string]int{}}
-	r.table("", tree)
+	r := reader{fields: settings.fields(), lines: document.Lines, given: map[string]int{}}
+	r.table("", document.Tree)
 	if len(r.problems) == 0 {
 		for _, c := range settings.conflicts() {
 			r.problem(max(r.given[c.key], r.given[c.than]), "%s must be less than %s", c.key, c.than)
@@ -44,28 +33,6 @@ func Parse(data []byte) (Settings, []protocol.Problem) {
 		return Default(), r.problems
 	}
 	return settings, nil
-}
-
-func syntaxProblem(err error, text []byte) protocol.Problem {
-	problem := protocol.Problem{Message: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
-	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-		var column int
-		problem.Line, column = at.Position()
-		if r := runeAt(text, problem.Line, column); r >= utf8.RuneSelf && r != utf8.RuneError {
-			// The decoder names only its first byte. It is often a pasted curly quote or no-break space.
-			problem.Message = fmt.Sprintf("not valid TOML: %#U cannot stand here; use plain spaces and straight quotes", r)
-		}
-		problem.Message += `; settings look like typing = "4s" or panes = 64`
-	}
-	return problem
-}
-
-// runeAt counts lines, and columns in bytes, from 1.
-func runeAt(text []byte, line, column int) rune {
-	lines := bytes.Split(text, []byte("\n"))
-	row := lines[min(line, len(lines))-1]
-	r, _ := utf8.DecodeRune(row[min(column-1, len(row)):])
-	return r
 }
 
 type reader struct {
@@ -109,35 +76,4 @@ func (r *reader) nearest(key string) string {
 	return slices.MinFunc(slices.Sorted(maps.Keys(r.fields)), func(a, b string) int {
 		return cmp.Compare(distance(a), distance(b))
 	})
-}
-
-// keyLines finds the line of every dotted key in a valid document, which decoding does not keep.
-func keyLines(text []byte) map[string]int {
-	lines := map[string]int{}
-	var parser unstable.Parser
-	parser.Reset(text)
-
-	var visit func(prefix string, node *unstable.Node) string
-	visit = func(prefix string, node *unstable.Node) string {
-		for parts := node.Key(); parts.Next(); prefix += "." {
-			prefix += string(parts.Node().Data)
-			if lines[prefix] == 0 {
-				lines[prefix] = parser.Shape(parts.Node().Raw).Start.Line
-			}
-		}
-		if node.Kind == unstable.KeyValue && node.Value().Kind == unstable.InlineTable {
-			for pairs := node.Value().Children(); pairs.Next(); {
-				visit(prefix, pairs.Node())
-			}
-		}
-		return prefix
-	}
-	for heading := ""; parser.NextExpression(); {
-		if node := parser.Expression(); node.Kind == unstable.KeyValue {
-			visit(heading, node)
-		} else {
-			heading = visit("", node)
-		}
-	}
-	return lines
 }

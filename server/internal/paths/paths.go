@@ -88,6 +88,12 @@ func (h Home) Profiles() string { return filepath.Join(h.Config, "profiles") }
 // Registry is the folder in which running servers announce themselves to each other.
 func (h Home) Registry() string { return filepath.Join(h.State, "servers") }
 
+// Trust is the record of what the person has approved at a file's real path.
+func (h Home) Trust(file string) string {
+	sum := sha256.Sum256([]byte(file))
+	return filepath.Join(h.State, "trusted", hex.EncodeToString(sum[:]))
+}
+
 // Workspace holds the places of one workspace's server.
 type Workspace struct {
 	Home Home
@@ -191,6 +197,9 @@ func (w Workspace) ServerLock() string { return filepath.Join(w.State(), "server
 
 // StartLock is held by the one client that is starting the server.
 func (w Workspace) StartLock() string { return filepath.Join(w.State(), "start.lock") }
+
+// TeamLock is held by the one client that is starting or ending the team.
+func (w Workspace) TeamLock() string { return filepath.Join(w.State(), "team.lock") }
 
 // Program is the server's own copy of the binary, alone in its folder.
 func (w Workspace) Program() string { return filepath.Join(w.State(), "bin", "wilco") }
