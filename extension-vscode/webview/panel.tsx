@@ -1,8 +1,9 @@
 import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { EMPTY_BOARD, updated } from "../src/model/board";
+import { replyTarget } from "../src/model/inbox";
 import type { Surroundings } from "../src/model/panel";
 import { NO_FILTER, rowsOf } from "../src/model/rows";
-import { type Message, Person, Wilco } from "../src/protocol.gen";
+import type { Message } from "../src/protocol.gen";
 import { Banners } from "./banners";
 import { type Draft, listen, post, save, saved } from "./host";
 import { type Cursor, List } from "./list";
@@ -29,8 +30,9 @@ export function Panel() {
   useEffect(() => save({ filter, draft }), [filter, draft]);
 
   const rows = useMemo(() => rowsOf(messages.values(), filter), [messages, filter]);
-  const reply = useCallback(({ id, from, to }: Message) => {
-    setDraft(({ body }) => ({ body, replyTo: id, to: from === Person || from === Wilco ? to : from }));
+  const reply = useCallback((message: Message) => {
+    const to = replyTarget(message);
+    if (to) setDraft(({ body }) => ({ body, replyTo: message.id, to }));
   }, []);
   const live = surroundings.status.kind === "connected";
 
@@ -50,7 +52,7 @@ export function Panel() {
       ) : (
         <Empty filtered={messages.size > 0} surroundings={surroundings} onClear={() => setFilter(NO_FILTER)} />
       )}
-      {(surroundings.targets.length > 0 || draft.body) && (
+      {(surroundings.targets.length > 0 || draft.body || draft.replyTo) && (
         <SendBox targets={surroundings.targets} live={live} draft={draft} onChange={setDraft} />
       )}
       <div class="unseen" role="status">

@@ -1,11 +1,12 @@
 import { memo } from "preact/compat";
 import { ACTION_LABELS, messageBadge, messageDepth } from "../src/model/badges";
+import { actionsOf, agentOf, isUnread, replyTarget } from "../src/model/inbox";
 import { replyExcerpt } from "../src/model/markdown";
 import { lastingSummary } from "../src/model/places";
 import type { Row } from "../src/model/rows";
 import { isElsewhere } from "../src/model/targets";
-import { excerpt, isPerson, joined, partyName } from "../src/model/text";
-import type { Action, Message } from "../src/protocol.gen";
+import { excerpt, joined, partyName } from "../src/model/text";
+import { type Action, type Message, Person } from "../src/protocol.gen";
 import { Icon, IconButton, Since } from "./controls";
 import { Details } from "./details";
 import { post } from "./host";
@@ -34,10 +35,14 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
   const waiting = message.status === "queued";
   const tabIndex = props.current ? 0 : -1;
   // A newer server may offer an action that this release cannot carry out.
-  const buttons = message.actions.filter((action) => action in ACTION_LABELS);
+  const buttons = actionsOf(message).filter((action) => action in ACTION_LABELS);
+  const agent = agentOf(message);
+  const answerable = isUnread(message) && !!replyTarget(message);
+  // The server's words for a message in the inbox are meant for its sender.
+  const says = to === Person ? "" : joined(" ", lastingSummary(message), (open || !finished) && advice);
   const label = joined(
     ". ",
-    `${message.notice ? "Notice" : message.replyTo ? "Reply" : "Message"} from ${partyName(from)} to ${to}`,
+    `${message.notice ? "Notice" : message.replyTo ? "Reply" : "Message"} from ${partyName(from)} to ${partyName(to)}`,
     joined(", ", badge.label, depth?.text, attention && "needs attention"),
     text,
   );
@@ -58,16 +63,16 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
       }}
     >
       <header>
-        <span class="route" title={`${partyName(from)} → ${to}`}>
+        <span class="route" title={`${partyName(from)} → ${partyName(to)}`}>
           {message.replyTo && <Icon name="reply" />}
           <bdi class="from">{partyName(from)}</bdi>
           <Icon name="arrow-small-right" />
-          <bdi class="to">{to}</bdi>
+          <bdi class="to">{partyName(to)}</bdi>
         </span>
         {message.notice && <span class="tag">notice</span>}
         {message.task && !message.notice && <span class="tag">task</span>}
         <span class="tools">
-          {!isElsewhere(to) && (
+          {agent && !isElsewhere(agent) && (
             <IconButton
               icon="terminal"
               label={ACTION_LABELS.show}
@@ -75,7 +80,7 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
               onClick={() => onAct(id, "show")}
             />
           )}
-          {!(isPerson(from) && isElsewhere(from)) && (
+          {replyTarget(message) && !answerable && (
             <IconButton icon="reply" label="Reply" tabIndex={tabIndex} onClick={() => props.onReply(message)} />
           )}
           <IconButton
@@ -120,16 +125,21 @@ export const MessageRow = memo(function MessageRow(props: RowProps) {
           </span>
         )}
         <span class="says" id={`says-${id}`}>
-          {joined(" ", lastingSummary(message), (open || !finished) && advice)}
+          {says}
         </span>
       </p>
 
       {buttons.length > 0 && (
         <div class="actions">
+          {answerable && (
+            <button class="primary" tabIndex={tabIndex} onClick={() => props.onReply(message)}>
+              Reply
+            </button>
+          )}
           {buttons.map((action, index) => (
             <button
               key={action}
-              class={attention && index === 0 ? "primary" : "secondary"}
+              class={attention && index === 0 && !answerable ? "primary" : "secondary"}
               {...{ tabIndex, disabled }}
               // After the first click of two, another button may be in this place.
               onClick={({ detail }) => detail < 2 && onAct(id, action)}

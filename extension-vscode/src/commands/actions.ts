@@ -3,14 +3,16 @@ import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import { isRefusal } from "../client/connection";
 import type { Context } from "../context";
+import { actionsOf, agentOf } from "../model/inbox";
 import { isRunning } from "../model/layout";
 import type { Outgoing } from "../model/panel";
-import { describeError, inert, plural } from "../model/text";
+import { describeError, excerpt, inert, plural } from "../model/text";
 import { type Action, All, Code, type Message, type Pane } from "../protocol.gen";
 import { surroundings } from "../terminals/environment";
 import { showText } from "../views/texts";
 import { replaceFolder } from "./folders";
 import { offer } from "./offers";
+import { ask } from "./prompts";
 import { attempt, Stale } from "./register";
 
 export async function send({ session }: Context, message: Outgoing): Promise<Message[]> {
@@ -18,15 +20,24 @@ export async function send({ session }: Context, message: Outgoing): Promise<Mes
   return [await session.call("message/send", message)];
 }
 
+/** Asks for an answer to a message in the inbox, which it also marks as read. */
+export async function reply({ session }: Context, { id, from, body }: Message): Promise<void> {
+  // With no target named, the server finds the sender, also after a rename.
+  await ask({ title: `Reply to ${from}`, prompt: excerpt(body) }, (answer) =>
+    session.call("message/send", { to: "", body: answer, replyTo: id }),
+  );
+}
+
 /** Carries out one of the actions that the server offers on a message, if it still does. */
 export async function perform(context: Context, id: string, action: Action): Promise<void> {
   const { session, store } = context;
   const message = store.messages.get(id);
-  if (!message || (action !== "show" && !message.actions.includes(action))) throw new Stale();
+  if (!message || (action !== "show" && !actionsOf(message).includes(action))) throw new Stale();
   const { to } = message;
   const target = () => {
-    const pane = store.paneNamed(to);
-    if (!pane) throw new Error(`${to} is not an agent of this window.`);
+    const name = agentOf(message) ?? to;
+    const pane = store.paneNamed(name);
+    if (!pane) throw new Error(`${name} is not an agent of this window.`);
     return pane;
   };
   switch (action) {
@@ -40,6 +51,9 @@ export async function perform(context: Context, id: string, action: Action): Pro
     case "resend":
     case "release":
       await session.call(`message/${action}`, { id });
+      return;
+    case "markRead":
+      await session.call("message/taken", { ids: [id], outcome: "read" });
       return;
     case "resume":
       await session.call("window/resume", {});

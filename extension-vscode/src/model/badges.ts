@@ -1,5 +1,6 @@
 // How states look. Each has its own words and icon, so colour is never the only sign.
 import type { Action, Delivery, DeliveryState, Hold, Message, Outcome, Pane, TaskState } from "../protocol.gen";
+import { isUnread } from "./inbox";
 import { words } from "./text";
 
 /** Only "working" may look like work in progress. */
@@ -44,6 +45,7 @@ const holds: Record<Hold, Badge> = {
   settling: badge("held: settling", "watch", "waiting"),
   "remote-ack": badge("held: other window", "multiple-windows", "waiting"),
   cancelling: badge("withdrawing", "discard", "waiting"),
+  unread: badge("unread", "mail", "waiting"),
 };
 
 const outcomes: Record<Outcome, Badge> = {
@@ -70,6 +72,7 @@ export const ACTION_LABELS: Record<Action, string> = {
   resend: "Resend",
   pasteAnyway: "Paste Anyway",
   release: "Let It Go On",
+  markRead: "Mark as Read",
   setDraftAside: "Set Draft Aside",
   restart: "Resume Agent",
   resume: "Resume Delivery",
@@ -79,13 +82,14 @@ export const ACTION_LABELS: Record<Action, string> = {
 
 export function messageBadge(message: Message): Badge {
   const look = stateBadge(message);
-  return message.attention && look.tone !== "error" ? { ...look, tone: "warning" } : look;
+  return message.attention && look.tone !== "error" && !isUnread(message) ? { ...look, tone: "warning" } : look;
 }
 
 function stateBadge({ status, reason, hold, delivery, turn }: Message): Badge {
   if (reason === "cleared") return badge("discarded", "discard", "quiet");
   if (status === "failed") return badge("failed", "error", "error");
   if (status === "withdrawn") return badge("withdrawn", "discard", "quiet");
+  if (status === "read") return badge("read", "mail-read", "quiet");
   if (hold) return lookUp(holds, hold);
   if (turn && delivery?.started) return lookUp(outcomes, turn.outcome);
   if (delivery) return lookUp(deliveries, delivery.state);

@@ -1,4 +1,5 @@
 import type { Message } from "../protocol.gen";
+import { isUnread } from "./inbox";
 import type { Surroundings, ToPanel } from "./panel";
 
 /** What the panel knows. It is never changed in place, so a row whose message is the same need not be drawn again. */
@@ -30,5 +31,9 @@ export function updated(board: Board, update: Extract<ToPanel, { type: "update" 
   for (const message of changed) messages.set(message.id, message);
   for (const id of cleared) messages.delete(id);
   const raised = changed.findLast(({ id, attention }) => attention && !reset && !board.messages.get(id)?.attention);
-  return { surroundings, messages, news: raised ? `Message to ${raised.to}: ${raised.summary}` : board.news };
+  return { surroundings, messages, news: raised ? announcement(raised) : board.news };
+}
+
+function announcement(message: Message): string {
+  return isUnread(message) ? `Message for you from ${message.from}` : `Message to ${message.to}: ${message.summary}`;
 }

@@ -1,12 +1,13 @@
 // What the Needs You view shows, and what passes between it and the extension.
 import type { Action, AnswerParams, Message, Pane, Prompt } from "../protocol.gen";
 import { ACTION_LABELS, messageBadge, type Tone } from "./badges";
+import { actionsOf, isUnread, replyTarget } from "./inbox";
 import { isRunning } from "./layout";
 import type { Need } from "./needs";
 import { excerpt, partyName, visible } from "./text";
 
 /** What a button does that answers no prompt. */
-export type CardAction = Action | "dismiss" | "clear";
+export type CardAction = Action | "dismiss" | "clear" | "reply";
 
 export interface Card {
   id: string;
@@ -32,14 +33,14 @@ export type FromCards =
   | { type: "act"; id: string; action: CardAction }
   | { type: "open"; id: string };
 
-const LABELS: Record<CardAction, string> = { ...ACTION_LABELS, dismiss: "Dismiss", clear: "Clear" };
+const LABELS: Record<CardAction, string> = { ...ACTION_LABELS, dismiss: "Dismiss", clear: "Clear", reply: "Reply" };
 
 const buttons = (...actions: CardAction[]) =>
   actions.filter((action) => action in LABELS).map((action) => ({ action, label: LABELS[action] }));
 
 export function cardOf(need: Need): Card {
   const { id, since } = need;
-  if ("message" in need) return { id, since, ...messageCard(need.message) };
+  if ("message" in need) return { id, since, ...(isUnread(need.message) ? inboxCard : messageCard)(need.message) };
   const { pane } = need;
   return { id, since, agent: pane.name, ...(pane.prompt ? promptCard(pane, pane.prompt) : errorCard(pane)) };
 }
@@ -75,13 +76,26 @@ function errorCard(pane: Pane): Face {
 function messageCard(message: Message): Omit<Card, "id" | "since"> {
   const { icon, tone } = messageBadge(message);
   return {
-    agent: message.to,
+    agent: partyName(message.to),
     icon,
     tone,
     title: message.summary,
     text: `From ${partyName(message.from)}: ${excerpt(message.body, 140)}`,
     form: "prose",
-    buttons: [...buttons(...message.actions), ...(message.finished ? buttons("clear") : [])],
+    buttons: [...buttons(...actionsOf(message)), ...(message.finished ? buttons("clear") : [])],
+  };
+}
+
+function inboxCard(message: Message): Omit<Card, "id" | "since"> {
+  const { icon, tone } = messageBadge(message);
+  return {
+    agent: message.from,
+    icon,
+    tone,
+    title: message.notice ? `Notice: ${message.notice}` : "Message for you",
+    text: message.body,
+    form: "prose",
+    buttons: replyTarget(message) ? buttons("reply", "markRead") : buttons("markRead"),
   };
 }
 

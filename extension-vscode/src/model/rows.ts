@@ -25,7 +25,7 @@ function searchText(message: Message): string {
   let text = searchable.get(message);
   if (text === undefined) {
     const { id, from, to, task, summary, body, turn } = message;
-    text = fold([id, partyName(from), to, task, summary, body, turn?.reply, turn?.error].join("\n"));
+    text = fold([id, partyName(from), partyName(to), task, summary, body, turn?.reply, turn?.error].join("\n"));
     searchable.set(message, text);
   }
   return text;

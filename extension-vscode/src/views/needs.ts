@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isRefusal } from "../client/connection";
-import { clearFinished, perform, resumePane, showPane } from "../commands/actions";
+import { clearFinished, perform, reply, resumePane, showPane } from "../commands/actions";
 import { attempt, Stale } from "../commands/register";
 import type { Context } from "../context";
 import { type CardAction, cardOf, type FromCards, type ToCards } from "../model/cards";
@@ -61,6 +61,7 @@ export class NeedsView extends Page<ToCards, FromCards> {
     if ("message" in need) {
       const { id } = need.message;
       if (action === "clear") return clearFinished(context, id);
+      if (action === "reply") return reply(context, need.message);
       if (action !== "dismiss") await perform(context, id, action);
     } else if (action === "dismiss") {
       await context.session.call("pane/dismiss", { pane: need.pane.id, error: need.pane.error ?? "" });
@@ -71,6 +72,7 @@ export class NeedsView extends Page<ToCards, FromCards> {
 
   private open(need: Need): Promise<void> {
     const { agent, text, form } = cardOf(need);
-    return showText(`${agent} asks.${{ diff: "diff", prose: "md", code: "txt" }[form]}`, visible(text));
+    const verb = "message" in need ? "writes" : "asks";
+    return showText(`${agent} ${verb}.${{ diff: "diff", prose: "md", code: "txt" }[form]}`, visible(text));
   }
 }

@@ -39,6 +39,11 @@ export function stuck(seq: number): Message {
   });
 }
 
+export function unread(seq: number, rest: Partial<Message> = {}): Message {
+  const waits = { hold: "unread", attention: true } as const;
+  return message(seq, { from: "builder", to: "user", ...waits, actions: ["markRead", "withdraw"], ...rest });
+}
+
 export function pane(name: string, rest: Partial<Pane> = {}): Pane {
   return {
     id: `p-${name}`,
