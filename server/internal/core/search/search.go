@@ -47,7 +47,7 @@ func New(params protocol.SearchParams) (Filter, error) {
 	}
 	f := Filter{From: core.Fold(params.From), To: core.Fold(params.To), Thread: params.Thread, Since: params.Since}
 	for _, word := range words {
-		if tokens := appendTokens(nil, word, 0); len(tokens) > 0 {
+		if tokens := split(word, 0); len(tokens) > 0 {
 			last, _ := utf8.DecodeRuneInString(tokens[len(tokens)-1].text)
 			f.Phrases = append(f.Phrases, Phrase{join(tokens), kindOf(last) == letter})
 		}

@@ -20,7 +20,7 @@ func words(t *testing.T, query string) Filter {
 
 func TestWhatATextIsFoundBy(t *testing.T) {
 	for _, c := range []struct{ text, by, notBy string }{
-		{"Fix the login page", "LOGIN|log|page fix|login ?!|\"login\"|-login|login*", "ogin|login form|logins"},
+		{"Fix the login page", "LOGIN|log|page fix|login ?!|\"login\"|-login|login*", "ogin|login form|logins|login.page"},
 		{"Die Straße", "STRASSE|straße|STRAẞE", "strase"},
 		{"η οδός μας", "ΟΔΟΣ|οδόσ|ΟΔΌΣ", "οδοί"},
 		{"İstanbul ışık", "istanbul|ISTANBUL|IŞIK", "stanbul"},
@@ -46,6 +46,12 @@ func TestWhatATextIsFoundBy(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestWhatComesAgainIsIndexedOnce(t *testing.T) {
+	if got, want := Index(strings.Repeat("ok test.go\n", 100)), Index("ok test.go"); got != want {
+		t.Errorf("got %.60q, want %q", got, want)
 	}
 }
 

@@ -29,29 +29,34 @@ type token struct {
 // gap keeps a phrase from matching across it. As it is punctuation, no query has it.
 var gap = token{text: "¶"}
 
-// tokens are those of a text in order, and after them its camelCase parts. Those
-// keep their neighbours, so that `test.java` is found in `FooTest.java`.
-func tokens(text string) []token {
-	const usualLength = 5
-	whole := make([]token, 0, len(text)/usualLength)
-	var parts []token
-	at := 0
+// tokens are those of each field of a text. A phrase never spans white space, so a field that comes again adds nothing.
+func tokens(text string) (all []token) {
+	seen, end := map[string]bool{}, 0
 	for field := range strings.FieldsSeq(text) {
-		at += strings.Index(text[at:], field)
-		start, humped := len(whole), false
-		whole = appendTokens(whole, field, at)
-		for _, t := range whole[start:] {
-			if tails := t.tails(); len(tails) > 0 {
-				parts, humped = append(parts, tails...), true
-			} else if humped {
-				parts = append(parts, t)
-			}
+		at := end + strings.Index(text[end:], field)
+		if end = at + len(field); seen[field] {
+			continue
 		}
-		if at += len(field); humped {
-			parts = append(parts, gap)
+		seen[field] = true
+		whole := split(field, at)
+		all = append(append(all, whole...), gap)
+		if parts := parts(whole); len(parts) > 0 {
+			all = append(append(all, parts...), gap)
 		}
 	}
-	return append(append(whole, gap), parts...)
+	return all
+}
+
+// parts are the camelCase parts of a field with what follows them, so that `test.java` is found in `FooTest.java`.
+func parts(field []token) (parts []token) {
+	for _, t := range field {
+		if tails := t.tails(); len(tails) > 0 {
+			parts = append(parts, tails...)
+		} else if len(parts) > 0 {
+			parts = append(parts, t)
+		}
+	}
+	return parts
 }
 
 func join(tokens []token) string {
@@ -63,8 +68,8 @@ func join(tokens []token) string {
 	return joined.String()
 }
 
-// appendTokens cuts up a text that starts at an offset.
-func appendTokens(tokens []token, text string, offset int) []token {
+// split cuts up a text that starts at an offset.
+func split(text string, offset int) (tokens []token) {
 	inWord := false
 	for i, r := range text {
 		_, size := utf8.DecodeRuneInString(text[i:])
