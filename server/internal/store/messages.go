@@ -29,6 +29,8 @@ type messageRecord struct {
 	Cause     string             `json:"cause,omitempty"`
 	Hops      int                `json:"hops,omitempty"`
 	NotBefore time.Time          `json:"notBefore,omitzero"`
+	ForTask   bool               `json:"forTask,omitempty"`
+	Deferred  bool               `json:"deferred,omitempty"`
 	Noticed   protocol.Hold      `json:"noticed,omitempty"`
 	Called    bool               `json:"called,omitempty"`
 	Resent    bool               `json:"resent,omitempty"`
@@ -66,7 +68,8 @@ func (w *writer) message(m *mailbox.Message) {
 		Notice: m.Notice, About: m.About, Cause: m.Cause, Hops: m.Hops, NotBefore: m.NotBefore, Noticed: m.Noticed, Resent: m.Resent,
 		Recalled: m.Recalled, Status: m.Status, Wait: waitRecord(m.Wait), Reason: m.Reason, Detail: m.Detail, Route: m.Route,
 		Delivery: m.Delivery, Rule: m.Rule, Turn: m.Turn, Timeline: m.Timeline, NoAnswer: m.NoAnswer, Command: m.Command, DroppedAt: m.DroppedAt,
-		Called: m.Called, Remote: remoteRecord{m.From.Window + m.To.Window, m.Inbound(), m.Link.Reported, m.Link.Cancelling, m.Link.Expires},
+		Called: m.Called, ForTask: m.ForTask, Deferred: m.Deferred,
+		Remote: remoteRecord{m.From.Window + m.To.Window, m.Inbound(), m.Link.Reported, m.Link.Cancelling, m.Link.Expires},
 	}
 	w.exec(`INSERT INTO messages (seq, id, sender, sender_pane, target, target_pane, open, finished, erased, created, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (seq) DO UPDATE SET target = excluded.target, target_pane = excluded.target_pane, open = excluded.open,
@@ -94,6 +97,7 @@ func scanMessage(scan scanner) (*mailbox.Message, error) {
 	m.Recalled, m.Status, m.Wait, m.Reason, m.Detail, m.Route = r.Recalled, r.Status, mailbox.Wait(r.Wait), r.Reason, r.Detail, r.Route
 	m.Delivery, m.Rule, m.Turn, m.Timeline = r.Delivery, r.Rule, r.Turn, r.Timeline
 	m.NoAnswer, m.Command, m.DroppedAt, m.Called = r.NoAnswer, r.Command, r.DroppedAt, r.Called
+	m.ForTask, m.Deferred = r.ForTask, r.Deferred
 	m.Link = mailbox.Link{Reported: r.Remote.Rev, Cancelling: r.Remote.Cancelling, Expires: r.Remote.Expires}
 	if r.Remote.Inbound {
 		m.From.Window = r.Remote.Workspace

@@ -160,7 +160,7 @@ func TestEveryFieldIsStored(t *testing.T) {
 	var all engine.Write
 	fill(reflect.ValueOf(&all).Elem())
 	// Only one end of a message is ever in another window, and no task or key is.
-	for _, party := range []*core.Party{&all.Messages[0].To, &all.Tasks[0].Creator, &all.Tasks[0].Assignee, &all.Key.Sender} {
+	for _, party := range []*core.Party{&all.Messages[0].To, &all.Tasks[0].Creator, &all.Tasks[0].Assignee, &all.Tasks[0].Deferred.By, &all.Key.Sender} {
 		party.Window = ""
 	}
 	all.Bodies = all.Messages
