@@ -80,6 +80,19 @@ func TestOlderServerOfThisProtocolIsLeftRunning(t *testing.T) {
 	}
 }
 
+func TestAnOlderServerIsNotGivenWhatItWouldIgnore(t *testing.T) {
+	t.Parallel()
+	person := newPerson(t)
+	impersonateServer(person, map[string]any{
+		protocol.Initialize.Name: protocol.InitializeResult{ProtocolVersion: protocol.Version, Version: "0.0.1"},
+		protocol.TaskCreate.Name: protocol.Task{}, protocol.TaskUpdate.Name: protocol.Task{}, protocol.PaneSpawn.Name: protocol.Pane{},
+	})
+	for _, line := range []string{"task create Work --after t1", "task update t2 --after t1", "spawn demo --worktree login"} {
+		lab.Contains(t, line, person.Refused(protocol.CodeMethodNotFound, strings.Fields(line)...), "wilco server restart")
+	}
+	person.Output("task", "create", "Work")
+}
+
 func TestServerDiesDuringAWait(t *testing.T) {
 	t.Parallel()
 	person := newPerson(t)

@@ -55,7 +55,7 @@ func (a *app) launcher(cmd *cobra.Command, then func(context.Context, *client.Cl
 		if err != nil {
 			return fmt.Errorf("the current folder is gone; change to one that exists: %w", err)
 		}
-		pane, err := conn.Spawn(ctx, protocol.SpawnParams{
+		pane, err := client.Call(ctx, conn, protocol.PaneSpawn, protocol.SpawnParams{
 			Agent: args[0], Name: name, Cwd: dir, Worktree: worktree, Args: args[1:], Terminal: thisTerminal(),
 		})
 		if err != nil {

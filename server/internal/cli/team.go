@@ -17,18 +17,18 @@ import (
 	"wilco/server/internal/wake"
 )
 
-// A crew is the person's hold on a workspace's team.
-type crew struct {
+// A teamClient starts and ends a workspace's team, as the person.
+type teamClient struct {
 	conn      *client.Client
 	workspace paths.Workspace
 	// changed is signalled at each event.
 	changed chan struct{}
 }
 
-// withCrew refuses a pane, which must not start agents with arguments that it could write into the file.
-func (a *app) withCrew(run func(context.Context, crew) error) runFunc {
+// withTeam refuses a pane, which must not start agents with arguments that it could write into the file.
+func (a *app) withTeam(run func(context.Context, teamClient) error) runFunc {
 	return func(cmd *cobra.Command, _ []string) (err error) {
-		c := crew{changed: make(chan struct{}, 1)}
+		c := teamClient{changed: make(chan struct{}, 1)}
 		c.conn, err = a.dial(cmd.Context(), client.Options{Start: true, OnEvent: func(protocol.Event) { wake.Signal(c.changed) }})
 		if err != nil {
 			return err
@@ -44,11 +44,11 @@ func (a *app) withCrew(run func(context.Context, crew) error) runFunc {
 	}
 }
 
-func (c crew) lock(ctx context.Context) (unlock func(), _ error) {
+func (c teamClient) lock(ctx context.Context) (unlock func(), _ error) {
 	return paths.Lock(ctx, c.workspace.TeamLock())
 }
 
-func (c crew) file() (team.File, error) {
+func (c teamClient) file() (team.File, error) {
 	here, _ := paths.Root(".") // If it is gone, the workspace will do.
 	path, err := team.Find(here, c.workspace.Root)
 	if err != nil {
@@ -58,7 +58,7 @@ func (c crew) file() (team.File, error) {
 }
 
 // plan looks at the window, the repository and this terminal's PATH. It runs nothing that the repository names.
-func (c crew) plan(ctx context.Context, file team.File) (_ []team.Step, err error) {
+func (c teamClient) plan(ctx context.Context, file team.File) (_ []team.Step, err error) {
 	folder := filepath.Dir(file.Path)
 	world := team.World{
 		Settings: loadSettings(), MadeFor: git.MadeFor, Installed: installedFor(folder),
@@ -101,7 +101,7 @@ func installedFor(folder string) func(agent string) error {
 }
 
 func (a *app) down() *cobra.Command {
-	return bare("down", "End the agents that `wilco up` started, so that it can resume them", a.withCrew(func(ctx context.Context, c crew) error {
+	return bare("down", "End the agents that `wilco up` started, so that it can resume them", a.withTeam(func(ctx context.Context, c teamClient) error {
 		stopped, err := c.stop(ctx)
 		if err != nil {
 			return err
@@ -119,7 +119,7 @@ func (a *app) down() *cobra.Command {
 	}))
 }
 
-func (c crew) stop(ctx context.Context) ([]protocol.Pane, error) {
+func (c teamClient) stop(ctx context.Context) ([]protocol.Pane, error) {
 	unlock, err := c.lock(ctx)
 	if err != nil {
 		return nil, err

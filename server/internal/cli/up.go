@@ -17,7 +17,7 @@ type upFlags struct {
 
 func (a *app) up() *cobra.Command {
 	var flags upFlags
-	cmd := bare("up", "Start the team that wilco.toml declares", a.withCrew(func(ctx context.Context, c crew) error {
+	cmd := bare("up", "Start the team that wilco.toml declares", a.withTeam(func(ctx context.Context, c teamClient) error {
 		report, err := a.bringUp(ctx, c, flags)
 		return a.conclude(report, err)
 	}))
@@ -60,7 +60,7 @@ type memberReport struct {
 	Error   string `json:"error,omitempty"`
 }
 
-func (c crew) report(ctx context.Context, file team.File) (*teamReport, error) {
+func (c teamClient) report(ctx context.Context, file team.File) (*teamReport, error) {
 	steps, err := c.plan(ctx, file)
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func (c crew) report(ctx context.Context, file team.File) (*teamReport, error) {
 	return report, nil
 }
 
-func (a *app) bringUp(ctx context.Context, c crew, flags upFlags) (*teamReport, error) {
+func (a *app) bringUp(ctx context.Context, c teamClient, flags upFlags) (*teamReport, error) {
 	file, err := c.file()
 	if err != nil {
 		return nil, err

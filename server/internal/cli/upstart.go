@@ -17,7 +17,7 @@ import (
 )
 
 // carryOut has every member running before any is prompted, since a prompt may name the others.
-func (c crew) carryOut(ctx context.Context, report *teamReport) error {
+func (c teamClient) carryOut(ctx context.Context, report *teamReport) error {
 	each := func(do func(*memberReport) error) (ok bool) {
 		for i := range report.Members {
 			if m := &report.Members[i]; m.Error == "" {
@@ -39,7 +39,7 @@ func (c crew) carryOut(ctx context.Context, report *teamReport) error {
 	return nil
 }
 
-func (c crew) start(ctx context.Context, folder string, step *team.Step) error {
+func (c teamClient) start(ctx context.Context, folder string, step *team.Step) error {
 	var pane protocol.Pane
 	var err error
 	switch step.Action {
@@ -56,19 +56,19 @@ func (c crew) start(ctx context.Context, folder string, step *team.Step) error {
 	return err
 }
 
-func (c crew) spawn(ctx context.Context, folder string, step team.Step) (protocol.Pane, error) {
+func (c teamClient) spawn(ctx context.Context, folder string, step team.Step) (protocol.Pane, error) {
 	// A new pane takes the place of an ended one only if that still has its name.
 	if step.Action == team.Replace && !step.Closed && core.Fold(step.Pane) != core.Fold(step.Name) {
 		if _, err := client.Call(ctx, c.conn, protocol.PaneClose, protocol.CloseParams{Pane: step.PaneID}); err != nil {
 			return protocol.Pane{}, err
 		}
 	}
-	return c.conn.Spawn(ctx, protocol.SpawnParams{
+	return client.Call(ctx, c.conn, protocol.PaneSpawn, protocol.SpawnParams{
 		Agent: step.Agent, Name: step.Name, Member: step.Name, Args: step.Args, Cwd: folder, Worktree: step.Worktree, Terminal: thisTerminal(),
 	})
 }
 
-func (c crew) resume(ctx context.Context, folder string, step team.Step) (protocol.Pane, error) {
+func (c teamClient) resume(ctx context.Context, folder string, step team.Step) (protocol.Pane, error) {
 	if _, err := os.Stat(step.Folder); err != nil && step.Worktree != "" {
 		if _, err := client.Call(ctx, c.conn, protocol.WorktreeAdd, protocol.WorktreeParams{Branch: step.Worktree, Cwd: folder, Env: os.Environ()}); err != nil {
 			return protocol.Pane{}, err
@@ -78,7 +78,7 @@ func (c crew) resume(ctx context.Context, folder string, step team.Step) (protoc
 }
 
 // watch refuses an agent that ends as it starts, as at an argument that it does not know.
-func (c crew) watch(ctx context.Context, step team.Step, deadline time.Time) error {
+func (c teamClient) watch(ctx context.Context, step team.Step, deadline time.Time) error {
 	if step.Action == team.Leave {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (c crew) watch(ctx context.Context, step team.Step, deadline time.Time) err
 var keyOwner = regexp.MustCompile(`belongs to (\w+)`)
 
 // prompt sends a pane its first prompt unless it has had one. The server's keys are the only record of that, so no crash can lose or repeat it.
-func (c crew) prompt(ctx context.Context, m *memberReport) error {
+func (c teamClient) prompt(ctx context.Context, m *memberReport) error {
 	for attempt := 1; m.Prompt != ""; attempt++ {
 		key := fmt.Sprintf("first prompt %d of %s", attempt, m.PaneID)
 		sent, err := client.Call(ctx, c.conn, protocol.MessageSend, protocol.SendParams{To: m.PaneID, Body: m.Prompt, Key: key, NoAnswer: true})

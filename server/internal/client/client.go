@@ -11,6 +11,7 @@ import (
 	"io"
 	"log"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -115,6 +116,11 @@ func callOn[P, R any](ctx context.Context, l *link, method protocol.Method[P, R]
 	if err := ctx.Err(); err != nil {
 		return none, err
 	}
+	if needer, ok := any(params).(protocol.Needer); ok {
+		if capability, needed := needer.Needs(); needed && !slices.Contains(l.server.Capabilities, capability) {
+			return none, l.lacks(capability)
+		}
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	// jsonrpc2 ignores ctx while it writes, and a frozen server reads nothing.
@@ -146,9 +152,12 @@ func (l *link) call(ctx context.Context, method string, params, result any) erro
 	case broken || errors.Is(err, jsonrpc2.ErrClosed):
 		return ErrDisconnected
 	case refused && refusal.Code == jsonrpc2.CodeMethodNotFound:
-		return protocol.Errorf(protocol.CodeMethodNotFound,
-			"the running server is wilco %s, which lacks %s; run `wilco server restart` to replace it with %s",
-			l.server.Version, method, wire.Version)
+		return l.lacks(method)
 	}
 	return wire.DecodeError(err)
+}
+
+func (l *link) lacks(method string) error {
+	return protocol.Errorf(protocol.CodeMethodNotFound,
+		"the running server is wilco %s, which lacks %s; run `wilco server restart` to replace it with %s", l.server.Version, method, wire.Version)
 }

@@ -26,7 +26,7 @@ type spawnResult struct {
 }
 
 func (c Caller) spawn(ctx context.Context, conn *client.Client, args spawnArgs) (spawnResult, error) {
-	pane, err := conn.Spawn(ctx, protocol.SpawnParams{
+	pane, err := client.Call(ctx, conn, protocol.PaneSpawn, protocol.SpawnParams{
 		Agent: args.Agent, Name: args.Name, Cwd: c.Dir, Worktree: args.Worktree, Terminal: protocol.Terminal{Env: c.Env},
 	})
 	return spawnResult{rowFor(pane), "Send it a message or assign it a task now; that is held until the agent is ready."}, err
