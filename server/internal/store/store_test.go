@@ -209,10 +209,10 @@ func TestWhatIsErasedIsInNoFile(t *testing.T) {
 	s := open(t, path)
 	text := func(kind string, n int) string { return strings.Repeat(fmt.Sprintf("%s %d;", kind, n), 1+n*n%700) }
 	for n := range stored {
-		m := []*mailbox.Message{{ID: fmt.Sprint("m", n), Seq: int64(n + 1), Body: text("body", n), Status: protocol.StatusFailed, CreatedAt: at.Add(time.Duration(n%3) * time.Hour)}}
+		m := []*mailbox.Message{{ID: fmt.Sprint("m", n), Seq: int64(n + 1), Body: text("body", n), Open: true, Status: protocol.StatusFailed, CreatedAt: at.Add(time.Duration(n%3) * time.Hour)}}
 		task := &tasks.Task{Seq: int64(n + 1), Details: text("details", n), State: protocol.TaskDone, History: []protocol.TaskEntry{{At: m[0].CreatedAt, Note: text("note", n)}}}
 		write(t, s, engine.Write{Messages: m, Bodies: m, Tasks: []*tasks.Task{task}})
-		m[0].Turn = &protocol.Turn{Reply: text("reply", n)}
+		m[0].Open, m[0].Turn = false, &protocol.Turn{Reply: text("reply", n)}
 		write(t, s, engine.Write{Messages: m})
 	}
 	if result := must(s.erase(engine.Erase{Before: at})); result != (protocol.EraseResult{Messages: stored / 3, Tasks: stored / 3}) {
