@@ -88,7 +88,7 @@ func TestToolList(t *testing.T) {
 		}
 	}
 	if want := map[string]bool{
-		"status": true, "messages": true, "wait": true, "panes": true, "task_list": true,
+		"status": true, "messages": true, "wait": true, "panes": true, "task_list": true, "task_wait": true, "pane_wait": true,
 		"send": false, "withdraw": false, "inbox": false, "task_create": false, "task_update": false, "spawn": false,
 	}; !maps.Equal(readOnly, want) {
 		t.Errorf("read-only hints are %v", readOnly)

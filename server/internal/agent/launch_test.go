@@ -17,7 +17,7 @@ import (
 
 const known = "0a1b2c3d-0000-4000-8000-000000000000"
 
-var allowed = []string{"inbox", "messages", "panes", "send", "status", "task_create", "task_list", "task_update", "wait", "withdraw"}
+var allowed = []string{"inbox", "messages", "pane_wait", "panes", "send", "status", "task_create", "task_list", "task_update", "task_wait", "wait", "withdraw"}
 
 func launch(t *testing.T, agent string, r Request) Launch {
 	t.Helper()
