@@ -186,7 +186,7 @@ type MessagePage struct {
 	Next int64 `json:"next,omitempty"`
 }
 
-// SearchParams asks for part of the list of those messages that fit every field given.
+// SearchParams asks for part of the list of those messages that fit every field given, cleared ones too.
 type SearchParams struct {
 	PageParams
 	// Words must each begin a word of the body, the reply or the error, in any case. In a script without spaces, they may stand anywhere.

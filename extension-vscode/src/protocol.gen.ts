@@ -1335,7 +1335,7 @@ export interface PageParams {
   limit?: number;
 }
 /**
- * SearchParams asks for part of the list of those messages that fit every field given.
+ * SearchParams asks for part of the list of those messages that fit every field given, cleared ones too.
  */
 export interface SearchParams {
   /**

@@ -11,18 +11,7 @@ import (
 
 // follow emits the newest messages of a selection, oldest first, and then every change to one that fits it, until ctx ends.
 func (a *app) follow(ctx context.Context, only selection, newest int, emit func(protocol.Message) error) error {
-	// The connection must never wait for a slow pipe. Dropping the oldest event
-	// leaves a gap, and a later event to notice the gap by.
-	events := make(chan protocol.Event, 256)
-	conn, err := a.dial(ctx, client.Options{OnEvent: func(event protocol.Event) {
-		if len(events) == cap(events) {
-			select {
-			case <-events:
-			default:
-			}
-		}
-		events <- event
-	}})
+	conn, events, err := a.dialForEvents(ctx)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func addMessageTools(box toolbox) {
 }
 
 type sendArgs struct {
-	To       string `json:"to,omitempty" jsonschema:"A name from panes, or all for every other agent in this window. May be left out with reply_to."`
+	To       string `json:"to,omitempty" jsonschema:"A name from panes, all for every other agent in this window, or user for the person's inbox. May be left out with reply_to."`
 	Body     string `json:"body" jsonschema:"The text. The other agent has none of your context."`
 	ReplyTo  string `json:"reply_to,omitempty" jsonschema:"The id of the message that this answers."`
 	NoAnswer bool   `json:"no_answer,omitempty" jsonschema:"Never let this become the answer to a question that the agent has open."`

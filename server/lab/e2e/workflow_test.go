@@ -50,6 +50,8 @@ func TestATeamRunsUnwatched(t *testing.T) {
 	planning.Tool("task_create", arguments{"title": "Test the form", "assign": "tester", "after": []string{"t1"}})
 	created := planning.Tool("task_create", arguments{"title": "Mend what the tests find", "assign": "builder", "after": []string{"t2"}})
 	lab.Contains(t, "the third task", created, `"waitsFor":["t2"]`)
+	lab.Contains(t, "a wait for a task", planning.Tool("task_wait", arguments{"ids": []string{"t3"}, "timeout_seconds": 0.1}), `"timedOut":true`)
+	lab.Contains(t, "a wait for a pane", planning.Tool("pane_wait", arguments{"panes": []string{"tester"}}), `"reached":true`)
 	planning.End()
 	waited := make(chan lab.Outcome)
 	go func() { waited <- person.Run("task", "wait", "t1", "t2", "t3") }()

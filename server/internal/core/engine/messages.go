@@ -8,6 +8,7 @@ import (
 	"wilco/protocol"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/mailbox"
+	"wilco/server/internal/core/search"
 )
 
 // message returns the message with an id, or nil.
@@ -64,6 +65,9 @@ func (e *Engine) listMessages(_ core.Party, params protocol.PageParams) (protoco
 }
 
 func (e *Engine) searchMessages(_ core.Party, params protocol.SearchParams) (protocol.MessagePage, error) {
+	if _, err := search.New(params); err != nil {
+		return protocol.MessagePage{}, core.Invalid("That cannot be searched for, because %v.", err)
+	}
 	if params.Thread != "" {
 		m, err := e.messageFor(params.Thread)
 		if err != nil {

@@ -62,7 +62,7 @@ type ListMessages struct {
 	Page Page
 }
 
-// SearchMessages is answered with a [Listing] of the listed messages that fit, newest first.
+// SearchMessages is answered with a [Listing] of the messages that fit, cleared ones too, newest first.
 type SearchMessages struct {
 	forStore
 	Page Page
