@@ -25,6 +25,9 @@ func describe(workspace string, events []protocol.CallEvent) protocol.Call {
 	var lines []string
 	for _, event := range events[:min(len(events), mostLines)] {
 		line := event.Pane + " " + causes[event.Cause]
+		if event.Pane == protocol.Wilco {
+			line = "A task of yours needs you"
+		}
 		if event.Text != "" {
 			line += ": " + event.Text
 		}
