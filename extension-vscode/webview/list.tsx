@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useCallback, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Surroundings } from "../src/model/panel";
 import type { Filter, Row } from "../src/model/rows";
@@ -20,9 +21,11 @@ interface ListProps {
   cursor: Cursor;
   onCursor: (cursor: Cursor) => void;
   onReply: (message: Message) => void;
+  /** What follows the last row. */
+  children: ComponentChildren;
 }
 
-export function List({ rows, filter, surroundings, cursor, onCursor, onReply }: ListProps) {
+export function List({ rows, filter, surroundings, cursor, onCursor, onReply, children }: ListProps) {
   const ids = useMemo(() => rows.map(({ message }) => message.id), [rows]);
   const current = useMemo(() => Math.max(0, ids.indexOf(cursor.id ?? "")), [ids, cursor.id]);
   const { scroller, drawn, span, onScroll, pageRows } = useViewport(ids, current);
@@ -97,11 +100,7 @@ export function List({ rows, filter, surroundings, cursor, onCursor, onReply }: 
         })}
         <div class="gap" style={{ height: `${span(afterLast, rows.length)}px` }} />
       </div>
-      {surroundings.hasOlder && (
-        <button class="link older" disabled={!live} onClick={() => post({ type: "loadOlder" })}>
-          Load Older Messages
-        </button>
-      )}
+      {children}
     </div>
   );
 }

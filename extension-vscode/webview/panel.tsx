@@ -2,11 +2,12 @@ import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from "prea
 import { EMPTY_BOARD, updated } from "../src/model/board";
 import { replyTarget } from "../src/model/inbox";
 import type { Surroundings } from "../src/model/panel";
-import { NO_FILTER, rowsOf } from "../src/model/rows";
+import { type Found, NO_FILTER, rowsOf } from "../src/model/rows";
 import type { Message } from "../src/protocol.gen";
 import { Banners } from "./banners";
 import { type Draft, listen, post, save, saved } from "./host";
 import { type Cursor, List } from "./list";
+import { useFound } from "./search";
 import { SendBox } from "./send-box";
 import { Toolbar } from "./toolbar";
 
@@ -29,17 +30,20 @@ export function Panel() {
   }, []);
   useEffect(() => save({ filter, draft }), [filter, draft]);
 
-  const rows = useMemo(() => rowsOf(messages.values(), filter), [messages, filter]);
+  const live = surroundings.status.kind === "connected";
+  const found = useFound(filter.search.trim(), live);
+  const rows = useMemo(() => rowsOf(messages, filter, found?.messages ?? []), [messages, filter, found]);
   const reply = useCallback((message: Message) => {
     const to = replyTarget(message);
     if (to) setDraft(({ body }) => ({ body, replyTo: message.id, to }));
   }, []);
-  const live = surroundings.status.kind === "connected";
+  const anyToFilter = messages.size > 0 || !!filter.search;
+  const older = <Older found={found} hasOlder={surroundings.hasOlder} live={live} />;
 
   return (
     <main class={live ? "" : "offline"}>
       <Banners {...surroundings} />
-      {messages.size > 0 && <Toolbar messages={messages} filter={filter} onChange={setFilter} />}
+      {anyToFilter && <Toolbar messages={messages} filter={filter} onChange={setFilter} />}
       {rows.length > 0 ? (
         <List
           rows={rows}
@@ -48,9 +52,19 @@ export function Panel() {
           cursor={cursor}
           onCursor={setCursor}
           onReply={reply}
-        />
+        >
+          {older}
+        </List>
+      ) : anyToFilter ? (
+        <div class="empty">
+          <p>{found ? `No ${surroundings.hasOlder && !found.words ? "recent " : ""}message matches.` : "Searching…"}</p>
+          <button class="link" onClick={() => setFilter(NO_FILTER)}>
+            Clear Filters
+          </button>
+          {older}
+        </div>
       ) : (
-        <Empty filtered={messages.size > 0} surroundings={surroundings} onClear={() => setFilter(NO_FILTER)} />
+        <Empty {...surroundings} />
       )}
       {(surroundings.targets.length > 0 || draft.body || draft.replyTo) && (
         <SendBox targets={surroundings.targets} live={live} draft={draft} onChange={setDraft} />
@@ -62,23 +76,19 @@ export function Panel() {
   );
 }
 
-function Empty(props: { filtered: boolean; surroundings: Surroundings; onClear: () => void }) {
-  const { status, targets, hasOlder } = props.surroundings;
-  if (props.filtered) {
-    return (
-      <div class="empty">
-        <p>No {hasOlder && "recent "}message matches.</p>
-        <button class="link" onClick={props.onClear}>
-          Clear Filters
-        </button>
-        {hasOlder && (
-          <button class="link" onClick={() => post({ type: "loadOlder" })}>
-            Load Older Messages
-          </button>
-        )}
-      </div>
-    );
-  }
+/** The end of the list: the way to older messages, or to older matches during a search. */
+function Older({ found, hasOlder, live }: { found?: Found; hasOlder: boolean; live: boolean }) {
+  if (!found) return null;
+  if (found.failure) return <p class="older">The history was not searched. {found.failure}</p>;
+  if (found.words ? !found.next : !hasOlder) return null;
+  return (
+    <button class="link older" disabled={!live} onClick={() => post({ type: found.words ? "findOlder" : "loadOlder" })}>
+      Load Older {found.words ? "Matches" : "Messages"}
+    </button>
+  );
+}
+
+function Empty({ status, targets }: Surroundings) {
   const hint = targets.length > 0 ? "Send one below, and see what the agent does with it." : "Start an agent first.";
   return <div class="empty">{status.kind === "connected" && <p>No messages yet. {hint}</p>}</div>;
 }

@@ -1,9 +1,8 @@
+import { isUnread } from "../model/inbox";
 import type { Store } from "../model/store";
 import type { Event } from "../protocol.gen";
-import type { Connection } from "./connection";
+import { type Connection, Refusal } from "./connection";
 
-/** How many messages are fetched unasked, and again with each request for older ones. */
-export const HISTORY = 10_000;
 const PAGE = 1000;
 
 /** Keeps a store equal to the server's state: a snapshot, then numbered events, and a new snapshot after a gap. */
@@ -13,6 +12,8 @@ export class Feed {
   private early: Event[] | undefined = [];
   /** Rises with each snapshot, so that pages asked for under an earlier one are dropped. */
   private generation = 0;
+  /** What is still unread of the inbox's first page. The next can be had only once that is read. */
+  private inbox = new Set<string>();
 
   constructor(
     private readonly call: Connection["call"],
@@ -27,7 +28,7 @@ export class Feed {
     this.early = undefined;
     this.seq = snapshot.seq;
     this.store.reset(snapshot);
-    Promise.all([this.loadMessages(HISTORY), this.loadTasks(snapshot.tasks.next)]).catch(this.onError);
+    Promise.all([this.loadInbox(), this.loadOlder(), this.loadTasks(snapshot.tasks.next)]).catch(this.onError);
     for (const event of early) this.receive(event);
   }
 
@@ -37,19 +38,33 @@ export class Feed {
     } else if (event.seq === this.seq + 1) {
       this.seq = event.seq;
       this.store.apply(event);
+      const left = event.message && !isUnread(event.message) && this.inbox.delete(event.message.id);
+      if (left && this.inbox.size === 0) this.loadInbox().catch(this.onError);
     } else if (event.seq > this.seq) {
       this.subscribe().catch(this.onError);
     }
   }
 
-  /** Fetches older messages until the store has that many, or all there are. */
-  async loadMessages(count: number): Promise<void> {
+  /** Fetches the next page of older messages, if there is one. */
+  async loadOlder(): Promise<void> {
     const { generation, store } = this;
-    while (store.older && store.messages.size < count) {
-      const page = await this.call("message/list", { before: store.older, limit: PAGE });
-      if (generation !== this.generation) return;
-      store.addMessages(page);
-    }
+    if (!store.older) return;
+    const page = await this.call("message/list", { before: store.older, limit: PAGE });
+    if (generation === this.generation) store.addPage(page);
+  }
+
+  /** A message for the person may be older than any page that has been fetched. */
+  private async loadInbox(): Promise<void> {
+    const { generation, store } = this;
+    if (!store.older) return;
+    const unread = await this.call("message/inbox", {}).catch((error: unknown) => {
+      // An older server has no inbox for the person.
+      if (error instanceof Refusal) return [];
+      throw error;
+    });
+    if (generation !== this.generation) return;
+    store.addMessages(unread);
+    this.inbox = new Set(unread.map(({ id }) => id).filter((id) => store.attention.has(id)));
   }
 
   private async loadTasks(before: number | undefined): Promise<void> {

@@ -5,7 +5,7 @@ import { describeStatus } from "../model/status";
 import { describeError } from "../model/text";
 import { Code, type InitializeResult, Version } from "../protocol.gen";
 import { Connection, isRefusal, type Method, type Params, Refusal, type Result } from "./connection";
-import { Feed, HISTORY } from "./feed";
+import { Feed } from "./feed";
 import { watchPulse } from "./pulse";
 
 export interface SessionOptions {
@@ -80,7 +80,7 @@ export class Session {
   }
 
   async loadOlderMessages(): Promise<void> {
-    await this.link?.feed.loadMessages(this.store.messages.size + HISTORY);
+    await this.link?.feed.loadOlder();
   }
 
   dispose(): void {

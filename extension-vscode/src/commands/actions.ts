@@ -29,11 +29,10 @@ export async function reply({ session }: Context, { id, from, body }: Message): 
 }
 
 /** Carries out one of the actions that the server offers on a message, if it still does. */
-export async function perform(context: Context, id: string, action: Action): Promise<void> {
+export async function perform(context: Context, message: Message | undefined, action: Action): Promise<void> {
   const { session, store } = context;
-  const message = store.messages.get(id);
   if (!message || (action !== "show" && !actionsOf(message).includes(action))) throw new Stale();
-  const { to } = message;
+  const { id, to } = message;
   const target = () => {
     const name = agentOf(message) ?? to;
     const pane = store.paneNamed(name);

@@ -1,7 +1,7 @@
 // What passes between the extension and the Messages panel.
 import type { Action, Message, Problem } from "../protocol.gen";
 import type { FileLink } from "./markdown";
-import type { Filter } from "./rows";
+import type { Filter, Found } from "./rows";
 import type { ServerStatus } from "./status";
 import type { Target } from "./targets";
 
@@ -24,6 +24,7 @@ export interface Outgoing {
 export type ToPanel =
   | { type: "update"; surroundings: Surroundings; reset: boolean; changed: Message[]; cleared: string[] }
   | { type: "reveal"; filter: Filter }
+  | { type: "found"; found: Found }
   | { type: "sent"; accepted: boolean; note: string }
   | { type: "acted"; id: string };
 
@@ -43,5 +44,6 @@ export type FromPanel =
   | { type: "read" | "openReply"; id: string }
   | { type: "openFile"; id: string; link: FileLink }
   | { type: "openProblem"; index: number }
-  | { type: "loadOlder" }
+  | { type: "search"; words: string }
+  | { type: "loadOlder" | "findOlder" }
   | { type: "command"; command: PanelCommand };

@@ -83,9 +83,13 @@ export class Store {
     }
   }
 
-  addMessages(page: MessagePage): void {
+  addPage(page: MessagePage): void {
     this.older = page.next;
-    const changed = page.messages.filter((message) => !this.cleared.has(message.id) && this.keep(message));
+    this.addMessages(page.messages);
+  }
+
+  addMessages(messages: Message[]): void {
+    const changed = messages.filter((message) => !this.cleared.has(message.id) && this.keep(message));
     this.changes.fire({ kind: "messages", changed, cleared: [] });
   }
 

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { Search } from "../client/search";
 import { perform, send } from "../commands/actions";
 import { attempt, Stale } from "../commands/register";
 import { openFile } from "../commands/replies";
@@ -19,6 +20,10 @@ const VIEW = "wilco.messages";
 export class MessagesPanel extends Page<ToPanel, FromPanel> {
   /** The messages that the page has not heard the last of. */
   private untold: Set<string> | "all" = "all";
+  private readonly search = new Search(
+    (params) => this.context.session.call("message/search", params),
+    (found) => this.post({ type: "found", found }),
+  );
 
   constructor(context: Context) {
     super(context, VIEW);
@@ -60,7 +65,7 @@ export class MessagesPanel extends Page<ToPanel, FromPanel> {
       case "send":
         return this.post(await this.receipt(request.message));
       case "act":
-        await attempt(() => perform(this.context, request.id, request.action));
+        await attempt(() => perform(this.context, this.message(request), request.action));
         return this.post({ type: "acted", id: request.id });
       case "read":
         return this.noteRead(this.message(request));
@@ -80,6 +85,10 @@ export class MessagesPanel extends Page<ToPanel, FromPanel> {
       }
       case "loadOlder":
         return session.loadOlderMessages();
+      case "search":
+        return this.search.lookFor(request.words);
+      case "findOlder":
+        return this.search.more();
       case "command":
         if (!PANEL_COMMANDS[request.command](this.surroundings())) throw new Stale();
         await vscode.commands.executeCommand(`wilco.${request.command}`);
@@ -87,7 +96,7 @@ export class MessagesPanel extends Page<ToPanel, FromPanel> {
   }
 
   private message({ id }: { id: string }): Message {
-    const message = this.context.store.messages.get(id);
+    const message = this.context.store.messages.get(id) ?? this.search.found.messages.find((each) => each.id === id);
     if (!message) throw new Stale();
     return message;
   }

@@ -59,10 +59,9 @@ export class NeedsView extends Page<ToCards, FromCards> {
   private async act(need: Need, action: CardAction): Promise<void> {
     const { context } = this;
     if ("message" in need) {
-      const { id } = need.message;
-      if (action === "clear") return clearFinished(context, id);
+      if (action === "clear") return clearFinished(context, need.message.id);
       if (action === "reply") return reply(context, need.message);
-      if (action !== "dismiss") await perform(context, id, action);
+      if (action !== "dismiss") await perform(context, need.message, action);
     } else if (action === "dismiss") {
       await context.session.call("pane/dismiss", { pane: need.pane.id, error: need.pane.error ?? "" });
     } else {

@@ -39,11 +39,15 @@ export function showToasts(context: Context): vscode.Disposable {
 }
 
 function offerSubmit(context: Context, { id, to, body }: Message): void {
+  const now = () => context.store.messages.get(id);
   offer(context, {
     level: "Warning",
     text: `A message to ${to} needs Enter: “${excerpt(body, 80)}”`,
-    stands: () => !!context.store.messages.get(id)?.actions.includes("submit"),
-    buttons: { Submit: () => perform(context, id, "submit"), "Show Terminal": () => perform(context, id, "show") },
+    stands: () => !!now()?.actions.includes("submit"),
+    buttons: {
+      Submit: () => perform(context, now(), "submit"),
+      "Show Terminal": () => perform(context, now(), "show"),
+    },
     always: { "Turn Off": () => settings().update("notifications", false, vscode.ConfigurationTarget.Global) },
   });
 }

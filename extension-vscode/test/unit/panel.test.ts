@@ -7,8 +7,10 @@ import { offsetsOf, rowsToDraw } from "../../src/model/viewport";
 import type { Message } from "../../src/protocol.gen";
 import { delivery, message, stuck } from "./fixtures";
 
-const listed = (messages: Message[], filter: Partial<Filter> = {}) =>
-  rowsOf(messages, { ...NO_FILTER, ...filter }).map((row) => (row.earlier ? "└" : "") + row.message.id);
+const listed = (messages: Message[], filter: Partial<Filter> = {}, found: Message[] = []) =>
+  rowsOf(new Map(messages.map((each) => [each.id, each])), { ...NO_FILTER, ...filter }, found).map(
+    (row) => (row.earlier ? "└" : "") + row.message.id,
+  );
 
 test("rows are newest first, with a thread together under its newest message", () => {
   const messages = [message(1), message(2), message(3, { thread: "m1" }), message(4), message(5, { thread: "m1" })];
@@ -33,6 +35,14 @@ test("search covers replies, and a task's messages are only its own", () => {
   const messages = [message(1, { task: "t1", turn }), message(2, { task: "t10" })];
   assert.deepEqual(listed(messages, { search: "walnut" }), ["m1"]);
   assert.deepEqual(listed(messages, { task: "t1" }), ["m1"]);
+});
+
+test("what the server finds joins the matches on names, once each, and passes the other filters", () => {
+  const messages = [message(5, { to: "walnut" }), stuck(6), message(7, { body: "walnut" }), message(8)];
+  const found = [message(7, { body: "walnut" }), message(6), message(1, { to: "tester" })];
+  assert.deepEqual(listed(messages, { search: "walnut" }, found), ["m7", "m6", "m5", "m1"]);
+  assert.deepEqual(listed(messages, { search: "walnut", pane: "tester" }, found), ["m1"]);
+  assert.deepEqual(listed(messages, { search: "walnut", attention: true }, found), ["m6"]);
 });
 
 test("the board keeps untouched messages, and tells only of new trouble", () => {

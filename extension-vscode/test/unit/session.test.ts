@@ -10,7 +10,7 @@ import { isRefusal, type Method, type Params, Refusal, type Result } from "../..
 import { Session } from "../../src/client/session";
 import { Store } from "../../src/model/store";
 import { Code, type Event, Version } from "../../src/protocol.gen";
-import { message, pane, snapshot, task, until, WINDOW } from "./fixtures";
+import { message, pane, snapshot, task, unread, until, WINDOW } from "./fixtures";
 
 type Handlers = { [M in Method]?: (params: Params<M>) => Result<M> | Promise<Result<M>> };
 
@@ -113,23 +113,38 @@ test("a gap in the events brings a new snapshot", async (t) => {
   await until(store, () => store.panes.size === 1);
 });
 
-test("history is fetched up to a bound, and further when asked; every task is", async (t) => {
+test("one page of history is fetched, and another when asked; every task is", async (t) => {
   const page = (before: number) => ({
     messages: Array.from({ length: 1000 }, (_, index) => message(before - 1 - index)),
     next: before > 1001 ? before - 1000 : undefined,
   });
   const { session, store } = setUp(t, {
-    "state/subscribe": () => snapshot({ messages: page(12_001), tasks: { tasks: [task(2)], next: 2 } }),
+    "state/subscribe": () => snapshot({ messages: page(3001), tasks: { tasks: [task(2)], next: 2 } }),
     "message/list": ({ before = 0 }) => page(before),
+    "message/inbox": () => Promise.reject(new ResponseError(Code.Forbidden, "Only a pane has an inbox.")),
     "task/list": () => ({ tasks: [task(1)] }),
     "window/get": () => WINDOW,
   });
   await session.connect();
-  await until(store, () => store.messages.size >= 10_000 && store.tasks.size === 2);
+  await until(store, () => store.messages.size >= 2000 && store.tasks.size === 2);
   await session.call("window/get", {});
-  assert.equal(store.messages.size, 10_000);
+  assert.equal(store.messages.size, 2000);
   await session.loadOlderMessages();
-  assert.deepEqual([store.messages.size, store.older], [12_000, undefined]);
+  assert.deepEqual([store.messages.size, store.older], [3000, undefined]);
+});
+
+test("unread messages that are older than every page need the person, one page after another", async (t) => {
+  const pages = [[unread(1)], [unread(2)]];
+  const { server, session, store } = setUp(t, {
+    "state/subscribe": () => snapshot({ messages: { messages: [message(9000)], next: 9000 } }),
+    "message/list": () => ({ messages: [message(8999)], next: 8999 }),
+    "message/inbox": () => pages.shift() ?? [],
+  });
+  await session.connect();
+  await until(store, () => store.attention.has("m1"));
+  await server.emit({ seq: 1, message: message(1, { rev: 2, to: "user", status: "read" }) });
+  await until(store, () => store.attention.has("m2"));
+  assert.deepEqual([[...store.attention.keys()], store.older], [["m2"], 8999]);
 });
 
 test("a refusal keeps its code and its words", async (t) => {

@@ -11,7 +11,7 @@ test("a page that was on its way undoes neither a change nor a clearing", () => 
   store.apply({ seq: 1, message: message(1, { rev: 2, status: "withdrawn" }) });
   store.apply({ seq: 2, messagesCleared: ["m2"] });
   store.apply({ seq: 3, task: task(1, { state: "done" }) });
-  store.addMessages({ messages: [message(3), message(2), message(1)] });
+  store.addPage({ messages: [message(3), message(2), message(1)] });
   store.addTasks([task(1)]);
   assert.deepEqual([...store.messages.keys()], ["m1", "m3"]);
   assert.equal(store.messages.get("m1")?.status, "withdrawn");
