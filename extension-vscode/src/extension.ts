@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { Binary, PANE_VARIABLES } from "./client/binary";
 import { Session } from "./client/session";
 import { agentCommands, terminalProfiles } from "./commands/agents";
+import { closeWithTabs } from "./commands/closing";
 import { draftCommands } from "./commands/drafts";
 import { messageCommands } from "./commands/messages";
 import { register } from "./commands/register";
@@ -42,7 +43,7 @@ function run(extension: vscode.ExtensionContext, workspace: string): vscode.Disp
     startServer: () => binary.startServer(),
     log: (line) => log.info(line),
   });
-  const tabs = new Tabs(store, session, binary, extension, log);
+  const tabs = new Tabs(store, binary, extension);
   const context: Context = { extension, log, binary, store, session, tabs };
   const panel = new MessagesPanel(context);
   const cards = new NeedsView(context);
@@ -59,6 +60,7 @@ function run(extension: vscode.ExtensionContext, workspace: string): vscode.Disp
     showToasts(context),
     showProblems(context),
     keepServerCurrent(context),
+    closeWithTabs(context),
     serveTexts(),
     terminalProfiles(context),
     register({

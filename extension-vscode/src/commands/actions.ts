@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { isRefusal } from "../client/connection";
 import type { Context } from "../context";
 import { actionsOf, agentOf } from "../model/inbox";
-import { isRunning } from "../model/layout";
+import { isResumable, isRunning } from "../model/layout";
 import type { Outgoing } from "../model/panel";
 import { describeError, excerpt, inert, plural } from "../model/text";
 import { type Action, All, Code, type Message, type Pane } from "../protocol.gen";
@@ -90,7 +90,7 @@ export async function showPane(context: Context, pane: Pane): Promise<void> {
   const { store, session, tabs } = context;
   if (pane.unseen) void attempt(() => session.call("pane/seen", { pane: pane.id }));
   if (isRunning(pane)) return tabs.show(pane);
-  if (!pane.lost) {
+  if (!isResumable(pane)) {
     // An agent's tab closes with it, and its last screen often says why.
     const { text } = await session.call("pane/read", { pane: pane.id, scrollback: true });
     return showText(`${pane.name} (exited)`, text);
@@ -98,7 +98,7 @@ export async function showPane(context: Context, pane: Pane): Promise<void> {
   offer(context, {
     level: "Information",
     text: `${pane.name} was ${pane.detail ?? "lost"}. Resume reopens its conversation.`,
-    stands: () => !!store.panes.get(pane.id)?.lost,
+    stands: () => isResumable(store.panes.get(pane.id)),
     buttons: { Resume: () => resumePane(context, pane) },
   });
 }
@@ -114,7 +114,7 @@ export async function resumePane(context: Context, pane: Pick<Pane, "id" | "name
       if (!isRefusal(error, Code.NoFolder) || existsSync(pane.cwd)) throw error;
       // Some agents can go on in no other folder, and the server says so once one is tried.
       const cause = cwd ? error.message : `The folder of ${pane.name} is gone: ${pane.cwd}. Where should it resume?`;
-      return resume(await replaceFolder(binary.workspace, pane.cwd, cause));
+      return resume(await replaceFolder(context, pane.cwd, cause));
     }
   };
   tabs.show(await resume());

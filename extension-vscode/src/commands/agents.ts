@@ -8,10 +8,10 @@ import type { ClosedPane, Pane, SpawnParams } from "../protocol.gen";
 import { surroundings } from "../terminals/environment";
 import type { AgentRow } from "../views/agents";
 import { greet } from "../views/toasts";
-import { copyDraft, resumePane, showPane } from "./actions";
-import { chooseFolder } from "./folders";
-import { offer } from "./offers";
-import { ask, choose, confirm, paneFor } from "./prompts";
+import { resumePane, showPane } from "./actions";
+import { close } from "./closing";
+import { chooseSite, type Site } from "./folders";
+import { ask, choose, paneFor } from "./prompts";
 import { type Commands, once } from "./register";
 
 /** The profile that runs whatever command it is given. */
@@ -25,11 +25,11 @@ export function agentCommands(context: Context): Commands {
   const { session, binary, tabs } = context;
   return {
     "wilco.newAgent": async () => {
-      tabs.show(await spawn(context, await chooseAgent(context), binary.workspace));
+      tabs.show(await spawn(context, await chooseAgent(context), { cwd: binary.workspace }));
     },
     "wilco.newAgentInWorktree": async () => {
       const launch = await chooseAgent(context);
-      tabs.show(await spawn(context, launch, await chooseFolder(binary.workspace)));
+      tabs.show(await chooseSite(binary.workspace, (site) => spawn(context, launch, site)));
     },
     "wilco.showAgent": async (row?: AgentRow) => {
       await showPane(context, await paneFor(context, row, { title: "Show which agent?" }));
@@ -64,29 +64,12 @@ async function chooseEnded({ session, store }: Context): Promise<Pane | ClosedPa
   return choose<Pane | ClosedPane>("Resume which agent?", choices);
 }
 
-async function close(context: Context, pane: Pane): Promise<void> {
-  const { session, store } = context;
-  if ((await session.call("pane/close", { pane: pane.id, ifIdle: true })).closed) return;
-  const detail =
-    "It may be in the middle of something, which closing ends at once. Recently Closed keeps its conversation.";
-  const now = store.panes.get(pane.id);
-  if (now && isRunning(now)) await confirm(`Close ${pane.name}?`, detail, "Close Agent");
-  if (!(await session.call("pane/close", { pane: pane.id })).savedDraft) return;
-  offer(context, {
-    level: "Information",
-    text: `Your draft in ${pane.name} is saved. It comes back with the agent, or the next of that name.`,
-    // The server refuses once the draft has gone.
-    stands: () => true,
-    buttons: { Copy: () => copyDraft(context, pane) },
-  });
-}
-
 /** Offers each agent where VS Code offers shells. The manifest's profile `wilco.NAME` starts the agent NAME. */
 export function terminalProfiles(context: Context): vscode.Disposable {
   const provide = async (agent: string) => {
     try {
       const launch = agent === OTHER ? await chooseAgent(context) : { agent };
-      return context.tabs.profile(await spawn(context, launch, context.binary.workspace));
+      return context.tabs.profile(await spawn(context, launch, { cwd: context.binary.workspace }));
     } catch (error) {
       // VS Code raises a toast of its own whenever it gets no terminal.
       const reason = error instanceof vscode.CancellationError ? "No agent was started." : describeError(error);
@@ -120,9 +103,9 @@ async function chooseAgent({ session, store }: Context): Promise<Launch> {
   );
 }
 
-async function spawn(context: Context, launch: Launch, cwd: string): Promise<Pane> {
+async function spawn(context: Context, launch: Launch, site: Site): Promise<Pane> {
   const pane = await vscode.window.withProgress({ location: { viewId: "wilco.agents" } }, async () =>
-    context.session.call("pane/spawn", { ...launch, cwd, ...(await surroundings(cwd)) }),
+    context.session.call("pane/spawn", { ...launch, ...site, ...(await surroundings(site.cwd)) }),
   );
   greet(context);
   return pane;

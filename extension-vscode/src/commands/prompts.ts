@@ -18,17 +18,34 @@ export interface Choice<T> {
   group?: string;
 }
 
+function itemOf<T>(choice: Choice<T>) {
+  const { label, description = "", icon } = choice;
+  const iconPath = icon ? new vscode.ThemeIcon(icon) : undefined;
+  return { label: inert(label), description: inert(description), iconPath, choice };
+}
+
 export async function choose<T>(title: string, choices: Choice<T>[]): Promise<T> {
   const items = choices.flatMap((choice, index): (vscode.QuickPickItem & { choice?: Choice<T> })[] => {
-    const { label, description = "", icon, group } = choice;
-    const iconPath = icon ? new vscode.ThemeIcon(icon) : undefined;
-    const item = { label: inert(label), description: inert(description), iconPath, choice };
+    const { group } = choice;
+    const item = itemOf(choice);
     const starts = group && group !== choices[index - 1]?.group;
     return starts ? [{ label: inert(group), kind: vscode.QuickPickItemKind.Separator }, item] : [item];
   });
   const picked = await vscode.window.showQuickPick(items, { placeHolder: title, matchOnDescription: true });
   if (!picked?.choice) throw new vscode.CancellationError();
   return picked.choice.value;
+}
+
+export async function chooseSeveral<T>(
+  title: string,
+  choices: Choice<T>[],
+  ticked: (value: T) => boolean,
+): Promise<T[]> {
+  const items = choices.map((choice) => ({ ...itemOf(choice), picked: ticked(choice.value) }));
+  const options = { placeHolder: title, matchOnDescription: true, canPickMany: true } as const;
+  const picked = await vscode.window.showQuickPick(items, options);
+  if (!picked) throw new vscode.CancellationError();
+  return picked.map(({ choice }) => choice.value);
 }
 
 export interface Question {

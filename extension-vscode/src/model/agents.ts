@@ -9,16 +9,21 @@ export function describePane(pane: Pane, { deepQueue, workspace }: Pick<Window, 
   const depth = agentDepth(pane.delivery, deepQueue);
   // Some agents pass their API's JSON on, of which a row has room only for the message.
   const error = /"message": ?"([^"]+)"/.exec(pane.error ?? "")?.[1] ?? pane.error;
-  const cause = error ?? (pane.lost ? undefined : pane.detail);
+  const cause = error ?? (pane.lost || pane.stopped ? undefined : pane.detail);
   return joined(
     " · ",
     joined(": ", paneBadge(pane).label, cause && excerpt(cause, 100)),
+    !!pane.unread && `${pane.unread} unread`,
     depth && `${depth.text} in its queue${depth.deep ? " (deep)" : ""}`,
     pane.waiting > 0 && `${pane.waiting} held`,
     pane.typing ? "typing" : pane.draft && !pane.stuck && "draft",
     pane.foreground,
-    pane.cwd !== workspace && basename(pane.cwd),
+    placeOf(pane, workspace),
   );
+}
+
+function placeOf({ branch, cwd, folder = cwd }: Pane, workspace: string): string {
+  return joined(" ", branch && `on ${excerpt(branch, 60)}`, folder !== workspace && `in ${basename(folder)}`);
 }
 
 export function explainPane(pane: Pane, { agents }: Pick<Window, "agents">): string {
@@ -30,7 +35,10 @@ export function explainPane(pane: Pane, { agents }: Pick<Window, "agents">): str
     pane.detail,
     pane.error && excerpt(pane.error, 600),
     pane.waiting > 0 && `Wilco holds ${plural(pane.waiting, "message")} for it.`,
-    pane.cwd,
+    !!pane.unread && `${plural(pane.unread, "message")} from it for you, under Needs You.`,
+    pane.member && `Member ${pane.member} of the team`,
+    pane.branch && `Branch ${pane.branch}`,
+    pane.folder ?? pane.cwd,
   );
 }
 

@@ -7,6 +7,11 @@ export function isRunning(pane: Pane): boolean {
   return !pane.lost && pane.activity !== "exited";
 }
 
+/** Reports a pane whose agent did not end of its own accord, so that its last screen has nothing to explain. */
+export function isResumable(pane: Pane | undefined): boolean {
+  return !!(pane?.lost ?? pane?.stopped);
+}
+
 export function firstLayout(panes: Iterable<Pane>): { pane: string; active: boolean }[] {
   const shown = [...panes].filter(isRunning).slice(0, FIRST_TABS);
   return shown.map((pane, index) => ({ pane: pane.id, active: index === 0 }));

@@ -4,11 +4,23 @@ import { messageBadge, taskBadge } from "./badges";
 import { lastingSummary } from "./places";
 import { excerpt, joined, partyName } from "./text";
 
+export function isOpen({ state }: Task): boolean {
+  return state !== "done" && state !== "failed" && state !== "cancelled";
+}
+
+/** The ids of the tasks that keep this one from being handed out. */
+export function awaitedBy(task: Task): string[] {
+  return isOpen(task) ? (task.waitsFor ?? []) : [];
+}
+
 /** The task's own state, then what became of the message that assigned it. Neither follows from the other. */
-export function describeTask({ state, assignee, message, warning }: Task): string {
+export function describeTask(task: Task): string {
+  const { state, assignee, message, warning } = task;
+  const awaited = awaitedBy(task).join(", ");
   return joined(
     " · ",
     taskBadge(state).label,
+    awaited && `waits for ${awaited}`,
     joined(": ", assignee ?? "unassigned", message && messageBadge(message).label),
     warning,
   );
@@ -20,6 +32,7 @@ export function explainTask(task: Task): string {
     task.title,
     task.details && excerpt(task.details, 600),
     `Task ${task.id} from ${partyName(task.creator)}: ${taskBadge(task.state).label}`,
+    task.after && `Comes after ${task.after.join(", ")}`,
     task.message && `Message to ${task.message.to}: ${lastingSummary(task.message)}`,
     task.warning && `Warning: ${task.warning}`,
   );

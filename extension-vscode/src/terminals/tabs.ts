@@ -1,10 +1,8 @@
 import { createHash } from "node:crypto";
 import * as vscode from "vscode";
 import type { Binary } from "../client/binary";
-import type { Session } from "../client/session";
 import { firstLayout, isRunning, tabKey } from "../model/layout";
 import type { Store } from "../model/store";
-import { describeError, inert } from "../model/text";
 import type { Pane } from "../protocol.gen";
 import { focus } from "./focus";
 import { Handover } from "./handover";
@@ -31,6 +29,9 @@ const SAVE_DELAY_MS = 300;
  */
 export class Tabs {
   readonly handover = new Handover();
+  private readonly killed = new vscode.EventEmitter<Pane>();
+  /** Gives the pane whose tab the person has killed. */
+  readonly onKilled = this.killed.event;
   /** Undefined until this workspace has had a layout. */
   private places: Place[] | undefined;
   /** The key that each pane last got a tab for. One that ended by itself, or was evicted, gets no second. */
@@ -48,10 +49,8 @@ export class Tabs {
 
   constructor(
     private readonly store: Store,
-    private readonly session: Session,
     private readonly binary: Binary,
     { workspaceState, storageUri }: vscode.ExtensionContext,
-    private readonly log: vscode.LogOutputChannel,
   ) {
     this.memory = workspaceState;
     this.places = workspaceState.get<Place[]>(LAYOUT);
@@ -208,14 +207,8 @@ export class Tabs {
     if (!pane || reason !== vscode.TerminalExitReason.User || this.replaced.has(terminal)) return;
 
     this.places = this.places?.filter((place) => place.pane !== pane);
-    if (!this.store.connected || !this.store.panes.has(pane)) return;
-    this.session.call("pane/close", { pane, ifIdle: true }).then(
-      ({ closed }) => {
-        const where = closed ? "is under Recently Closed" : "goes on";
-        vscode.window.setStatusBarMessage(inert(`${terminal.name} ${where} in the Agents view`), 8000);
-      },
-      (error: unknown) => this.log.warn(`Cannot close ${terminal.name}: ${describeError(error)}`),
-    );
+    const shown = this.store.panes.get(pane);
+    if (this.store.connected && shown) this.killed.fire(shown);
   }
 
   private saveSoon(): void {

@@ -109,7 +109,7 @@ function closedItem(
   return {
     id: `${id} closed`,
     label: name,
-    description: joined(" · ", "closed", savedDraft && "draft saved", cwd !== workspace && basename(cwd)),
+    description: joined(" · ", "closed", savedDraft && "draft saved", cwd !== workspace && `in ${basename(cwd)}`),
     iconPath: iconOf({ icon: "history", tone: "quiet" }),
     tooltip: `${name} (${agent})\nClosed ${new Date(closedAt).toLocaleString(vscode.env.language)}\n${cwd}`,
     contextValue: joined(" ", "ended", savedDraft && "closedDraft"),
@@ -123,7 +123,15 @@ function paneItem(pane: Pane, window: Window) {
   const tone = depth?.deep ? "warning" : badge.tone;
   const urgent = tone === "warning" || tone === "error";
   // A decoration has room for two characters.
-  const mark = depth ? (depth.text.length > 2 ? "9+" : depth.text) : urgent ? "!" : pane.unseen ? "●" : "";
+  const mark = depth
+    ? depth.text.length > 2
+      ? "9+"
+      : depth.text
+    : urgent
+      ? "!"
+      : pane.unseen || pane.unread
+        ? "●"
+        : "";
   return {
     label: pane.name,
     description,

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Context } from "../context";
 import { messageBadge, taskBadge } from "../model/badges";
 import { lastingSummary } from "../model/places";
-import { describeEntry, describeTask, explainTask } from "../model/tasks";
+import { awaitedBy, describeEntry, describeTask, explainTask } from "../model/tasks";
 import { excerpt, joined, partyName } from "../model/text";
 import type { Message, Task, TaskEntry } from "../protocol.gen";
 import { iconOf } from "./look";
@@ -23,7 +23,7 @@ export function showTasks({ store, tabs }: Context): vscode.Disposable {
   const tree = createTree<TaskRow>(
     "wilco.tasks",
     tabs.handover,
-    (row) => (row ? linesUnder(row.task).map((line) => ({ task: row.task, line })) : roots()),
+    (row) => (row ? linesUnder(row.task, store.tasks).map((line) => ({ task: row.task, line })) : roots()),
     ({ task, line }) => line ?? taskItem(task),
   );
   const listener = store.onChange(({ kind }) => {
@@ -45,19 +45,31 @@ function taskItem(task: Task): vscode.TreeItem {
     collapsibleState: task.warning ? Expanded : Collapsed,
     label,
     description,
-    iconPath: iconOf(taskBadge(task.state)),
+    iconPath: iconOf(awaitedBy(task).length > 0 ? { icon: "watch", tone: "quiet" } : taskBadge(task.state)),
     tooltip: explainTask(task),
     contextValue: task.message ? "task assigned" : "task",
     accessibilityInformation: { label: `${label}, ${description}` },
   };
 }
 
-function linesUnder({ warning, message, history }: Task): vscode.TreeItem[] {
+function linesUnder(task: Task, all: ReadonlyMap<string, Task>): vscode.TreeItem[] {
+  const { warning, message, history } = task;
+  const awaited = awaitedBy(task).flatMap((id) => all.get(id) ?? []);
   return [
-    ...(warning ? [{ label: warning, iconPath: WARNING }] : []),
+    ...(warning ? [{ label: warning, tooltip: warning, iconPath: WARNING }] : []),
+    ...awaited.map(awaitedLine),
     ...(message ? [messageLine(message)] : []),
     ...history.map((entry, index) => entryLine(entry, history[index - 1])).reverse(),
   ];
+}
+
+function awaitedLine(task: Task): vscode.TreeItem {
+  return {
+    label: `waits for ${task.id}: ${excerpt(task.title, 60)}`,
+    description: describeTask(task),
+    iconPath: iconOf(taskBadge(task.state)),
+    tooltip: explainTask(task),
+  };
 }
 
 function messageLine(message: Message): vscode.TreeItem {

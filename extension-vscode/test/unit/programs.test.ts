@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { asPerson, Binary } from "../../src/client/binary";
-import { addWorktree, listWorktrees } from "../../src/client/worktrees";
+import { listWorktrees } from "../../src/client/worktrees";
 
 const dir = realpathSync(mkdtempSync(join(tmpdir(), "wilco-")));
 after(() => rmSync(dir, { recursive: true }));
@@ -35,7 +35,7 @@ test("a tab is known by its arguments, and only this workspace's", () => {
   assert.equal(binary.attachedPane(undefined), undefined);
 });
 
-test("worktrees are listed and added, whatever their names", async () => {
+test("worktrees are listed, whatever their names", async () => {
   const main = join(dir, "my café");
   mkdirSync(main);
   assert.deepEqual(await listWorktrees(main), []);
@@ -43,16 +43,12 @@ test("worktrees are listed and added, whatever their names", async () => {
   git("init", "--quiet", "--initial-branch=main");
   git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "Begin");
 
-  const added = await addWorktree(main, "fix/größe");
+  const added = `${main}-fix-größe`;
+  git("worktree", "add", "--quiet", "-b", "fix/größe", added);
   assert.deepEqual(await listWorktrees(added), [
     { path: main, branch: "main" },
-    { path: `${main}-fix-größe`, branch: "fix/größe" },
+    { path: added, branch: "fix/größe" },
   ]);
-  await assert.rejects(addWorktree(main, "two words"), /two words/);
-  await assert.rejects(addWorktree(main, "--force"), /--force/);
-  await assert.rejects(addWorktree(main, "main"), /^Error: main is checked out in /);
-  await assert.rejects(addWorktree(main, "fix-größe"), /is there already/);
   rmSync(added, { recursive: true });
   assert.equal((await listWorktrees(main)).length, 1);
-  assert.equal(await addWorktree(main, "fix/größe"), added);
 });

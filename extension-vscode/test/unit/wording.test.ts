@@ -53,7 +53,10 @@ test("an agent's row has its state, depth and markers", () => {
   const busy = { activity: "working", delivery: delivery("queued_behind", { queueDepth: 12 }) } as const;
   assert.equal(row({ ...busy, waiting: 2 }), "working · 12 in its queue (deep) · 2 held");
   assert.equal(row({ draft: true, typing: true }), "idle · typing");
-  assert.equal(row({ draft: true, cwd: "/shop-fix" }), "idle · draft · shop-fix");
+  assert.equal(row({ draft: true, cwd: "/shop-fix" }), "idle · draft · in shop-fix");
+  assert.equal(row({ branch: "main", unread: 2 }), "idle · 2 unread · on main");
+  assert.equal(row({ branch: "tax", folder: "/shop-tax" }), "idle · on tax in shop-tax");
+  assert.equal(row({ activity: "exited", stopped: true, detail: "stopped" }), "stopped");
   assert.equal(row({ activity: "blocked", detail: "permission prompt" }), "blocked: permission prompt");
   assert.equal(
     row({ activity: "working", draft: true, delivery: delivery("needs_enter") }),
@@ -77,6 +80,12 @@ test("a task's state stands beside its message's", () => {
   const created: TaskEntry = { at: AT, by: "a", state: "pending", assignee: "b" };
   assert.equal(describeEntry(created, undefined), "created, assigned to b");
   assert.equal(describeEntry({ ...created, state: "blocked", note: "No\nkey" }, created), "blocked: No key");
+});
+
+test("an open task says what it still waits for", () => {
+  const waiting = task(4, { assignee: "b", after: ["t1", "t2", "t3"], waitsFor: ["t2", "t3"] });
+  assert.equal(describeTask(waiting), "pending · waits for t2, t3 · b");
+  assert.equal(describeTask({ ...waiting, state: "cancelled" }), "cancelled · b");
 });
 
 test("targets include other windows, and all only where it means several", () => {
