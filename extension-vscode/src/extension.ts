@@ -11,6 +11,7 @@ import { register } from "./commands/register";
 import { keepServerCurrent, serverCommands } from "./commands/server";
 import { shareCommands } from "./commands/share";
 import { taskCommands } from "./commands/tasks";
+import { teamCommands } from "./commands/team";
 import type { Context } from "./context";
 import { manifestOf } from "./manifest";
 import { Store } from "./model/store";
@@ -22,6 +23,7 @@ import { NeedsView } from "./views/needs";
 import { showProblems } from "./views/problems";
 import { showStatus } from "./views/status";
 import { showTasks } from "./views/tasks";
+import { TeamFile } from "./views/team-file";
 import { serveTexts } from "./views/texts";
 import { showToasts } from "./views/toasts";
 
@@ -47,6 +49,7 @@ function run(extension: vscode.ExtensionContext, workspace: string): vscode.Disp
   const context: Context = { extension, log, binary, store, session, tabs };
   const panel = new MessagesPanel(context);
   const cards = new NeedsView(context);
+  const teamFile = new TeamFile(workspace);
   session.start();
 
   return [
@@ -54,6 +57,7 @@ function run(extension: vscode.ExtensionContext, workspace: string): vscode.Disp
     tabs,
     panel,
     cards,
+    teamFile,
     showAgents(context),
     showTasks(context),
     showStatus(context),
@@ -69,6 +73,7 @@ function run(extension: vscode.ExtensionContext, workspace: string): vscode.Disp
       ...messageCommands(context, panel, cards),
       ...shareCommands(context),
       ...taskCommands(context, panel),
+      ...teamCommands(context, teamFile),
       ...serverCommands(context),
     }),
     log,

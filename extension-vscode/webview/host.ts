@@ -2,6 +2,10 @@
 import type { FromCards, ToCards } from "../src/model/cards";
 import type { FromPanel, ToPanel } from "../src/model/panel";
 import type { Filter } from "../src/model/rows";
+import type { FromPlan, ToPlan } from "../src/model/team";
+
+type Request = FromPanel | FromCards | FromPlan | "ready";
+type News = ToPanel | ToCards | ToPlan;
 
 /** A message that is being written. */
 export interface Draft {
@@ -19,20 +23,20 @@ interface Saved {
 }
 
 declare function acquireVsCodeApi(): {
-  postMessage(message: FromPanel | FromCards | "ready"): void;
+  postMessage(message: Request): void;
   getState(): Saved | undefined;
   setState(state: Saved): void;
 };
 
 const api = acquireVsCodeApi();
 
-export const post = (message: FromPanel | FromCards | "ready"): void => api.postMessage(message);
+export const post = (message: Request): void => api.postMessage(message);
 export const saved = (): Saved => api.getState() ?? {};
 export const save = (part: Saved): void => api.setState({ ...saved(), ...part });
 
 /** Returns the function that stops listening. */
-export function listen(handle: (message: ToPanel | ToCards) => void): () => void {
-  const listener = (event: MessageEvent<ToPanel | ToCards>) => handle(event.data);
+export function listen(handle: (message: News) => void): () => void {
+  const listener = (event: MessageEvent<News>) => handle(event.data);
   addEventListener("message", listener);
   return () => removeEventListener("message", listener);
 }

@@ -2,7 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
-import { EnvPane, EnvSocket, EnvToken, EnvWorkspace } from "../protocol.gen";
+import type { Report } from "../model/team";
+import { EnvPane, EnvSocket, EnvToken, EnvWorkspace, type Pane } from "../protocol.gen";
 import { Refusal } from "./connection";
 
 export type Environment = Record<string, string | undefined>;
@@ -47,6 +48,21 @@ export class Binary {
     await this.run(["server", "stop"], this.env);
   }
 
+  /** What the workspace's wilco.toml would start, in the given environment. */
+  planTeam(env: Environment): Promise<Report> {
+    return this.up(["--dry-run"], env);
+  }
+
+  /** Trusts the file and starts its team, unless the file has changed since its plan gave that digest. */
+  startTeam(digest: string, env: Environment): Promise<Report> {
+    return this.up(["--approve", digest], env);
+  }
+
+  /** Returns the panes that it has ended. */
+  async stopTeam(): Promise<Pane[]> {
+    return JSON.parse(await this.run(["down"], this.env)) as Pane[];
+  }
+
   /** A tab evicts an earlier one with the same `viewer`. */
   attachArgs(pane: string, viewer: string): string[] {
     return ["attach", pane, "--workspace", this.workspace, "--viewer", viewer];
@@ -63,18 +79,31 @@ export class Binary {
     return [cwd, this.workspace].find(existsSync) ?? "/";
   }
 
+  private async up(flags: string[], env: Environment): Promise<Report> {
+    const { stdout, failure } = await this.execute(["up", ...flags], asPerson(env));
+    // A refusal comes with the file's mistakes, or with each member's error.
+    if (failure && !(failure instanceof Refusal)) throw failure;
+    return JSON.parse(stdout) as Report;
+  }
+
   private async run(verb: string[], env: Environment): Promise<string> {
+    const { stdout, failure } = await this.execute(verb, env);
+    if (failure) throw failure;
+    return stdout;
+  }
+
+  private async execute(verb: string[], env: Environment): Promise<{ stdout: string; failure?: Error }> {
     const args = [...verb, "--workspace", this.workspace, "--json"];
     // Whatever stays in the terminal session of a pane is that pane, and this editor may have been started in one.
-    const child = spawn(this.path, args, { env, detached: true });
+    const child = spawn(this.path, args, { env, cwd: this.existingFolder(this.workspace), detached: true });
     await once(child, "spawn").catch((error: unknown) => {
       const { code } = error as NodeJS.ErrnoException;
       throw new Error(`Cannot run ${this.path} (${code}). Check wilco.path, or install Wilco again.`);
     });
     const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
-    if (child.exitCode === 0) return stdout;
+    if (child.exitCode === 0) return { stdout };
     const ending = `wilco ${verb.join(" ")} ended with ${child.signalCode ?? child.exitCode}.`;
-    throw refusalIn(stdout) ?? new Error(stderr.trim() || ending);
+    return { stdout, failure: refusalIn(stdout) ?? new Error(stderr.trim() || ending) };
   }
 }
 

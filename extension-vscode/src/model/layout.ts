@@ -1,6 +1,6 @@
 import type { Pane } from "../protocol.gen";
 
-/** How many of the agents that were started elsewhere get a tab, in a window that has no layout yet. */
+/** How many agents get a tab unasked: those of a team, or all in a window that has no layout yet. */
 const FIRST_TABS = 8;
 
 export function isRunning(pane: Pane): boolean {
@@ -12,9 +12,12 @@ export function isResumable(pane: Pane | undefined): boolean {
   return !!(pane?.lost ?? pane?.stopped);
 }
 
+export function firstTabs(panes: Iterable<Pane>): Pane[] {
+  return [...panes].filter(isRunning).slice(0, FIRST_TABS);
+}
+
 export function firstLayout(panes: Iterable<Pane>): { pane: string; active: boolean }[] {
-  const shown = [...panes].filter(isRunning).slice(0, FIRST_TABS);
-  return shown.map((pane, index) => ({ pane: pane.id, active: index === 0 }));
+  return firstTabs(panes).map((pane, index) => ({ pane: pane.id, active: index === 0 }));
 }
 
 /** What a tab shows. Each run of an agent gets a tab once, and a tab cannot change its name. */

@@ -22,9 +22,16 @@ export function inert(text: string): string {
 
 /** Spells out the characters that would hide a part of a command, or reorder it. */
 export function visible(text: string): string {
-  return text.replace(/\r(?!\n)|(?![\r\n\t\u200c\u200d])[\p{Cc}\p{Cf}\u2028\u2029]/gu, (character) => {
-    return `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}>`;
-  });
+  return text.replace(/\r(?!\n)|(?![\r\n\t\u200c\u200d])[\p{Cc}\p{Cf}\u2028\u2029]/gu, codeOf);
+}
+
+/** The same, and also the joiners, selectors and fillers, in which words for a model can be hidden. */
+export function spelledOut(text: string): string {
+  return visible(text).replace(/[\p{Default_Ignorable_Code_Point}\p{Co}\p{Cn}]/gu, codeOf);
+}
+
+function codeOf(character: string): string {
+  return `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}>`;
 }
 
 /** Reports the person, in this window or another. */

@@ -73,6 +73,15 @@ export class Tabs {
     this.handover.begin(focus(this.tabOf(pane.id) ?? this.open(pane, this.placeOf(pane))));
   }
 
+  /** Gives some running panes a tab each, with the first in front. */
+  async showAll(panes: Pane[]): Promise<void> {
+    const tabs = panes.map((pane) => this.tabOf(pane.id) ?? this.open(pane, this.placeOf(pane)));
+    for (const tab of tabs) tab.show(true);
+    // Each comes to the front as it opens.
+    await Promise.all(tabs.map((tab) => tab.processId));
+    if (!tabs[0]?.exitStatus) tabs[0]?.show(true);
+  }
+
   /** Describes a tab for VS Code to open wherever the person asked for a terminal. */
   profile(pane: Pane): vscode.TerminalProfile {
     this.placeOf(pane);

@@ -1,8 +1,8 @@
-import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
 import { attempt } from "../commands/register";
 import type { Context } from "../context";
 import type { Change } from "../model/store";
+import { loadPage } from "./html";
 
 /** Changes that come in a burst reach the page as one. */
 const BATCH_MS = 30;
@@ -58,9 +58,7 @@ export abstract class Page<To, From extends object> {
   }
 
   private load(view: vscode.WebviewView): void {
-    const dist = vscode.Uri.joinPath(this.context.extension.extensionUri, "dist");
-    view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
-    view.webview.html = html(view, dist);
+    loadPage(view.webview, this.id, this.context.extension);
     view.webview.onDidReceiveMessage((request: From | "ready") => {
       if (request !== "ready") return void attempt(() => this.handle(request));
       [this.view, this.loaded] = [view, true];
@@ -86,29 +84,4 @@ export abstract class Page<To, From extends object> {
     for (const message of [...(news ? [news] : []), ...this.outbox.splice(0)])
       void this.view.webview.postMessage(message);
   }
-}
-
-/** The page holds no text of anyone's, and may load nothing but its own three files. */
-function html({ webview, viewType }: vscode.WebviewView, dist: vscode.Uri): string {
-  const nonce = randomBytes(16).toString("base64");
-  const address = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, file)).toString();
-  const policy = [
-    "default-src 'none'",
-    "base-uri 'none'",
-    "form-action 'none'",
-    `style-src ${webview.cspSource}`,
-    `font-src ${webview.cspSource}`,
-    `script-src 'nonce-${nonce}'`,
-  ];
-  return `<!doctype html>
-<html lang="en">
-  <head>
-    <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>Wilco</title>
-    <link rel="stylesheet" href="${address("panel.css")}">
-  </head>
-  <body id="${viewType}"><script nonce="${nonce}" src="${address("panel.js")}" defer></script></body>
-</html>`;
 }

@@ -13,8 +13,7 @@ export function showProblems(context: Context): vscode.Disposable {
   const listener = store.onChange(({ kind }) => {
     if (kind !== "window" && kind !== "reset") return;
     const { problems } = store.window;
-    diagnostics.clear();
-    diagnostics.set(problems.flatMap((p) => (p.file ? [[vscode.Uri.file(p.file), [diagnosticOf(p)]] as const] : [])));
+    markProblems(diagnostics, problems);
 
     // A file that is being edited goes from one fault to the next. One toast covers them all.
     const fresh = problems.find((problem) => !known.includes(subject(problem)));
@@ -22,6 +21,11 @@ export function showProblems(context: Context): vscode.Disposable {
     if (fresh && toastsWanted()) announce(context, fresh);
   });
   return vscode.Disposable.from(diagnostics, listener);
+}
+
+export function markProblems(diagnostics: vscode.DiagnosticCollection, problems: Problem[]): void {
+  diagnostics.clear();
+  diagnostics.set(problems.flatMap((p) => (p.file ? [[vscode.Uri.file(p.file), [diagnosticOf(p)]] as const] : [])));
 }
 
 export async function openProblem(problem: Problem): Promise<void> {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { EMPTY_BOARD } from "../../src/model/board";
 import type { ToPanel } from "../../src/model/panel";
+import type { Message, Pane } from "../../src/protocol.gen";
 import { message } from "../unit/fixtures";
 import { editor, Story } from "./harness/story";
 import type { Window } from "./harness/window";
@@ -15,6 +16,7 @@ const story = new Story("the Messages panel", async () => {
   await window.agent("builder", "idle").waitFor();
   await window.terminal("Ask for anything").waitFor();
 });
+const builder = async () => (await story.wilco<[Pane]>("panes"))[0];
 const button = (text: string, name: string) => window.message(text).getByRole("button", { name, exact: true });
 
 story.step("an empty message is refused in one line", async () => {
@@ -115,11 +117,50 @@ story.step("Clear Finished empties the list", async () => {
   await window.panel.getByText("No messages yet").waitFor();
 });
 
+story.step("an agent's message needs the person until they answer it or mark it as read", async () => {
+  for (const body of ["Shall I ship it?", "The tests pass."])
+    await editor.wilcoAs(await builder(), "send", "user", body);
+  await window.status("2 need you").waitFor();
+  await window.count.getByText("2").waitFor();
+  await window.agent("builder", "2 unread").waitFor();
+  const buttons = await window.message("tests pass", "unread").locator(".actions button").allInnerTexts();
+  assert.deepEqual(buttons, ["Reply", "Mark as Read"]);
+  await story.photograph("inbox");
+
+  await window.card("Shall I ship it?").getByRole("button", { name: "Reply" }).click();
+  await window.answer("Reply to builder", "Ship it");
+  await window.message("Shall I ship it?", /^read/).waitFor();
+  const [answer, , question] = await story.wilco<Message[]>("messages");
+  assert.deepEqual([answer?.to, answer?.body, answer?.replyTo], ["builder", "Ship it", question?.id]);
+  await button("tests pass", "Mark as Read").click();
+  await window.message("tests pass", /^read/).waitFor();
+  await window.count.waitFor({ state: "hidden" });
+});
+
+story.step("a turn counts as seen while its terminal has the keyboard, though no key is pressed", async () => {
+  await window.type("");
+  await story.wilco("send", "builder", "watched", "--wait", "ended");
+  assert.equal((await builder()).unseen, undefined);
+  await window.panel.getByLabel("Search messages").click();
+  await story.wilco("send", "builder", "unwatched", "--wait", "ended");
+  await window.agent("builder", "new reply").waitFor();
+});
+
+story.step("a search finds what is no longer listed, and its row works", async () => {
+  await window.panel.getByLabel("Search messages").fill("regret");
+  await window.message("regretted", "withdrawn").hover();
+  await button("regretted", "Copy Text").click();
+  await window.status("Copied").waitFor();
+  assert.equal(await window.page.evaluate(() => navigator.clipboard.readText()), "regretted");
+  await window.panel.getByLabel("Search messages").fill("");
+  await window.message("regretted").waitFor({ state: "detached" });
+});
+
 story.step("of 10,000 rows a few are drawn, any can be reached, and new ones do not move the view", async () => {
   const surroundings = { ...EMPTY_BOARD.surroundings, status: { kind: "connected", version: "" } as const };
   const add = (first: number, count: number) => {
     const changed = Array.from({ length: count }, (_, index) => message(first + index, { hold: "behind" }));
-    const update: ToPanel = { type: "update", surroundings, reset: false, changed, cleared: [] };
+    const update: ToPanel = { type: "update", surroundings, reset: first === 1, changed, cleared: [] };
     return window.panel.locator("body").evaluate((_, json) => {
       dispatchEvent(new MessageEvent("message", { data: JSON.parse(json) as unknown }));
     }, JSON.stringify(update));

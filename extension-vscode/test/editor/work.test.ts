@@ -1,16 +1,17 @@
 // A day in one window, on the demo agent: trust, starting agents, sharing, tasks and tabs.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { which } from "../../../scripts/tools.mjs";
 import type { Message, Pane } from "../../src/protocol.gen";
 import { write } from "./harness/editor";
 import { editor, Story } from "./harness/story";
 import { eventually, type Window } from "./harness/window";
 
 let window: Window;
+const git = (...args: string[]) => execFileSync("git", args, { cwd: story.project });
 const story = new Story("a working day", async () => {
-  const git = (...args: string[]) => execFileSync("git", args, { cwd: story.project });
   git("init", "--quiet", "--initial-branch=main");
   write(join(story.project, "cart.json"), '"old"\n');
   git("add", "cart.json");
@@ -21,7 +22,9 @@ const story = new Story("a working day", async () => {
     "profiles/parrot.toml",
   );
   write(join(story.project, "cart.json"), '{\n  "größe": 1\n  "tax": 2\n}\n');
-  const env = { PATH: story.folder("no-programs"), GREETING: "from ${workspaceFolderBasename}" };
+  const onlyGit = story.folder("only-git");
+  symlinkSync(which("git") ?? "", join(onlyGit, "git"));
+  const env = { PATH: onlyGit, GREETING: "from ${workspaceFolderBasename}" };
   const settings = { "terminal.integrated.env.linux": env, "wilco.path": join(story.project, "not-wilco") };
   write(join(story.project, ".vscode/settings.json"), JSON.stringify(settings));
   editor.setSettings({
@@ -45,6 +48,15 @@ story.step("Wilco waits until the folder is trusted, and ignores the program tha
   await trust.first().click();
   await window.page.getByRole("button", { name: /^Close Modal/ }).click();
   await window.showSidebar();
+});
+
+story.step("the empty view offers a team once the folder has one", async () => {
+  const offered = window.view("Agents").locator(".welcome-view").getByRole("button", { name: "Start Team" });
+  await window.view("Agents").getByText("No agent is running").waitFor();
+  assert.equal(await offered.count(), 0);
+  write(join(story.project, "wilco.toml"), "");
+  await offered.waitFor();
+  await story.photograph("welcome");
 });
 
 story.step("a missing program is named in one line", async () => {
@@ -132,14 +144,35 @@ story.step("a task stays open when its turn ends, until it is updated", async ()
   assert.equal(await window.task("turn ended, task still open").count(), 0);
 });
 
+story.step("a task waits for another, warns when that fails, and goes out once it waits no more", async () => {
+  await story.wilco("task", "create", "Design");
+  await window.task("Design").waitFor();
+  await window.command("Wilco: New Task After…");
+  await window.toggle("Design");
+  await window.pick("demo-1");
+  await window.answer("New Task for demo-1 after t2", "take 3ms");
+  await window.task("take 3ms", "pending · waits for t2 · demo-1").waitFor();
+
+  await story.wilco("task", "update", "t2", "--state", "failed");
+  await window.task("waits for a task that failed or was cancelled").waitFor();
+  await window.task("waits for t2: Design", "failed").waitFor();
+  await window.card("t3 (take 3ms) cannot start").getByRole("button", { name: "Mark as Read" }).waitFor();
+  await story.photograph("waits");
+  await window.command("Wilco: Set What Task Waits For…");
+  await window.pick("take 3ms");
+  await window.toggle("Design");
+  await window.task("take 3ms", "pending · demo-1: turn ended").waitFor();
+  await story.wilco("task", "update", "t3", "--state", "done");
+});
+
 story.step("an agent starts in a new worktree, and its tab follows a rename", async () => {
   await window.titleAction("Agents", "New Agent in Worktree…");
   await window.pick("Demo");
   await window.pick("New Worktree…");
   await window.answer("New Worktree", "sales tax");
-  await window.page.locator(".quick-input-message", { hasText: "cannot name a branch" }).waitFor();
+  await window.page.locator(".quick-input-message", { hasText: "cannot be a branch's name" }).waitFor();
   await window.answer("New Worktree", "tax");
-  await window.agent("demo-2", "idle · shop-tax").waitFor();
+  await window.agent("demo-2", "idle · on tax in shop-tax").waitFor();
   assert.equal((await paneNamed("demo-2"))?.cwd, `${story.project}-tax`);
 
   await story.wilco("rename", "demo-2", "taxer");
@@ -175,6 +208,18 @@ story.step("killing a tab closes an idle agent, and only detaches a working one"
     .click({ button: "middle" });
   await window.agent("demo-1", "closed").waitFor();
   assert.equal(await paneNamed("demo-1"), undefined);
+});
+
+story.step("closing the last agent of a worktree offers to remove it, and the branch stays", async () => {
+  await window.inline(window.agent("taxer"), "Close Agent");
+  await window.confirm("Close Agent");
+  const remove = window.toast("no uncommitted work in shop-tax").getByRole("button", { name: "Remove Worktree" });
+  await remove.waitFor();
+  await story.photograph("worktree");
+  await remove.click();
+  await window.status("shop-tax is removed").waitFor();
+  assert.equal(existsSync(`${story.project}-tax`), false);
+  assert.match(git("branch").toString(), /tax/);
 });
 
 story.step("a person's own profile and any other program start from the editor", async () => {

@@ -1,12 +1,14 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { type BrowserContext, chromium, type Page } from "playwright-core";
+import { parseEnvironment } from "../../../src/client/shell";
+import type { Pane } from "../../../src/protocol.gen";
 import { PATIENCE_MS, Window } from "./window";
 
 /** What run.ts has prepared. */
@@ -130,6 +132,12 @@ export class Editor {
     const options = { env: this.stub.env, cwd: workspace };
     const { stdout } = await promisify(execFile)(program, ["--json", "--workspace", workspace, ...args], options);
     return JSON.parse(stdout) as T;
+  }
+
+  /** Runs the command line as a pane's agent would, with the environment of its process. */
+  async wilcoAs({ pid = 0, cwd }: Pane, ...args: string[]): Promise<void> {
+    const env = parseEnvironment(readFileSync(`/proc/${pid}/environ`, "utf8"));
+    await promisify(execFile)(join(this.setup.programs, "wilco"), args, { env, cwd });
   }
 
   /** Calls the stub model's controls. */

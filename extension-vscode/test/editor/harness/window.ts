@@ -81,6 +81,15 @@ export class Window {
     return this.webview("wilco.needs");
   }
 
+  /** The page that asks whether to start a team, once it has loaded. */
+  plan(): Promise<Locator> {
+    return eventually(async () => {
+      await this.findWebviews();
+      assert.ok(this.frames.has("wilco.plan"));
+      return this.webview("wilco.plan").locator("main");
+    });
+  }
+
   /** A card of the Needs You view that still waits. */
   card(text: Text = ""): Locator {
     return this.needs.locator(".card:not(.stale)", { hasText: text });
@@ -160,6 +169,13 @@ export class Window {
 
   async pick(label: string): Promise<void> {
     await this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
+  }
+
+  /** Ticks or unticks an entry of a list that takes several, and accepts the list. */
+  async toggle(label: string): Promise<void> {
+    await this.page.locator(".quick-input-count", { hasText: "Selected" }).waitFor();
+    await this.pick(label);
+    await this.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
   }
 
   /** Answers the input box that has the given title. */
