@@ -4,6 +4,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -69,4 +70,29 @@ func TestHookNeverDisturbsTheAgent(t *testing.T) {
 			t.Errorf("%s: %v, %q", name, err, output)
 		}
 	}
+}
+
+func TestAListenerWaitsForAnAgentThatIsSlowToWrite(t *testing.T) {
+	t.Parallel()
+	server, listener := listen(t)
+	pane := newPerson(t).With("WILCO_SOCKET="+server, "WILCO_TOKEN=secret")
+	start := func(args ...string) (*exec.Cmd, io.Writer) {
+		cmd := pane.Command(args...)
+		input, err := cmd.StdinPipe()
+		lab.Must(t, err)
+		lab.Must(t, cmd.Start())
+		return cmd, input
+	}
+	listening, input := start("hook", "--listen")
+	for range 2 { // That is twice as long as a plain hook waits.
+		plain, _ := start("hook")
+		lab.Must(t, plain.Wait())
+	}
+	_, err := io.WriteString(input, `{"listener": "plugin"}`)
+	lab.Must(t, err)
+	_ = listener.(*net.UnixListener).SetDeadline(time.Now().Add(lab.Patience))
+	conn, err := listener.Accept()
+	lab.Must(t, err)
+	conn.Close()
+	lab.Must(t, listening.Wait())
 }

@@ -51,8 +51,9 @@ func (a *app) passPayload() {
 	}
 }
 
+// listen has no deadline for its payload: no agent waits for it, and one that is busy starting may be slow to write.
 func (a *app) listen(once bool, unless string) {
-	payload := a.payload()
+	payload := a.readPayload()
 	if payload == nil {
 		return
 	}
@@ -79,21 +80,24 @@ func (a *app) expandPrompt(field string) {
 	}
 }
 
-// payload returns the first JSON value on standard input, or nil outside a pane. It does not wait for the input to close.
+// payload is readPayload for an agent that may be waiting.
 func (a *app) payload() json.RawMessage {
 	const patience = time.Second
 	read := make(chan json.RawMessage, 1)
-	go func() {
-		var payload json.RawMessage
-		_ = json.NewDecoder(io.LimitReader(os.Stdin, int64(config.Default().Limits.FrameBytes))).Decode(&payload)
-		read <- payload
-	}()
+	go func() { read <- a.readPayload() }()
 	select {
 	case payload := <-read:
-		if a.token != "" {
-			return payload
-		}
+		return payload
 	case <-time.After(patience):
+		return nil
 	}
-	return nil
+}
+
+// readPayload returns the first JSON value on standard input, or nil outside a pane. It does not wait for the input to close.
+func (a *app) readPayload() (payload json.RawMessage) {
+	_ = json.NewDecoder(io.LimitReader(os.Stdin, int64(config.Default().Limits.FrameBytes))).Decode(&payload)
+	if a.token == "" {
+		return nil
+	}
+	return payload
 }
