@@ -95,6 +95,7 @@ var (
 	MessageGet         = request[IDParams, Message]("message/get", personOrPane, "Returns a message.")
 	MessageList        = request[PageParams, MessagePage]("message/list", personOrPane, "Lists messages, newest first.")
 	MessageSearch      = request[SearchParams, MessagePage]("message/search", personOrPane, "Lists the messages that fit, newest first.")
+	MessageAttention   = request[PageParams, MessagePage]("message/attention", personOrPane, "Lists the messages that need a person, however old, newest first.")
 	MessageWait        = request[WaitParams, WaitResult]("message/wait", personOrPane, "Waits for a message to start, or for its turn to end.")
 	MessageExplain     = request[IDParams, Explanation]("message/explain", personOrPane, "Gives the rule and evidence behind a message's state.")
 	MessageWithdraw    = request[IDParams, Message]("message/withdraw", personOrPane, "Takes back a queued message. A pane may withdraw only its own.")

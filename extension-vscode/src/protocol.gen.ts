@@ -429,6 +429,13 @@ export interface Requests {
     result: MessagePage;
   };
   /**
+   * Lists the messages that need a person, however old, newest first.
+   */
+  "message/attention": {
+    params: PageParams;
+    result: MessagePage;
+  };
+  /**
    * Waits for a message to start, or for its turn to end.
    */
   "message/wait": {

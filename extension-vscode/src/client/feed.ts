@@ -1,4 +1,3 @@
-import { isUnread } from "../model/inbox";
 import type { Store } from "../model/store";
 import type { Event } from "../protocol.gen";
 import { type Connection, Refusal } from "./connection";
@@ -12,8 +11,6 @@ export class Feed {
   private early: Event[] | undefined = [];
   /** Rises with each snapshot, so that pages asked for under an earlier one are dropped. */
   private generation = 0;
-  /** What is still unread of the inbox's first page. The next can be had only once that is read. */
-  private inbox = new Set<string>();
 
   constructor(
     private readonly call: Connection["call"],
@@ -28,7 +25,7 @@ export class Feed {
     this.early = undefined;
     this.seq = snapshot.seq;
     this.store.reset(snapshot);
-    Promise.all([this.loadInbox(), this.loadOlder(), this.loadTasks(snapshot.tasks.next)]).catch(this.onError);
+    Promise.all([this.loadAttention(), this.loadOlder(), this.loadTasks(snapshot.tasks.next)]).catch(this.onError);
     for (const event of early) this.receive(event);
   }
 
@@ -38,8 +35,6 @@ export class Feed {
     } else if (event.seq === this.seq + 1) {
       this.seq = event.seq;
       this.store.apply(event);
-      const left = event.message && !isUnread(event.message) && this.inbox.delete(event.message.id);
-      if (left && this.inbox.size === 0) this.loadInbox().catch(this.onError);
     } else if (event.seq > this.seq) {
       this.subscribe().catch(this.onError);
     }
@@ -53,18 +48,19 @@ export class Feed {
     if (generation === this.generation) store.addPage(page);
   }
 
-  /** A message for the person may be older than any page that has been fetched. */
-  private async loadInbox(): Promise<void> {
+  /** A message that needs the person may be older than any page that has been fetched. */
+  private async loadAttention(): Promise<void> {
     const { generation, store } = this;
-    if (!store.older) return;
-    const unread = await this.call("message/inbox", {}).catch((error: unknown) => {
-      // An older server has no inbox for the person.
-      if (error instanceof Refusal) return [];
-      throw error;
-    });
-    if (generation !== this.generation) return;
-    store.addMessages(unread);
-    this.inbox = new Set(unread.map(({ id }) => id).filter((id) => store.attention.has(id)));
+    for (let before = store.older; before;) {
+      const page = await this.call("message/attention", { before, limit: PAGE }).catch((error: unknown) => {
+        // A server that is about to be replaced lacks the method.
+        if (error instanceof Refusal) return undefined;
+        throw error;
+      });
+      if (!page || generation !== this.generation) return;
+      store.addMessages(page.messages);
+      before = page.next;
+    }
   }
 
   private async loadTasks(before: number | undefined): Promise<void> {

@@ -121,7 +121,7 @@ test("one page of history is fetched, and another when asked; every task is", as
   const { session, store } = setUp(t, {
     "state/subscribe": () => snapshot({ messages: page(3001), tasks: { tasks: [task(2)], next: 2 } }),
     "message/list": ({ before = 0 }) => page(before),
-    "message/inbox": () => Promise.reject(new ResponseError(Code.Forbidden, "Only a pane has an inbox.")),
+    "message/attention": () => ({ messages: [] }),
     "task/list": () => ({ tasks: [task(1)] }),
     "window/get": () => WINDOW,
   });
@@ -133,18 +133,18 @@ test("one page of history is fetched, and another when asked; every task is", as
   assert.deepEqual([store.messages.size, store.older], [3000, undefined]);
 });
 
-test("unread messages that are older than every page need the person, one page after another", async (t) => {
-  const pages = [[unread(1)], [unread(2)]];
-  const { server, session, store } = setUp(t, {
+test("every message that needs the person is fetched, however old", async (t) => {
+  const { session, store } = setUp(t, {
     "state/subscribe": () => snapshot({ messages: { messages: [message(9000)], next: 9000 } }),
     "message/list": () => ({ messages: [message(8999)], next: 8999 }),
-    "message/inbox": () => pages.shift() ?? [],
+    "message/attention": ({ before }) =>
+      before === 2
+        ? { messages: [message(1, { status: "failed", attention: true })] }
+        : { messages: [unread(2)], next: 2 },
   });
   await session.connect();
   await until(store, () => store.attention.has("m1"));
-  await server.emit({ seq: 1, message: message(1, { rev: 2, to: "user", status: "read" }) });
-  await until(store, () => store.attention.has("m2"));
-  assert.deepEqual([[...store.attention.keys()], store.older], [["m2"], 8999]);
+  assert.deepEqual([[...store.attention.keys()].sort(), store.older], [["m1", "m2"], 8999]);
 });
 
 test("a refusal keeps its code and its words", async (t) => {

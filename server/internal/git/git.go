@@ -63,7 +63,7 @@ func (g Git) run(ctx context.Context, dir string, args ...string) (string, error
 func (g Git) feed(ctx context.Context, dir, input string, args ...string) (string, error) {
 	program, err := pty.LookPath("git", g.Env, "/")
 	if err != nil {
-		return "", protocol.Errorf(protocol.CodeSpawnFailed, "Worktrees need git, and there is none on PATH. Install it; if you have, run `wilco server restart`.")
+		return "", protocol.Errorf(protocol.CodeSpawnFailed, "Worktrees need git, and there is none on PATH. Install it. If it is an agent that asks, then run `wilco server restart`.")
 	}
 	env := slices.DeleteFunc(slices.Clone(g.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")

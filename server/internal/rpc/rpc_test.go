@@ -260,7 +260,7 @@ func TestWhoMayCallWhat(t *testing.T) {
 		"message/send message/broadcast message/get message/list message/wait message/explain message/withdraw": "person pane",
 		"message/resend task/create task/list task/get task/update":                                             "person pane",
 
-		"message/inbox message/taken message/search task/wait pane/wait": "person pane",
+		"message/inbox message/taken message/search message/attention task/wait pane/wait": "person pane",
 
 		"shutdown window/pause window/resume pane/restart pane/submit pane/setDraftAside pane/savedDraft pane/restoreDraft pane/dropDraft": "person",
 		"pane/answer pane/command pane/stop worktree/add worktree/remove":                                                                  "person",

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,6 +40,10 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		s := open(t, path)
 		wantStored(t, s, sample())
 		wantMessages(t, found(s, protocol.SearchParams{Words: "設計 👀", From: "lead", To: "RÉVISEUR", Thread: "m1aaaaaa", Since: at}), 1)
+		needy := ask[engine.Listing](s, engine.ListMessages{Page: engine.NewPage(protocol.PageParams{}, 1<<20), Attention: true}).Messages
+		if !slices.ContainsFunc(needy, func(m *mailbox.Message) bool { return m.ID == "m2aaaaaa" }) || len(needy) == len(sample().Messages) {
+			t.Errorf("in format %d, the %d that may need a person are all there are, or lack the one that does", format, len(needy))
+		}
 		if got := schema(s); got != present {
 			t.Errorf("format %d becomes\n%s\nand a new database is\n%s\nAdd a migration; never edit one.", format, got, present)
 		}

@@ -71,11 +71,12 @@ func (w *writer) message(m *mailbox.Message) {
 		Called: m.Called, ForTask: m.ForTask, Deferred: m.Deferred,
 		Remote: remoteRecord{m.From.Window + m.To.Window, m.Inbound(), m.Link.Reported, m.Link.Cancelling, m.Link.Expires},
 	}
-	w.exec(`INSERT INTO messages (seq, id, sender, sender_pane, target, target_pane, open, finished, erased, created, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	w.exec(`INSERT INTO messages (seq, id, sender, sender_pane, target, target_pane, open, finished, erased, attention, created, record)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (seq) DO UPDATE SET target = excluded.target, target_pane = excluded.target_pane, open = excluded.open,
-			finished = excluded.finished, erased = excluded.erased, record = excluded.record,
+			finished = excluded.finished, erased = excluded.erased, attention = excluded.attention, record = excluded.record,
 			cleared = max(excluded.erased, iif(CAST(record AS TEXT) ->> 'rev' = ?, cleared, 0))`,
-		m.Seq, m.ID, m.From.Name, m.From.Pane, m.To.Name, m.To.Pane, m.Open, m.Finished(), m.Erased, m.CreatedAt.UnixMilli(), w.encode(r), m.Rev)
+		m.Seq, m.ID, m.From.Name, m.From.Pane, m.To.Name, m.To.Pane, m.Open, m.Finished(), m.Erased, m.NeedsPerson(), m.CreatedAt.UnixMilli(), w.encode(r), m.Rev)
 }
 
 func (w *writer) body(m *mailbox.Message) {
@@ -111,8 +112,12 @@ func (s *Store) message(id string) (*mailbox.Message, error) {
 	return first(query(s, scanMessage, selectMessages+`WHERE m.id = ?`, id))
 }
 
-func (s *Store) messages(page engine.Page) (engine.Listing, error) {
-	return s.page(page, selectMessages+`WHERE NOT cleared AND seq < ? ORDER BY seq DESC`, page.Before)
+func (s *Store) messages(q engine.ListMessages) (engine.Listing, error) {
+	where := `WHERE NOT cleared`
+	if q.Attention {
+		where += ` AND attention`
+	}
+	return s.page(q.Page, selectMessages+where+` AND seq < ? ORDER BY seq DESC`, q.Page.Before)
 }
 
 // page reads as many of a query's messages as fit.

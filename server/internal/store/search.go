@@ -15,7 +15,7 @@ func (s *Store) search(q engine.SearchMessages) (none engine.Listing, _ error) {
 		return none, err
 	}
 	if filter.IsZero() {
-		return s.messages(q.Page)
+		return s.messages(engine.ListMessages{Page: q.Page})
 	}
 	if err := s.transact((*writer).indexOpen); err != nil {
 		return none, err

@@ -1,7 +1,10 @@
 -- Format 4: messages can be searched.
 
 ALTER TABLE messages ADD COLUMN created INTEGER NOT NULL DEFAULT 0; -- In milliseconds.
-UPDATE messages SET created = coalesce(round(1000 * unixepoch(CAST(record AS TEXT) ->> 'createdAt', 'subsec')), 0);
+ALTER TABLE messages ADD COLUMN attention INTEGER NOT NULL DEFAULT 0; -- For an earlier message, only that it may need a person.
+UPDATE messages SET created = coalesce(round(1000 * unixepoch(CAST(record AS TEXT) ->> 'createdAt', 'subsec')), 0),
+	attention = open OR CAST(record AS TEXT) ->> 'status' = 'failed' OR coalesce(CAST(record AS TEXT) ->> '$.delivery.state', '') IN ('idle', 'unknown', 'needs_enter');
+CREATE INDEX messages_attention ON messages (seq) WHERE NOT cleared AND attention;
 CREATE INDEX messages_created ON messages (created);
 
 -- Parties and the thread are tags among the words, so that one index answers any mix of filters.

@@ -95,7 +95,7 @@ func (s *Store) Answer(question engine.Question) (any, error) {
 	case engine.FindKey:
 		return s.key(q)
 	case engine.ListMessages:
-		return s.messages(q.Page)
+		return s.messages(q)
 	case engine.SearchMessages:
 		return s.search(q)
 	case engine.ListTasks:

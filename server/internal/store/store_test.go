@@ -53,7 +53,7 @@ func wantMessages(t *testing.T, messages []*mailbox.Message, want ...int64) {
 }
 
 func listed(s *Store, before int64) []*mailbox.Message {
-	return must(s.messages(engine.NewPage(protocol.PageParams{Before: before}, 8<<20))).Messages
+	return must(s.messages(engine.ListMessages{Page: engine.NewPage(protocol.PageParams{Before: before}, 8<<20)})).Messages
 }
 
 func TestWhatIsWrittenIsThereAfterReopening(t *testing.T) {
@@ -195,7 +195,7 @@ func TestPagesOfTheLargestBodiesFitAFrame(t *testing.T) {
 	}
 	var all []*mailbox.Message
 	for page := (engine.Listing{Next: stored + 1}); page.Next != 0; all = append(all, page.Messages...) {
-		page = must(s.messages(engine.NewPage(protocol.PageParams{Before: page.Next}, frame)))
+		page = must(s.messages(engine.ListMessages{Page: engine.NewPage(protocol.PageParams{Before: page.Next}, frame)}))
 		if size := len(must(json.Marshal(page.Messages))); size > frame/2 {
 			t.Errorf("a page takes %d bytes", size)
 		}

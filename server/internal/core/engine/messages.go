@@ -64,6 +64,12 @@ func (e *Engine) listMessages(_ core.Party, params protocol.PageParams) (protoco
 	return e.messagePage(ListMessages{Page: e.page(params)})
 }
 
+func (e *Engine) listAttention(_ core.Party, params protocol.PageParams) (protocol.MessagePage, error) {
+	page, err := e.messagePage(ListMessages{Page: e.page(params), Attention: true})
+	page.Messages = slices.DeleteFunc(page.Messages, func(m protocol.Message) bool { return !m.Attention })
+	return page, err
+}
+
 func (e *Engine) searchMessages(_ core.Party, params protocol.SearchParams) (protocol.MessagePage, error) {
 	if _, err := search.New(params); err != nil {
 		return protocol.MessagePage{}, core.Invalid("That cannot be searched for, because %v.", err)

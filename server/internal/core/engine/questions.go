@@ -60,6 +60,8 @@ type FindKey struct {
 type ListMessages struct {
 	forStore
 	Page Page
+	// Attention leaves out those that are known not to need a person.
+	Attention bool
 }
 
 // SearchMessages is answered with a [Listing] of the messages that fit, cleared ones too, newest first.

@@ -53,6 +53,7 @@ var handlers = map[string]handler{
 	protocol.MessageGet.Name:         atOnce(protocol.MessageGet, (*Engine).getMessage),
 	protocol.MessageList.Name:        atOnce(protocol.MessageList, (*Engine).listMessages),
 	protocol.MessageSearch.Name:      atOnce(protocol.MessageSearch, (*Engine).searchMessages),
+	protocol.MessageAttention.Name:   atOnce(protocol.MessageAttention, (*Engine).listAttention),
 	protocol.MessageWait.Name:        waits(protocol.MessageWait, (*Engine).waitFor),
 	protocol.MessageExplain.Name:     atOnce(protocol.MessageExplain, (*Engine).explainMessage),
 	protocol.MessageWithdraw.Name:    waits(protocol.MessageWithdraw, (*Engine).withdraw),
