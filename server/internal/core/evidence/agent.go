@@ -70,6 +70,7 @@ func (a *Agent) Forget(id string) {
 	if m := a.byID[id]; m != nil {
 		a.messages = slices.DeleteFunc(a.messages, func(other *Message) bool { return other == m })
 		delete(a.byID, id)
+		m.overtaking = notOvertaken // It may still be the latest, and nothing is to wait for it.
 	}
 }
 
