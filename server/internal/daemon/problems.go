@@ -36,7 +36,14 @@ func (p *problems) configure(c Configuration) {
 	})
 }
 
+// cannotCall hears of every run of notify.command, and most change nothing.
 func (p *problems) cannotCall(err error) {
+	p.mu.Lock()
+	worked := p.uncalled == ""
+	p.mu.Unlock()
+	if worked && err == nil {
+		return
+	}
 	p.tell(func() {
 		if p.uncalled = ""; err != nil {
 			p.uncalled = fmt.Sprintf("notify.command failed, so you may have missed a call: %v", err)

@@ -9,23 +9,39 @@ import (
 	"time"
 )
 
-// Head returns the branch that is checked out in a folder, or the start of a commit's id, and the
-// folder in which git records a change of that. Both are empty outside a repository.
+// inTables is all that HEAD says in a repository that keeps its references in tables.
+const inTables = "ref: refs/heads/.invalid"
+
+// Head returns the branch that is checked out in a folder, or the start of a commit's id. It is
+// empty outside a repository.
 //
 // It reads git's files, since it is asked after every change to them.
-func Head(folder string) (branch, gitDir string) {
+func Head(folder string) string {
 	const shortID = 7
+	head, _ := readHead(folder)
+	if head == inTables {
+		return askBranch(folder)
+	}
+	if branch, attached := strings.CutPrefix(head, "ref: refs/heads/"); attached {
+		return branch
+	}
+	return head[:min(len(head), shortID)]
+}
+
+// HeadDir returns the folder in which git records a change of [Head], if there is one.
+func HeadDir(folder string) string {
+	head, gitDir := readHead(folder)
+	if head == inTables {
+		return filepath.Join(gitDir, "reftable")
+	}
+	return gitDir
+}
+
+func readHead(folder string) (head, gitDir string) {
 	if gitDir = dirOf(folder); gitDir == "" {
 		return "", ""
 	}
-	head := firstLine(filepath.Join(gitDir, "HEAD"))
-	switch branch, attached := strings.CutPrefix(head, "ref: refs/heads/"); {
-	case branch == ".invalid": // The repository keeps its references in tables.
-		return askBranch(folder), filepath.Join(gitDir, "reftable")
-	case attached:
-		return branch, gitDir
-	}
-	return head[:min(len(head), shortID)], gitDir
+	return firstLine(filepath.Join(gitDir, "HEAD")), gitDir
 }
 
 // dirOf returns git's own folder for the checkout that a folder is in.

@@ -21,11 +21,31 @@ const offerWithin = 5 * time.Second
 func waryGit() git.Git { return git.Git{Env: os.Environ(), Wary: true} }
 
 // spawn puts a worktree under the engine's spawn, and leaves none behind for one that is refused.
-func spawn(ctx context.Context, c *call, params protocol.SpawnParams) (none protocol.Pane, _ error) {
+func spawn(ctx context.Context, c *call, params protocol.SpawnParams) (protocol.Pane, error) {
 	if params.Worktree == "" {
 		return forward(ctx, c, protocol.PaneSpawn, params)
 	}
-	repository, err := c.repository(ctx, params.Cwd, params.Env)
+	wanted := protocol.WorktreeParams{Branch: params.Worktree, Cwd: params.Cwd, Env: params.Env}
+	return withWorktree(ctx, c, wanted, func(repository *git.Repository, site git.Site) (protocol.Pane, error) {
+		params.Cwd, params.Worktree = repository.FolderIn(site.Worktree), ""
+		pane, err := forward(ctx, c, protocol.PaneSpawn, params)
+		// A request that was cut short may have started its agent.
+		if err != nil && site.New && c.vacant(c.alive, site.Worktree) == nil {
+			repository.Undo(ctx, site)
+		}
+		return pane, err
+	})
+}
+
+func addWorktree(ctx context.Context, c *call, params protocol.WorktreeParams) (protocol.Worktree, error) {
+	return withWorktree(ctx, c, params, func(_ *git.Repository, site git.Site) (protocol.Worktree, error) {
+		return describe(site.Worktree), nil
+	})
+}
+
+// withWorktree finds or makes a branch's worktree, and keeps its repository locked until use returns.
+func withWorktree[R any](ctx context.Context, c *call, wanted protocol.WorktreeParams, use func(*git.Repository, git.Site) (R, error)) (none R, _ error) {
+	repository, err := c.repository(ctx, wanted.Cwd, wanted.Env)
 	if err != nil {
 		return none, err
 	}
@@ -34,17 +54,11 @@ func spawn(ctx context.Context, c *call, params protocol.SpawnParams) (none prot
 		return none, err
 	}
 	defer unlock()
-	site, err := repository.Add(ctx, params.Worktree)
+	site, err := repository.Add(ctx, wanted.Branch)
 	if err != nil {
 		return none, err
 	}
-	params.Cwd, params.Worktree = repository.FolderIn(site.Worktree), ""
-	pane, err := forward(ctx, c, protocol.PaneSpawn, params)
-	// A request that was cut short may have started its agent.
-	if err != nil && site.New && c.vacant(c.alive, site.Worktree) == nil {
-		repository.Undo(ctx, site)
-	}
-	return pane, err
+	return use(repository, site)
 }
 
 // repository opens that of a folder, with as much trust as the caller has.
@@ -66,20 +80,6 @@ func (c *call) repository(ctx context.Context, folder string, env []string) (*gi
 		return nil, core.Forbidden("A pane may have a worktree only of the repository that it was started in, at %s. Ask the person to do it.", own)
 	}
 	return repository, err
-}
-
-func addWorktree(ctx context.Context, c *call, params protocol.WorktreeParams) (none protocol.Worktree, _ error) {
-	repository, err := c.repository(ctx, params.Cwd, params.Env)
-	if err != nil {
-		return none, err
-	}
-	unlock, err := repository.Lock(ctx)
-	if err != nil {
-		return none, err
-	}
-	defer unlock()
-	site, err := repository.Add(ctx, params.Branch)
-	return describe(site.Worktree), err
 }
 
 // closePane tells the person of a worktree that the pane has left spare.

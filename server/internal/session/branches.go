@@ -27,14 +27,14 @@ func newBranches(files *watch.Watcher) branches {
 func (b branches) follow(folders []string) map[string]string {
 	var gitDirs []string
 	for _, folder := range folders {
-		if _, dir := git.Head(folder); dir != "" {
+		if dir := git.HeadDir(folder); dir != "" {
 			gitDirs = append(gitDirs, dir)
 		}
 	}
 	b.folders.Set(gitDirs...)
 	found := map[string]string{}
 	for _, folder := range folders {
-		found[folder], _ = git.Head(folder)
+		found[folder] = git.Head(folder)
 	}
 	return found
 }

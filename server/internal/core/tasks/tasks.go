@@ -49,10 +49,12 @@ func Seq(id string) int64 {
 }
 
 // Open reports that the task is not over.
-func (t *Task) Open() bool { return t.State != protocol.TaskDone && !givenUp(t.State) }
+func (t *Task) Open() bool { return !over(t.State) }
 
 // GivenUp reports a task that is over without being done.
 func (t *Task) GivenUp() bool { return givenUp(t.State) }
+
+func over(state protocol.TaskState) bool { return state == protocol.TaskDone || givenUp(state) }
 
 func givenUp(state protocol.TaskState) bool {
 	return state == protocol.TaskFailed || state == protocol.TaskCancelled
@@ -60,7 +62,7 @@ func givenUp(state protocol.TaskState) bool {
 
 // JustClosed reports that the last update is the first to have ended the task.
 func (t *Task) JustClosed() bool {
-	closing := func(entry protocol.TaskEntry) bool { return entry.State == protocol.TaskDone || givenUp(entry.State) }
+	closing := func(entry protocol.TaskEntry) bool { return over(entry.State) }
 	return slices.IndexFunc(t.History, closing) == len(t.History)-1
 }
 
