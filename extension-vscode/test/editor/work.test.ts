@@ -220,6 +220,8 @@ story.step("closing the last agent of a worktree offers to remove it, and the br
   await window.status("shop-tax is removed").waitFor();
   assert.equal(existsSync(`${story.project}-tax`), false);
   assert.match(git("branch").toString(), /tax/);
+  // The panel goes a moment after its last tab, and that moves the focus, which would close an open palette.
+  await window.page.locator(".part.panel").waitFor({ state: "hidden" });
 });
 
 story.step("a person's own profile and any other program start from the editor", async () => {
