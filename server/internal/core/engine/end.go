@@ -25,7 +25,8 @@ type ending struct {
 type endingStep int
 
 const (
-	setAside endingStep = iota
+	catchUp endingStep = iota
+	setAside
 	unstash
 	setStashAside
 	saveShown
@@ -53,6 +54,11 @@ func (e *Engine) advanceEnding(p *pane) {
 			return
 		}
 		switch end.step {
+		case catchUp:
+			if inTime {
+				p.typist.CatchUp()
+				p.stale = true
+			}
 		case setAside, setStashAside:
 			end.shown = p.typist.Draft()
 			p.stale = inTime && p.typist.SetDraftAside() == nil || p.stale

@@ -9,6 +9,22 @@ import (
 	"wilco/server/internal/core/mailbox"
 )
 
+// CatchUp waits until the composer is known as the person has left it. The last look may be from before their last keys.
+func (t *Typist) CatchUp() {
+	j := t.begin(nil)
+	j.then(func() {
+		if j.overdue() || j.sure() {
+			j.then(j.awaitDrawn, j.lastKey().Add(j.keyTime()).Sub(j.clock.Now))
+		}
+	}, j.keyTime())
+}
+
+func (j *job) awaitDrawn() {
+	if lacking := j.undrawn() || j.sight.Input.Unsent && j.composer().Empty(); !lacking || j.overdue() {
+		j.end(nil)
+	}
+}
+
 // SetDraftAside clears the draft in the composer, once that has been saved exactly.
 func (t *Typist) SetDraftAside() error {
 	switch err, stuck := t.inReach(), t.box.In(protocol.NeedsEnter); {
