@@ -10,8 +10,8 @@ import (
 
 // See takes in a new reading of the screen, and the person's input up to it.
 func (a *Agent) See(now time.Time, view View, input Input) {
-	keyed := input.Keys != a.input.Keys && a.view.Composer.Visible
-	touched := keyed && a.view.Composer.Focused
+	keyed := input.Keys != a.input.Keys && (a.view.Composer.Visible || view.Composer.Visible) // Some may have followed a dialog's end.
+	touched := keyed && a.view.Composer.Visible && a.view.Composer.Focused
 	unstashed := a.view.Composer.Stashed && !view.Composer.Stashed
 	if view.Activity != a.view.Activity {
 		a.since = now

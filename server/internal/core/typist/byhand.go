@@ -61,10 +61,10 @@ func (j *job) clear() { j.then(j.pressClear, j.keyTime()) }
 // An agent takes many keys in one write for a paste.
 func (j *job) pressClear() {
 	switch box := j.composer(); {
-	case box.Empty():
+	case box.Empty() && (j.msg == nil || j.clearing && !j.interrupted()): // Otherwise a message may have left by Enter.
 		j.end(nil)
 		j.out.Done.Discarded, j.out.Done.TakenOut = j.msg != nil && !j.takingOut, j.takingOut
-	case j.interrupted(), j.blocked() && (!j.takingOut || !j.textQuestion()):
+	case box.Empty(), j.interrupted(), j.blocked() && (!j.takingOut || !j.textQuestion()):
 		// Under a dialog, keys left over once the text has gone would reach the dialog. A question ignores these.
 		j.end(edited("%s's screen changed before the text was cleared. Look at its terminal.", j.Name))
 	case box.Text != j.text:
@@ -75,6 +75,7 @@ func (j *job) pressClear() {
 	case j.clearKeys() == nil:
 		j.end(j.clearable())
 	case j.drawn && box.Focused && j.sure():
+		j.clearing = true
 		j.press(j.clearKeys())
 	}
 }
