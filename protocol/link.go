@@ -3,12 +3,14 @@ package protocol
 import "time"
 
 // Packet is one word from one window's server to another's. It has one field
-// besides From. Packets may be lost or repeated: each is safe to get twice,
+// besides From and Clock. Packets may be lost or repeated: each is safe to get twice,
 // and is sent again until it is answered.
 type Packet struct {
 	// From is the workspace of the server that sent the packet.
-	From  string `json:"from"`
-	Offer *Offer `json:"offer,omitempty"`
+	From string `json:"from"`
+	// Clock is the time by that server's clock, from which another machine reckons the next expiry that it gives.
+	Clock time.Time `json:"clock,omitzero"`
+	Offer *Offer    `json:"offer,omitempty"`
 	// Withdraw is the id of a message that its sender wants back.
 	Withdraw string  `json:"withdraw,omitempty"`
 	Report   *Report `json:"report,omitempty"`
@@ -32,7 +34,7 @@ type Offer struct {
 	Thread   string `json:"thread,omitempty"`
 	// Hops counts the quick agent-to-agent messages in a row that led to this one.
 	Hops int `json:"hops,omitempty"`
-	// Expires is the time from which the message must not be typed, unless an Ack moves it.
+	// Expires is the time, by the receiver's clock, from which the message must not be typed, unless an Ack moves it.
 	Expires time.Time `json:"expires"`
 }
 

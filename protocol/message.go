@@ -34,6 +34,7 @@ const (
 	HoldComposer    Hold = "composer"
 	HoldMidTurn     Hold = "mid-turn"
 	HoldSettling    Hold = "settling"
+	HoldAway        Hold = "away"
 	HoldRemoteAck   Hold = "remote-ack"
 	HoldCancelling  Hold = "cancelling"
 	// HoldUnread is that of a message in the person's inbox.
@@ -157,7 +158,7 @@ type Change struct {
 
 // SendParams is a new message. The caller is its sender.
 type SendParams struct {
-	// To is a pane, "<workspace folder>/<pane>", or "user" for the person's inbox. message/broadcast ignores it.
+	// To is a pane, "<workspace folder>/<pane>", "<machine>:<workspace folder>/<pane>", or "user" for the person's inbox. message/broadcast ignores it.
 	To   string `json:"to"`
 	Body string `json:"body"`
 	// NoSubmit leaves the text in the composer, as needs_enter.

@@ -6,6 +6,7 @@ import "reflect"
 type Method[P, R any] struct{ Name string }
 
 // Access is a set of the kinds of caller. The declarations below are the one table of who may call what.
+// Another machine may call nothing: the relay carries only packets and lists of panes.
 type Access int
 
 // The kinds of caller.
@@ -53,6 +54,7 @@ var (
 	Subscribe     = request[Empty, Snapshot]("state/subscribe", personOrPane, "Returns the present state and starts state/event from there.")
 	StateEvent    = notification[Event]("state/event", "From the server: one change.")
 	WindowGet     = request[Empty, Window]("window/get", personOrPane, "Returns the window's own state.")
+	WindowRefresh = request[Empty, Window]("window/refresh", personOrPane, "Is window/get, once other machines have listed their panes anew or have had 1.5 s for that.")
 	WindowWatch   = request[WatchParams, Empty]("window/watch", personOrPane, "Asks for an event at each change in the state of other windows' panes, while this connection lasts.")
 	WindowPause   = request[Empty, Window]("window/pause", ByPerson, "Holds every queued message, also across restarts.")
 	WindowResume  = request[Empty, Window]("window/resume", ByPerson, "Ends a pause.")

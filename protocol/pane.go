@@ -66,6 +66,9 @@ type Pane struct {
 	Lost bool `json:"lost,omitempty"`
 	// Stopped marks a pane that was ended in good order: by pane/stop or, if it is lost, along with its server.
 	Stopped bool `json:"stopped,omitempty"`
+	// Machine is present for a pane of another machine, and LastSeen while that is away.
+	Machine  string    `json:"machine,omitempty"`
+	LastSeen time.Time `json:"lastSeen,omitzero"`
 }
 
 // ClosedPane is a pane that was closed lately. pane/restart brings it back.

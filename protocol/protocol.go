@@ -5,6 +5,8 @@
 // It must not know how anything is stored, decided or drawn.
 package protocol
 
+import "time"
+
 // Version is the protocol this build speaks. It rises only with a change that
 // an older peer would misread; a new method shows in
 // [InitializeResult.Capabilities] instead.
@@ -68,7 +70,7 @@ type Window struct {
 	DeepQueue int       `json:"deepQueue"`
 	Agents    []Agent   `json:"agents"`
 	Problems  []Problem `json:"problems"`
-	// Peers are the other windows whose servers are running. Their panes' states are kept up to date in events only after window/watch.
+	// Peers are the other windows whose servers are running, and then those of other machines. Their panes' states are kept up to date in events only after window/watch.
 	Peers []Peer `json:"peers"`
 	// Closed has the panes that were closed last, newest first.
 	Closed []ClosedPane `json:"closed,omitempty"`
@@ -92,10 +94,15 @@ type Problem struct {
 
 // Peer is another window.
 type Peer struct {
+	// Machine is absent for a window of this one.
+	Machine   string `json:"machine,omitempty"`
 	Workspace string `json:"workspace"`
-	// Address goes before "/<pane>": the folder's name, or its path where two folders share one.
+	// Address goes before "/<pane>": the folder's name, or its path where two folders share one, after any "<machine>:".
 	Address string `json:"address"`
-	Panes   []Pane `json:"panes"`
+	// Panes of another machine have only what names them, their activity and delivery state, and that they need a person.
+	Panes []Pane `json:"panes"`
+	// LastSeen is present while a window of another machine is away.
+	LastSeen time.Time `json:"lastSeen,omitzero"`
 }
 
 // Snapshot is the state that a subscriber starts from.

@@ -107,6 +107,7 @@ export type Hold =
   | "composer"
   | "mid-turn"
   | "settling"
+  | "away"
   | "remote-ack"
   | "cancelling"
   | "unread";
@@ -222,6 +223,13 @@ export interface Requests {
    * Returns the window's own state.
    */
   "window/get": {
+    params: Empty;
+    result: Window;
+  };
+  /**
+   * Is window/get, once other machines have listed their panes anew or have had 1.5 s for that.
+   */
+  "window/refresh": {
     params: Empty;
     result: Window;
   };
@@ -643,7 +651,7 @@ export interface Window {
   agents: Agent[];
   problems: Problem[];
   /**
-   * Peers are the other windows whose servers are running. Their panes' states are kept up to date in events only after window/watch.
+   * Peers are the other windows whose servers are running, and then those of other machines. Their panes' states are kept up to date in events only after window/watch.
    */
   peers: Peer[];
   /**
@@ -677,12 +685,23 @@ export interface Problem {
  * Peer is another window.
  */
 export interface Peer {
+  /**
+   * Machine is absent for a window of this one.
+   */
+  machine?: string;
   workspace: string;
   /**
-   * Address goes before "/<pane>": the folder's name, or its path where two folders share one.
+   * Address goes before "/<pane>": the folder's name, or its path where two folders share one, after any "<machine>:".
    */
   address: string;
+  /**
+   * Panes of another machine have only what names them, their activity and delivery state, and that they need a person.
+   */
   panes: Pane[];
+  /**
+   * LastSeen is present while a window of another machine is away.
+   */
+  lastSeen?: string;
 }
 /**
  * Pane is a terminal with an agent in it.
@@ -774,6 +793,11 @@ export interface Pane {
    * Stopped marks a pane that was ended in good order: by pane/stop or, if it is lost, along with its server.
    */
   stopped?: boolean;
+  /**
+   * Machine is present for a pane of another machine, and LastSeen while that is away.
+   */
+  machine?: string;
+  lastSeen?: string;
 }
 /**
  * Prompt is what a blocked agent asks of a person. A question with several parts is one prompt after another.
@@ -1299,7 +1323,7 @@ export interface RemoveWorktreeParams {
  */
 export interface SendParams {
   /**
-   * To is a pane, "<workspace folder>/<pane>", or "user" for the person's inbox. message/broadcast ignores it.
+   * To is a pane, "<workspace folder>/<pane>", "<machine>:<workspace folder>/<pane>", or "user" for the person's inbox. message/broadcast ignores it.
    */
   to: string;
   body: string;
@@ -1607,7 +1631,7 @@ export interface Process {
 }
 /**
  * Packet is one word from one window's server to another's. It has one field
- * besides From. Packets may be lost or repeated: each is safe to get twice,
+ * besides From and Clock. Packets may be lost or repeated: each is safe to get twice,
  * and is sent again until it is answered.
  */
 export interface Packet {
@@ -1615,6 +1639,10 @@ export interface Packet {
    * From is the workspace of the server that sent the packet.
    */
   from: string;
+  /**
+   * Clock is the time by that server's clock, from which another machine reckons the next expiry that it gives.
+   */
+  clock?: string;
   offer?: Offer;
   /**
    * Withdraw is the id of a message that its sender wants back.
@@ -1649,7 +1677,7 @@ export interface Offer {
    */
   hops?: number;
   /**
-   * Expires is the time from which the message must not be typed, unless an Ack moves it.
+   * Expires is the time, by the receiver's clock, from which the message must not be typed, unless an Ack moves it.
    */
   expires: string;
 }

@@ -50,7 +50,8 @@ func (c Caller) CommandContext(ctx context.Context, args ...string) *exec.Cmd {
 	if c.via != nil {
 		c.T.Fatalf("a caller inside a pane can only Run, not hand out wilco %q", args)
 	}
-	cmd := exec.CommandContext(ctx, Binary, slices.Concat(c.flags, args)...)
+	argv := slices.Concat(c.enter, []string{Binary}, c.flags, args)
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env()
 	return cmd
 }

@@ -29,9 +29,16 @@ type Machine struct {
 	NoJournal bool
 
 	settings Settings
-	windows  []*Window
-	agents   []*Agent
-	audited  bool
+	// enter goes before each command of a machine that has a network of its own.
+	enter []string
+	*estate
+}
+
+// An estate is what is audited together: one machine, or all that are on a relay.
+type estate struct {
+	windows []*Window
+	agents  []*Agent
+	audited bool
 }
 
 // NewMachine makes one with the default settings, but for the changes.
@@ -45,7 +52,7 @@ func NewMachine(t T, changes ...Settings) *Machine {
 	Must(t, err)
 
 	home := filepath.Join(dir, "wilco")
-	m := &Machine{T: t, Scratch: dir, Home: paths.Home{Config: home, State: filepath.Join(home, "state")}, settings: Settings{}}
+	m := &Machine{T: t, Scratch: dir, Home: paths.Home{Config: home, State: filepath.Join(home, "state")}, settings: Settings{}, estate: new(estate)}
 	m.Configure(changes...)
 
 	server := httptest.NewServer(&m.Models)

@@ -43,6 +43,7 @@ const holds: Record<Hold, Badge> = {
   rate: badge("held: rate", "watch", "waiting"),
   "mid-turn": badge("held: mid-turn", "watch", "waiting"),
   settling: badge("held: settling", "watch", "waiting"),
+  away: badge("held: machine away", "vm-outline", "waiting"),
   "remote-ack": badge("held: other window", "multiple-windows", "waiting"),
   cancelling: badge("withdrawing", "discard", "waiting"),
   unread: badge("unread", "mail", "waiting"),
@@ -98,6 +99,7 @@ function stateBadge({ status, reason, hold, delivery, turn }: Message): Badge {
 
 export function paneBadge(pane: Pane): Badge {
   const { lost, stopped, activity, error, unseen, delivery } = pane;
+  if (pane.lastSeen) return badge("away", "vm-outline", "quiet");
   if (stopped) return badge("stopped", "debug-stop", "quiet");
   if (lost) return badge("lost", "debug-disconnect", "error");
   if (activity === "exited")

@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"wilco/pty/screen"
 	"wilco/server/internal/core/evidence"
 	"wilco/server/internal/core/prompt"
+	"wilco/server/internal/lazy"
 )
 
 // dialogRule is a dialog that keys answer, as it stands before any key.
@@ -107,11 +107,11 @@ func wordsOf(text string) string {
 }
 
 // shortened matches the signs with which a dialog leaves something out.
-var shortened = regexp.MustCompile(`…|\.\.\. .*hidden`)
+var shortened = lazy.Regexp(`…|\.\.\. .*hidden`)
 
 func (r *dialogRule) subject(rows string) string {
 	for _, p := range r.Subjects {
-		if found := p.last(rows); found != "" && !shortened.MatchString(found) {
+		if found := p.last(rows); found != "" && !shortened().MatchString(found) {
 			return found
 		}
 	}
@@ -172,20 +172,20 @@ func (r *dialogRule) asking(call *Call, f *frame) *Asking {
 	options := numbered(f)
 	for i, option := range options {
 		// The end of the last label may not be in view.
-		if a.last = option.ID; i < len(options)-1 && r.Others.matches(option.Label) && !shortened.MatchString(option.Label) {
+		if a.last = option.ID; i < len(options)-1 && r.Others.matches(option.Label) && !shortened().MatchString(option.Label) {
 			part.Options, a.scripts = append(part.Options, option), append(a.scripts, script{option.ID})
 		}
 	}
 	return a
 }
 
-var numberedRow = regexp.MustCompile(`^[^\pL\pN]*(\d)\. (.*)`)
+var numberedRow = lazy.Regexp(`^[^\pL\pN]*(\d)\. (.*)`)
 
 // numbered reads the last list on the screen.
 func numbered(f *frame) (options []protocol.Option) {
 	for _, row := range f.rows {
 		row = wordsOf(row)
-		switch found, n := numberedRow.FindStringSubmatch(row), len(options); {
+		switch found, n := numberedRow().FindStringSubmatch(row), len(options); {
 		case found != nil && n > 0 && found[1][0] == options[n-1].ID[0]+1:
 			options = append(options, protocol.Option{ID: found[1], Label: found[2]})
 		case found != nil:

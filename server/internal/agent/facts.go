@@ -3,7 +3,6 @@ package agent
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/core/evidence"
+	"wilco/server/internal/lazy"
 )
 
 // record is a line of a transcript or a hook's payload: JSON, read through gjson paths.
@@ -83,7 +83,7 @@ type factRule struct {
 }
 
 // ownTool matches the names that agents give to Wilco's tools, and a command that runs wilco.
-var ownTool = regexp.MustCompile(`^\s*(mcp_+)?wilco([\s_.-]|$)`)
+var ownTool = lazy.Regexp(`^\s*(mcp_+)?wilco([\s_.-]|$)`)
 
 func (r factRule) check() error {
 	if r.Name == "" || len(r.When) == 0 {
@@ -120,7 +120,7 @@ func (rules factRules) apply(r record, source protocol.Source, wrapper pattern) 
 		if wrapper.given() {
 			text = wrapper.re.ReplaceAllString(text, "")
 		}
-		usedTool := slices.ContainsFunc(r.texts(rule.Tools), func(tool string) bool { return !ownTool.MatchString(tool) })
+		usedTool := slices.ContainsFunc(r.texts(rule.Tools), func(tool string) bool { return !ownTool().MatchString(tool) })
 		return evidence.Fact{Kind: rule.Kind, Source: source, Text: text, Outcome: rule.Outcome, UsedTool: usedTool, Opens: rule.Opens, Detail: rule.Name}, true
 	}
 	return evidence.Fact{}, false

@@ -3,21 +3,22 @@ package agent
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"wilco/server/internal/lazy"
 )
 
 var (
-	literalName = regexp.MustCompile(`^(?s:[^*?[\\]|\\.)*$`)
-	escapedRune = regexp.MustCompile(`(?s)\\(.)`)
+	literalName = lazy.Regexp(`^(?s:[^*?[\\]|\\.)*$`)
+	escapedRune = lazy.Regexp(`(?s)\\(.)`)
 )
 
 // fixedPart splits the folder of an absolute glob into the path before any wildcard, and the names from there on.
 func fixedPart(glob string) (root string, rest []string) {
 	root, rest = "/", strings.Split(filepath.Dir(glob), "/")
-	for len(rest) > 0 && literalName.MatchString(rest[0]) {
-		root, rest = filepath.Join(root, escapedRune.ReplaceAllString(rest[0], "$1")), rest[1:]
+	for len(rest) > 0 && literalName().MatchString(rest[0]) {
+		root, rest = filepath.Join(root, escapedRune().ReplaceAllString(rest[0], "$1")), rest[1:]
 	}
 	return root, rest
 }

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"wilco/pty/keys"
 	"wilco/pty/screen"
+	"wilco/server/internal/lazy"
 )
 
 // leader is the action whose key opens a chord, and the word that stands for that key in one.
@@ -102,12 +102,12 @@ var (
 	}
 	keyWords = map[string]string{"return": "enter", "escape": "esc", "spacebar": "space", "del": "delete"}
 	// joint is what stands between a modifier and the rest.
-	joint = regexp.MustCompile(`(\pL)\s*[-+]\s*`)
+	joint = lazy.Regexp(`(\pL)\s*[-+]\s*`)
 )
 
 // plainKey gives one spelling to all that the agents have for a key, or for a chord of several.
 func plainKey(spelled string) string {
-	strokes := strings.Fields(joint.ReplaceAllString(strings.ReplaceAll(strings.ToLower(spelled), "<leader>", leader+" "), "$1+"))
+	strokes := strings.Fields(joint().ReplaceAllString(strings.ReplaceAll(strings.ToLower(spelled), "<leader>", leader+" "), "$1+"))
 	for i, stroke := range strokes {
 		words := strings.Split(stroke, "+")
 		for j, word := range words {

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/uuid"
+
+	"wilco/server/internal/lazy"
 )
 
 // Request says how to start an agent.
@@ -85,7 +86,7 @@ func (a addition) check() error {
 }
 
 func checkPrivateName(name string) error {
-	if name != "" && !safeWord.MatchString(name) {
+	if name != "" && !safeWord().MatchString(name) {
 		return fmt.Errorf("has the file %q, which is not a plain name", name)
 	}
 	return nil
@@ -104,9 +105,9 @@ func (l launchSpec) check() error {
 }
 
 // isConversationID admits only what is safe as an argument and in a file's name.
-func isConversationID(id string) bool { return len(id) <= 128 && safeWord.MatchString(id) }
+func isConversationID(id string) bool { return len(id) <= 128 && safeWord().MatchString(id) }
 
-var safeWord = regexp.MustCompile(`^\w[\w.-]*$`)
+var safeWord = lazy.Regexp(`^\w[\w.-]*$`)
 
 // Launch builds the command line. It writes only in r.Files and r.Private. A conversation that
 // has no transcript cannot be resumed, so the agent then starts afresh; see [Profile.CheckResume].

@@ -5,17 +5,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"wilco/protocol"
+	"wilco/server/internal/lazy"
 )
 
 // profileName admits what can begin the name of a pane.
 // It is too large to compile at every start of the command.
-var profileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_-]{0,31}$`) })
+var profileName = lazy.Regexp(`^[\pL\pN][\pL\pN\pM_-]{0,31}$`)
 
 // Load returns the built-in profiles together with the person's TOML files in dir, which need not exist.
 // There is a problem for each file that was left out.

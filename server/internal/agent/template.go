@@ -4,11 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"wilco/server/internal/lazy"
 )
 
 // template is text with references: ${wilco}, ${files}, ${dir}, ${pid} and ${conversation}
@@ -17,14 +18,14 @@ import (
 type template struct{ text string }
 
 var (
-	reference             = regexp.MustCompile(`\$\{(wilco|files|dir|pid|conversation|[A-Z_][A-Z0-9_]*)(?::-((?:[^{}|]|\$\{[^{}]*\})*))?(?:\|(shell|quoted|slug|short))?\}`)
-	conversationReference = regexp.MustCompile(`\$\{conversation(\|\w+)?\}`)
+	reference             = lazy.Regexp(`\$\{(wilco|files|dir|pid|conversation|[A-Z_][A-Z0-9_]*)(?::-((?:[^{}|]|\$\{[^{}]*\})*))?(?:\|(shell|quoted|slug|short))?\}`)
+	conversationReference = lazy.Regexp(`\$\{conversation(\|\w+)?\}`)
 	filters               = map[string]func(string) string{"shell": shellWord, "quoted": quoted, "slug": slug, "short": short}
 )
 
 func (t *template) UnmarshalText(text []byte) error {
 	t.text = string(text)
-	if _, rest, found := strings.Cut(reference.ReplaceAllString(t.text, ""), "${"); found {
+	if _, rest, found := strings.Cut(reference().ReplaceAllString(t.text, ""), "${"); found {
 		name, _, _ := strings.Cut(rest, "}")
 		return fmt.Errorf("${%s} is not wilco, files, dir, pid, conversation or a VARIABLE, with a filter of shell, quoted, slug or short", name)
 	}
@@ -35,7 +36,7 @@ func (t template) given() bool { return t.text != "" }
 
 // variables returns the names of those that the template refers to.
 func (t template) variables() (names []string) {
-	for _, parts := range reference.FindAllStringSubmatch(t.text, -1) {
+	for _, parts := range reference().FindAllStringSubmatch(t.text, -1) {
 		if name := parts[1]; name == strings.ToUpper(name) {
 			names = append(append(names, name), template{parts[2]}.variables()...)
 		}
@@ -85,7 +86,7 @@ var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`
 // While the conversation is unknown, it stands for any.
 func (s scope) glob(t template) string {
 	if s.conversation == "" {
-		t.text = conversationReference.ReplaceAllString(t.text, "*")
+		t.text = conversationReference().ReplaceAllString(t.text, "*")
 	}
 	glob := s.substitute(t, globEscaper.Replace)
 	if !filepath.IsAbs(glob) {
@@ -95,8 +96,8 @@ func (s scope) glob(t template) string {
 }
 
 func (s scope) substitute(t template, escape func(string) string) string {
-	return reference.ReplaceAllStringFunc(t.text, func(ref string) string {
-		parts := reference.FindStringSubmatch(ref)
+	return reference().ReplaceAllStringFunc(t.text, func(ref string) string {
+		parts := reference().FindStringSubmatch(ref)
 		value := s.value(parts[1])
 		if value == "" {
 			value = s.expand(template{parts[2]})

@@ -98,7 +98,7 @@ type seekSpec struct {
 }
 
 func (t transcriptSpec) check() error {
-	if t.Path.given() && !conversationReference.MatchString(t.Path.text) {
+	if t.Path.given() && !conversationReference().MatchString(t.Path.text) {
 		return errors.New("needs ${conversation} in its path")
 	}
 	if t.Pointer.Line.given() && t.Pointer.Line.re.NumSubexp() == 0 {

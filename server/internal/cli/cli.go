@@ -108,6 +108,7 @@ Exit codes: 0 accepted, 1 refused or failed, 2 usage, 3 a wait ran out (do not r
 	section("Messages", slices.Concat([]*cobra.Command{a.send(), a.command(), a.status(), a.messages(), a.inbox()}, a.messageActions(), a.windowActions(), []*cobra.Command{a.erase()})...)
 	section("Teams", a.up(), a.down())
 	section("Tasks", a.task())
+	section("Other machines", a.relay(), a.machine())
 	section("Wilco itself", a.doctor(), a.setup(), a.explain(), a.record(), a.server(), a.mcp(), a.hook(), a.editDraft(), demoAgent())
 	return root
 }

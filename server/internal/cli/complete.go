@@ -64,7 +64,8 @@ func paneNames(ctx context.Context, conn *client.Client) ([]cobra.Completion, er
 }
 
 func otherTargets(ctx context.Context, conn *client.Client) ([]cobra.Completion, error) {
-	panes, err := peerPanes(ctx, conn)
+	window, err := client.Call(ctx, conn, protocol.WindowGet, protocol.Empty{})
+	panes := addressed(window)
 	return append(paneCandidates(panes), candidate(protocol.All, "every agent of this window")), err
 }
 

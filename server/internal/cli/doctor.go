@@ -27,6 +27,8 @@ type checkup struct {
 	Agents   []installation     `json:"agents"`
 	Panes    []paneCheck        `json:"panes"`
 	Problems []protocol.Problem `json:"problems"`
+	// Relay is absent on a machine that has joined none.
+	Relay *membership `json:"relay,omitempty"`
 	// Notes say what an agent starts without, which may not be the person's to change.
 	Notes []string `json:"notes,omitempty"`
 
@@ -43,7 +45,7 @@ type paneCheck struct {
 }
 
 func (a *app) doctor() *cobra.Command {
-	cmd := bare("doctor", "Check the installed agents, the evidence from running ones, and the settings", func(cmd *cobra.Command, _ []string) error {
+	cmd := bare("doctor", "Check the installed agents, the evidence from running ones, the settings and the relay", func(cmd *cobra.Command, _ []string) error {
 		a.err.overwrite("Asking each agent for its version…")
 		found, err := a.examine(cmd.Context())
 		a.err.overwrite("")
@@ -76,12 +78,27 @@ func (a *app) examine(ctx context.Context) (checkup, error) {
 		found.Notes = append(found.Notes, profile.Unwired(os.Environ())...)
 		asking.Go(func() { found.Agents[i] = inspect(ctx, profile) })
 	}
+	a.examineRelay(ctx, home, files, &found)
 	if err := a.examineServer(ctx, files.Profiles, &found); err != nil && !errors.Is(err, client.ErrNoServer) {
 		found.Problems = append(found.Problems, protocol.Problem{Message: err.Error()})
 	}
 	found.Problems = append(found.Problems, a.examineHolders(found.panes, found.Server != nil)...)
 	asking.Wait()
 	return found, nil
+}
+
+func (a *app) examineRelay(ctx context.Context, home paths.Home, files daemon.Configuration, found *checkup) {
+	problem := files.Terms.Problem
+	if files.Terms.Off == "" {
+		found.Relay = new(survey(ctx, home, files.Terms))
+		problem = found.Relay.Problem
+		if root, err := client.Workspace(a.workspaceFlag); err == nil && files.TermsFor(root).Off != "" {
+			found.Notes = append(found.Notes, files.TermsFor(root).Off+".")
+		}
+	}
+	if problem != "" {
+		found.Problems = append(found.Problems, protocol.Problem{Message: problem})
+	}
 }
 
 func (a *app) examineServer(ctx context.Context, profiles *agent.Set, found *checkup) error {
@@ -138,7 +155,10 @@ func (p *printer) checkup(found checkup) {
 		p.server(*found.Server)
 	}
 	p.paneChecks(found.Panes)
-	p.line()
+	if p.line(); found.Relay != nil {
+		p.membership(*found.Relay)
+		p.line()
+	}
 	p.problems(found.Problems)
 	if len(found.Problems) == 0 {
 		p.linef("No problems in the settings, the profiles or the storage.")

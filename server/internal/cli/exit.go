@@ -36,6 +36,10 @@ func usagef(cmd *cobra.Command, format string, args ...any) error {
 	return usageError{fmt.Sprintf("%s See `%s --help`.", problem, cmd.CommandPath())}
 }
 
+func notForPanes(cmd *cobra.Command) error {
+	return protocol.Errorf(protocol.CodeForbidden, "`%s` is for a person, and this call comes from inside a pane; ask them to do it.", cmd.CommandPath())
+}
+
 // refusal is the JSON of an error. Only the server's refusals have a code.
 type refusal struct {
 	Code    protocol.Code `json:"code,omitempty"`

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/agent"
+	"wilco/server/internal/lazy"
 )
 
 // standing is how an installed agent compares with the one that its profile was tested on.
@@ -46,7 +46,7 @@ type installation struct {
 // versionTimeout allows for several Node programs that start at once from a cold disk.
 const versionTimeout = 30 * time.Second
 
-var versionPattern = regexp.MustCompile(`\d+(\.\d+)+`)
+var versionPattern = lazy.Regexp(`\d+(\.\d+)+`)
 
 func inspect(ctx context.Context, profile *agent.Profile) installation {
 	env := os.Environ()
@@ -84,7 +84,7 @@ func askVersion(ctx context.Context, argv []string) (path, version string, err e
 	cmd := exec.CommandContext(ctx, path, argv[1:]...)
 	cmd.WaitDelay = time.Second // An update check may stay behind, with the pipe open.
 	output, err := cmd.Output()
-	switch version = string(versionPattern.Find(output)); {
+	switch version = string(versionPattern().Find(output)); {
 	case ctx.Err() != nil && version == "":
 		return path, "", fmt.Errorf("did not answer in %v", versionTimeout)
 	case err != nil && ctx.Err() == nil && !errors.Is(err, exec.ErrWaitDelay):

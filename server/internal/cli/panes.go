@@ -33,7 +33,7 @@ func (a *app) panes() *cobra.Command {
 			return show(a, panes, (*printer).panes)
 		}),
 	}
-	cmd.Flags().BoolVarP(&all, "all", "a", false, "also list other windows' panes")
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "also list the panes of other windows and machines")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "print a line for each pane, and then for every change")
 	return cmd
 }
@@ -43,16 +43,11 @@ func listPanes(ctx context.Context, conn *client.Client, all bool) ([]protocol.P
 	if err != nil || !all {
 		return panes, err
 	}
-	others, err := peerPanes(ctx, conn)
-	return append(panes, others...), err
+	window, err := client.FreshWindow(ctx, conn)
+	return append(panes, addressed(window)...), err
 }
 
-// peerPanes returns other windows' panes, each named by its address.
-func peerPanes(ctx context.Context, conn *client.Client) ([]protocol.Pane, error) {
-	window, err := client.Call(ctx, conn, protocol.WindowGet, protocol.Empty{})
-	return addressed(window), err
-}
-
+// addressed returns other windows' panes, each named by its address.
 func addressed(window protocol.Window) (panes []protocol.Pane) {
 	for _, peer := range window.Peers {
 		for _, pane := range peer.Panes {
@@ -102,6 +97,9 @@ func needs(pane protocol.Pane) string {
 // folderOf is the shortest way from here to write where a pane works.
 func folderOf(pane protocol.Pane) string {
 	folder := cmp.Or(pane.Folder, pane.Cwd)
+	if pane.Machine != "" {
+		return folder
+	}
 	here, _ := os.Getwd()
 	if relative, err := filepath.Rel(here, folder); err == nil && len(relative) < len(folder) && !strings.HasPrefix(relative, "../..") {
 		return relative
@@ -129,7 +127,8 @@ func paneNotes(pane protocol.Pane) string {
 	}
 	note(pane.Detail != "", pane.Detail)
 	note(pane.Error != "", "error: "+excerpt(pane.Error))
-	note(pane.Lost || pane.Stopped, "`wilco restart "+pane.Name+"` resumes it")
+	note(!pane.LastSeen.IsZero(), "away, "+lastSeen(pane.LastSeen))
+	note((pane.Lost || pane.Stopped) && pane.Machine == "", "`wilco restart "+pane.Name+"` resumes it")
 	note(pane.Stuck != "", pane.Stuck+" is in the composer")
 	note(pane.Typing, "typing")
 	note(pane.Draft && pane.Stuck == "", "draft")

@@ -22,9 +22,9 @@ func (a *app) send() *cobra.Command {
 		Short: "Send a message to an agent",
 		Long: `Send a message, and print its receipt as soon as it is held or has its first delivery state.
 
-TO is a pane, "all", "<workspace folder>/<pane>" or, from a pane, "user". The text is an argument,
-standard input (-) or a file; an argument can go before either, as a note. A --timeout
-bounds the reading too. A held message goes in by itself: do not resend it.`,
+TO is a pane, "all", FOLDER/PANE in another window, MACHINE:FOLDER/PANE or, from a pane, "user".
+The text is an argument, standard input (-) or a file; an argument can go before either, as a note.
+A --timeout bounds the reading too. A held message goes in by itself: do not resend it.`,
 		Example: `  wilco send reviewer "Review the last commit"
   git diff | wilco send reviewer "Review this:" - --wait ended --timeout 10m
   wilco send all --file plan.md

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/client"
+	"wilco/server/internal/lazy"
 )
 
 func (a *app) task() *cobra.Command {
@@ -105,7 +105,7 @@ func (a *app) afterFlag(cmd *cobra.Command, ids *[]string, usage string) {
 	must(cmd.RegisterFlagCompletionFunc("after", a.fromServer(taskIDs)))
 }
 
-var taskID = regexp.MustCompile(`^\s*[tT]?\d+[\s,]*$`)
+var taskID = lazy.Regexp(`^\s*[tT]?\d+[\s,]*$`)
 
 // withAfter demands one operand. Any further ids belong to --after, which takes several.
 func withAfter(operand string, after *[]string) cobra.PositionalArgs {
@@ -113,7 +113,7 @@ func withAfter(operand string, after *[]string) cobra.PositionalArgs {
 		if *after == nil {
 			return operands(operand)(cmd, args)
 		}
-		for len(args) > 1 && taskID.MatchString(args[len(args)-1]) {
+		for len(args) > 1 && taskID().MatchString(args[len(args)-1]) {
 			*after, args = slices.Insert(*after, 1, args[len(args)-1]), args[:len(args)-1]
 		}
 		*after = slices.DeleteFunc(splitIDs(*after), func(id string) bool { return strings.EqualFold(id, "none") })

@@ -35,7 +35,7 @@ func (a *app) withTeam(run func(context.Context, teamClient) error) runFunc {
 		}
 		defer c.conn.Close()
 		if c.conn.Server().Pane != "" {
-			return protocol.Errorf(protocol.CodeForbidden, "`%s` is for a person, and this call comes from inside a pane; ask them to do it.", cmd.CommandPath())
+			return notForPanes(cmd)
 		}
 		if c.workspace, err = paths.Find(c.conn.Server().Workspace); err != nil {
 			return err

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
 	"wilco/protocol"
 	"wilco/server/internal/client"
 	"wilco/server/internal/core"
+	"wilco/server/internal/lazy"
 	"wilco/server/internal/team"
 )
 
@@ -90,7 +90,7 @@ func (c teamClient) watch(ctx context.Context, step team.Step, deadline time.Tim
 }
 
 // keyOwner finds the message that the refusal of a used key names.
-var keyOwner = regexp.MustCompile(`belongs to (\w+)`)
+var keyOwner = lazy.Regexp(`belongs to (\w+)`)
 
 // prompt sends a pane its first prompt unless it has had one. The server's keys are the only record of that, so no crash can lose or repeat it.
 func (c teamClient) prompt(ctx context.Context, m *memberReport) error {
@@ -101,7 +101,7 @@ func (c teamClient) prompt(ctx context.Context, m *memberReport) error {
 			m.Message = sent.ID
 			return nil
 		}
-		if owner := keyOwner.FindStringSubmatch(fmt.Sprint(err)); owner != nil && protocol.Refused(err, protocol.CodeKeyUsed) { // The file had another text then.
+		if owner := keyOwner().FindStringSubmatch(fmt.Sprint(err)); owner != nil && protocol.Refused(err, protocol.CodeKeyUsed) { // The file had another text then.
 			sent, err = client.Call(ctx, c.conn, protocol.MessageGet, protocol.IDParams{ID: owner[1]})
 		}
 		if missed := sent.Reason == protocol.ReasonPaneClosed && slices.Contains(sent.Actions, protocol.ActionResend); !missed {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +11,7 @@ import (
 	"wilco/protocol"
 	"wilco/server/internal/client"
 	"wilco/server/internal/git"
+	"wilco/server/internal/lazy"
 )
 
 func (a *app) worktree() *cobra.Command {
@@ -66,11 +66,11 @@ func (a *app) offerRemoval(ctx context.Context, conn *client.Client, w protocol.
 	return show(a, removed, (*printer).removed)
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_./=:@,+-]+$`)
+var plainWord = lazy.Regexp(`^[\pL\pN_./=:@,+-]+$`)
 
 // shellWord quotes text for a command that a person may paste.
 func shellWord(text string) string {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

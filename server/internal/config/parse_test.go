@@ -88,6 +88,14 @@ func TestEveryProblemIsReportedInOrder(t *testing.T) {
 	}
 }
 
+func TestFoldersNeedFullPaths(t *testing.T) {
+	for text, good := range map[string]bool{`[" ~/a ", "/b", "~"]`: true, `["a"]`: false, `["~a"]`: false, `[""]`: false, `"/b"`: false} {
+		if _, problems := Parse([]byte("link.local_only = " + text)); (problems == nil) != good {
+			t.Errorf("%s: got %v", text, problems)
+		}
+	}
+}
+
 func TestEverySettingIsChecked(t *testing.T) {
 	fields := new(Settings).fields()
 	for key := range fields {

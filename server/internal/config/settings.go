@@ -56,6 +56,7 @@ type Guards struct {
 	StillIdle    Duration `toml:"still_idle"`
 	RateMessages int      `toml:"rate_messages"`
 	RateTasks    int      `toml:"rate_tasks"`
+	RateMachine  int      `toml:"rate_machine"`
 	RateWindow   Duration `toml:"rate_window"`
 	LoopHops     int      `toml:"loop_hops"`
 	LoopGap      Duration `toml:"loop_gap"`
@@ -74,11 +75,18 @@ type Limits struct {
 	Scrollback       int `toml:"scrollback"`
 }
 
-// Link times the exchange with other windows.
+// Link has the terms of the exchange with other windows and machines.
 type Link struct {
 	Heartbeat Duration `toml:"heartbeat"`
 	NoReport  Duration `toml:"no_report"`
+	// Away is NoReport for a window of another machine.
+	Away Duration `toml:"away"`
+	// LocalOnly has the folders whose workspaces stay off the relay.
+	LocalOnly Folders `toml:"local_only"`
 }
+
+// Folders are full paths, or begin with "~/".
+type Folders []string
 
 // Server times the server's own life.
 type Server struct {
@@ -125,6 +133,7 @@ func Default() Settings {
 			StillIdle:    Duration{5 * time.Second},
 			RateMessages: 5,
 			RateTasks:    30,
+			RateMachine:  30,
 			RateWindow:   Duration{time.Minute},
 			LoopHops:     30,
 			LoopGap:      Duration{30 * time.Second},
@@ -140,7 +149,7 @@ func Default() Settings {
 			Rows:             500,
 			Scrollback:       2000,
 		},
-		Link:   Link{Heartbeat: Duration{30 * time.Second}, NoReport: Duration{30 * time.Minute}},
+		Link:   Link{Heartbeat: Duration{30 * time.Second}, NoReport: Duration{30 * time.Minute}, Away: Duration{7 * 24 * time.Hour}},
 		Server: Server{IdleExit: Duration{5 * time.Minute}},
 		Notify: Notify{Desktop: true, LongTurn: Duration{time.Minute}},
 	}

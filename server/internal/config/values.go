@@ -76,6 +76,11 @@ func assign(key string, field, value any) error {
 		if *field, ok = command(value); !ok {
 			return errors.New(`must list a program and its arguments, such as ["notify-me", "--loud"]; no shell reads it`)
 		}
+	case *Folders:
+		var ok bool
+		if *field, ok = folders(value); !ok {
+			return errors.New(`must list folders by their full paths, such as ["~/work/client", "/srv/private"]`)
+		}
 	case *QuestionPolicy:
 		if *field = QuestionPolicy(text); !slices.Contains([]QuestionPolicy{AnswerAsker, AnswerAny, AnswerNone}, *field) {
 			return fmt.Errorf("must be %q, %q or %q", AnswerAsker, AnswerAny, AnswerNone)
@@ -84,13 +89,27 @@ func assign(key string, field, value any) error {
 	return nil
 }
 
-func command(value any) (words []string, ok bool) {
+func texts(value any) (words []string, ok bool) {
 	list, ok := value.([]any)
 	for _, item := range list {
 		word, isText := item.(string)
 		words, ok = append(words, word), ok && isText
 	}
+	return words, ok
+}
+
+func command(value any) ([]string, bool) {
+	words, ok := texts(value)
 	return words, ok && (words == nil || strings.TrimSpace(words[0]) != "")
+}
+
+func folders(value any) (Folders, bool) {
+	paths, ok := texts(value)
+	for i, path := range paths {
+		paths[i] = strings.TrimSpace(path)
+		ok = ok && (strings.HasPrefix(paths[i], "/") || strings.HasPrefix(paths[i]+"/", "~/"))
+	}
+	return paths, ok
 }
 
 // A conflict is a setting that has to be less than another, and is not.
@@ -99,6 +118,9 @@ type conflict struct{ key, than string }
 func (s *Settings) conflicts() (found []conflict) {
 	if s.Link.Heartbeat.Duration >= s.Link.NoReport.Duration {
 		found = append(found, conflict{"link.heartbeat", "link.no_report"})
+	}
+	if s.Link.Heartbeat.Duration >= s.Link.Away.Duration {
+		found = append(found, conflict{"link.heartbeat", "link.away"})
 	}
 	if s.Limits.BodyBytes >= s.Limits.FrameBytes {
 		found = append(found, conflict{"limits.body_bytes", "limits.frame_bytes"})

@@ -40,10 +40,15 @@ func Clean(text string) string {
 
 // Spoken writes a duration as a person would say it.
 func Spoken(d time.Duration) string {
-	if d < time.Minute {
+	switch {
+	case d < time.Minute:
 		return fmt.Sprintf("%.0f s", d.Seconds())
+	case d < 2*time.Hour:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%.0f h", d.Hours())
 	}
-	return fmt.Sprintf("%.0f min", d.Minutes())
+	return fmt.Sprintf("%.0f days", d.Hours()/24)
 }
 
 // Excerpt is the start of a text, on one line.

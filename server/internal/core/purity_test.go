@@ -16,7 +16,7 @@ import (
 
 // allowed are the imports from which nothing can be learnt about the outside, but for the names in impure.
 var allowed = []string{
-	"cmp", "errors", "fmt", "iter", "maps", "math", "path", "reflect", "regexp", "slices", "strconv", "strings", "time", "unicode/...",
+	"cmp", "errors", "fmt", "hash/fnv", "iter", "maps", "math", "path", "reflect", "regexp", "slices", "strconv", "strings", "time", "unicode/...",
 	"golang.org/x/text/...", "github.com/agnivade/levenshtein",
 	"wilco/protocol", "wilco/server/internal/config", "wilco/server/internal/core/...",
 }

@@ -9,6 +9,7 @@ import (
 	"wilco/protocol"
 	"wilco/server/internal/agent"
 	"wilco/server/internal/config"
+	"wilco/server/internal/link"
 	"wilco/server/internal/paths"
 )
 
@@ -18,6 +19,10 @@ type Configuration struct {
 	Settings config.Settings
 	Profiles *agent.Set
 	Problems []protocol.Problem
+	// Terms are the machine's own; see [Configuration.TermsFor].
+	Terms link.Terms
+	// settingsRead is false while the defaults stand in for a file that has never been good.
+	settingsRead bool
 }
 
 // ReadConfiguration reads the files as a new server would.
@@ -31,7 +36,7 @@ func (c Configuration) reread(home paths.Home) Configuration {
 		settings = c.Settings
 	}
 	profiles, badProfiles := c.Profiles.Reload(home.Profiles())
-	return Configuration{settings, profiles, append(problems, badProfiles...)}
+	return Configuration{settings, profiles, append(problems, badProfiles...), link.ReadTerms(home), c.settingsRead || len(problems) == 0}
 }
 
 func readSettings(path string) (config.Settings, []protocol.Problem) {

@@ -98,12 +98,16 @@ func (d *daemon) serve(ctx context.Context, ready func()) (err error) {
 		d.cutOff = true
 		problems.standing = fmt.Sprintf("this window may be cut off from the others (%v); fix that, then run `wilco server restart`", err)
 	}
-	problems.configure(files.Configuration)
+	configure := func(c Configuration) {
+		problems.configure(c)
+		d.windows.Configure(c.TermsFor(d.workspace.Root))
+	}
+	configure(files.Configuration)
 	d.server.Serve(d.sockets.requests, d.sockets.terminals)
 	d.hub.TakeUp()
 
 	var work sync.WaitGroup
-	work.Go(func() { files.follow(ctx, problems.configure) })
+	work.Go(func() { files.follow(ctx, configure) })
 	work.Go(func() { d.keepFiles(ctx, watcher, problems.cannotRepair) })
 	ready()
 

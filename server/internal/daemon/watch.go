@@ -18,7 +18,7 @@ import (
 // saveTime lets an editor finish. Halfway through a save a file is empty or missing, and both are valid.
 const saveTime = 100 * time.Millisecond
 
-// watchedFiles are config.toml and the profiles, as they were last read.
+// watchedFiles are config.toml, the profiles and the join file, as they were last read.
 type watchedFiles struct {
 	home paths.Home
 	Configuration
@@ -46,7 +46,7 @@ func watchFiles(home paths.Home, watcher *watch.Watcher) *watchedFiles {
 // watch follows the files' folders, because a save by rename replaces the file.
 func (f *watchedFiles) watch() {
 	// The second name stands for the profiles that are not there yet.
-	names := []string{f.home.Settings(), filepath.Join(f.home.Profiles(), "new")}
+	names := []string{f.home.Settings(), filepath.Join(f.home.Profiles(), "new"), f.home.Join()}
 	profiles, _ := os.ReadDir(f.home.Profiles())
 	for _, profile := range profiles {
 		if profile.Type()&fs.ModeSymlink != 0 {

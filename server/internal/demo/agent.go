@@ -2,9 +2,10 @@ package demo
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
+
+	"wilco/server/internal/lazy"
 )
 
 // agent is the whole state of the program. It does no I/O and has no clock.
@@ -140,13 +141,13 @@ func (a *agent) submit(text string, now time.Time) {
 }
 
 var (
-	wantsTime       = regexp.MustCompile(`(?i)\btake (\d+(?:ms|s|m))\b`)
-	wantsPermission = regexp.MustCompile(`(?i)\bask permission\b`)
+	wantsTime       = lazy.Regexp(`(?i)\btake (\d+(?:ms|s|m))\b`)
+	wantsPermission = lazy.Regexp(`(?i)\bask permission\b`)
 )
 
 func (a *agent) beginTurn(prompt string, now time.Time) {
 	length := a.options.turn
-	if words := wantsTime.FindStringSubmatch(prompt); words != nil {
+	if words := wantsTime().FindStringSubmatch(prompt); words != nil {
 		if asked, err := time.ParseDuration(strings.ToLower(words[1])); err == nil {
 			length = asked
 		}
@@ -155,7 +156,7 @@ func (a *agent) beginTurn(prompt string, now time.Time) {
 	a.turn = &turn{
 		began: now,
 		due:   now.Add(length),
-		asks:  wantsPermission.MatchString(prompt),
+		asks:  wantsPermission().MatchString(prompt),
 		reply: fmt.Sprintf("I pretended to work on that for %s. No file was touched.", length),
 	}
 }

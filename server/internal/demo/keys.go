@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"regexp"
 	"unicode"
 	"unicode/utf8"
+
+	"wilco/server/internal/lazy"
 )
 
 // A key is one key press, as the terminal spells it, or one paste.
@@ -40,8 +41,8 @@ func (k key) printable() bool {
 var (
 	pasteStart = []byte("\x1b[200~")
 	pasteEnd   = []byte("\x1b[201~")
-	sequence   = regexp.MustCompile(`^\x1b(\[[ -?]*[@-~]|O.|\r)`)
-	unfinished = regexp.MustCompile(`^\x1b\[[ -?]*$`)
+	sequence   = lazy.Regexp(`^\x1b(\[[ -?]*[@-~]|O.|\r)`)
+	unfinished = lazy.Regexp(`^\x1b\[[ -?]*$`)
 )
 
 // readKeys sends the keys of each read, and closes keys when the terminal hangs up.
@@ -66,7 +67,7 @@ func readKeys(ctx context.Context, r io.Reader, keys chan<- []key) {
 
 // decode returns the whole keys in input, and the bytes that need more to follow.
 func decode(input []byte) (keys []key, rest []byte) {
-	for len(input) > 0 && utf8.FullRune(input) && !unfinished.Match(input) {
+	for len(input) > 0 && utf8.FullRune(input) && !unfinished().Match(input) {
 		if pasted, ok := bytes.CutPrefix(input, pasteStart); ok {
 			text, after, whole := bytes.Cut(pasted, pasteEnd)
 			if !whole {
@@ -76,7 +77,7 @@ func decode(input []byte) (keys []key, rest []byte) {
 			continue
 		}
 		_, size := utf8.DecodeRune(input)
-		size = max(size, len(sequence.Find(input)))
+		size = max(size, len(sequence().Find(input)))
 		keys, input = append(keys, key{text: string(input[:size])}), input[size:]
 	}
 	return keys, input

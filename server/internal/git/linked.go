@@ -3,8 +3,8 @@ package git
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 
+	"wilco/server/internal/lazy"
 	"wilco/server/internal/paths"
 )
 
@@ -22,7 +22,7 @@ func MainOf(folder string) (main string, linked bool) {
 }
 
 // submoduleCheckout finds the setting with which git leads from a submodule's repository to its files.
-var submoduleCheckout = regexp.MustCompile(`(?m)^\tworktree = (.+)$`)
+var submoduleCheckout = lazy.Regexp(`(?m)^\tworktree = (.+)$`)
 
 // checkoutOf returns the folder whose .git is, or points to, a repository.
 func checkoutOf(common string) string {
@@ -31,7 +31,7 @@ func checkoutOf(common string) string {
 	}
 	if config := filepath.Join(common, "config"); isRegular(config) {
 		text, _ := os.ReadFile(config)
-		if found := submoduleCheckout.FindSubmatch(text); found != nil && isCheckoutOf(from(common, string(found[1])), common) {
+		if found := submoduleCheckout().FindSubmatch(text); found != nil && isCheckoutOf(from(common, string(found[1])), common) {
 			return from(common, string(found[1]))
 		}
 	}

@@ -65,6 +65,7 @@ func Main(server, run string) error {
 	// There is one for each pane, so each stays small.
 	runtime.GOMAXPROCS(2)
 	debug.SetGCPercent(50)
+	runtime.MemProfileRate = 0 // Linking the NATS server switches that profile on.
 	signals := make(chan os.Signal, 16)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGCHLD, relisten)
 

@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"time"
 
 	"wilco/protocol"
 	"wilco/server/internal/agent"
@@ -190,7 +191,19 @@ func (h *Hub) Configure(settings config.Settings, profiles *agent.Set, problems 
 func (h *Hub) SetPeers(peers []protocol.Peer) { h.post(engine.Peers(peers)) }
 
 // Reconnected says that packets to or from a window may have been lost.
-func (h *Hub) Reconnected(workspace string) { h.post(engine.Reconnected{Window: workspace}) }
+func (h *Hub) Reconnected(window string, clock time.Time) {
+	h.post(engine.Reconnected{Window: window, Clock: clock})
+}
+
+// SetMachines says how the window stands on the relay.
+func (h *Hub) SetMachines(machines engine.Machines) { h.post(machines) }
+
+// Panes lists the window's own.
+func (h *Hub) Panes() []protocol.Pane {
+	result, _ := h.Call(context.Background(), "", protocol.PaneList.Name, protocol.Empty{}) // It fails only once the hub has stopped.
+	panes, _ := result.([]protocol.Pane)
+	return panes
+}
 
 // Receive takes a packet from another window.
 func (h *Hub) Receive(packet protocol.Packet) { h.post(engine.Received{Packet: packet}) }

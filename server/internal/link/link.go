@@ -1,5 +1,5 @@
-// Package link carries packets between the servers of one user's windows, and
-// says which windows there are. It carries them in order and may drop them.
+// Package link carries packets between the servers of one user's windows, and says which windows there
+// are: by Unix sockets on this machine, and by the relay to others. It carries them in order and may drop them.
 //
 // It must not know what a packet means: retries, heartbeats and expiry are the engine's.
 package link
@@ -10,12 +10,13 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
 
 	"wilco/protocol"
+	"wilco/server/internal/core"
+	"wilco/server/internal/core/engine"
 	"wilco/server/internal/paths"
 	"wilco/server/internal/watch"
 )
@@ -25,15 +26,21 @@ type Hub interface {
 	// SetPeers gives the windows that are running, whether or not they answer.
 	SetPeers([]protocol.Peer)
 	// Reconnected says that packets to a window may have been lost, and can be sent now.
-	Reconnected(workspace string)
+	// Clock is the time that one of another machine has just told.
+	Reconnected(window string, clock time.Time)
+	// SetMachines gives the windows of other machines, and Receive a packet from one.
+	SetMachines(engine.Machines)
+	Receive(protocol.Packet)
+	// Panes and Follow give what those are told of this window.
+	Panes() []protocol.Pane
+	Follow(context.Context, func(protocol.Event))
 }
 
 // Link is one server's connections to the others.
 type Link struct {
+	*Machines
 	self     entry
 	registry registry
-	log      *zap.Logger
-	hub      Hub
 
 	alive context.Context
 	end   context.CancelFunc
@@ -43,8 +50,7 @@ type Link struct {
 	listing sync.Mutex
 	listed  map[string]protocol.Peer
 
-	// watchers counts those who want every change in the others' panes. Refreshing keeps the requests for that in order.
-	watchers   atomic.Int64
+	// refreshing keeps the requests for every change in the others' panes in order.
 	refreshing sync.Mutex
 
 	mu    sync.Mutex
@@ -54,9 +60,9 @@ type Link struct {
 // New returns a link that drops everything until it is started.
 func New(workspace paths.Workspace, log *zap.Logger) *Link {
 	l := &Link{
+		Machines: &Machines{workspace: workspace, log: log},
 		self:     entry{Workspace: workspace.Root, Socket: workspace.Socket},
 		registry: registry{dir: workspace.Home.Registry(), key: workspace.Key},
-		log:      log,
 		listed:   map[string]protocol.Peer{},
 		peers:    map[string]*peer{},
 	}
@@ -90,16 +96,21 @@ func (l *Link) Announced() bool {
 
 // Close takes this server off the registry and hangs up on the others.
 func (l *Link) Close() {
+	l.stop(nil)
 	l.registry.remove()
 	l.end()
 	l.work.Wait()
 }
 
 // Send queues a packet for a window. It never blocks.
-func (l *Link) Send(workspace string, packet protocol.Packet) {
+func (l *Link) Send(window string, packet protocol.Packet) {
+	if core.MachineOf(window) != "" {
+		l.send(window, packet)
+		return
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if p := l.peers[workspace]; p != nil && p.outbox != nil {
+	if p := l.peers[window]; p != nil && p.outbox != nil {
 		p.outbox.Put(packet)
 	}
 }
@@ -107,15 +118,15 @@ func (l *Link) Send(workspace string, packet protocol.Packet) {
 // Watch has the other windows tell of every change in their panes, until ctx ends.
 // Otherwise they tell only of those that come, go or are renamed.
 func (l *Link) Watch(ctx context.Context) {
-	l.watchers.Add(1)
+	l.addWatchers(1)
 	l.Refresh()
 	context.AfterFunc(ctx, func() {
-		l.watchers.Add(-1)
+		l.addWatchers(-1)
 		l.Refresh()
 	})
 }
 
-// Refresh returns when the other windows have listed their panes anew, or have had their time.
+// Refresh returns when the other windows of this machine have listed their panes anew, or have had their time.
 func (l *Link) Refresh() {
 	l.refreshing.Lock()
 	defer l.refreshing.Unlock()

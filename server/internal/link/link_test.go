@@ -37,10 +37,11 @@ func receive[T any](t *testing.T, from <-chan T) (value T) {
 // window is the link under test, and stands in for its hub.
 type window struct {
 	*Link
+	noWindow
 	lists, reconnected chan string
 }
 
-func (w window) Reconnected(workspace string) { w.reconnected <- workspace }
+func (w window) Reconnected(workspace string, _ time.Time) { w.reconnected <- workspace }
 
 func (w window) SetPeers(peers []protocol.Peer) {
 	var words []string
@@ -69,7 +70,7 @@ func newHome(t *testing.T) paths.Home {
 }
 
 func startWindow(t *testing.T, home paths.Home) window {
-	w := window{New(home.Workspace("/self"), zap.NewNop()), make(chan string, 100), make(chan string, 100)}
+	w := window{New(home.Workspace("/self"), zap.NewNop()), noWindow{}, make(chan string, 100), make(chan string, 100)}
 	watcher := watch.New()
 	t.Cleanup(watcher.Close)
 	t.Cleanup(w.Close)

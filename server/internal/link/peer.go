@@ -81,7 +81,7 @@ func (p *peer) connect(socket string) bool {
 	if watching != (p.link.watchers.Load() > 0) {
 		p.link.Refresh()
 	}
-	p.link.hub.Reconnected(p.workspace)
+	p.link.hub.Reconnected(p.workspace, time.Time{})
 	p.carry(ctx, conn, outbox)
 	return true
 }
@@ -101,7 +101,7 @@ func (p *peer) carry(ctx context.Context, conn *jsonrpc2.Conn, outbox *wire.Outb
 			}
 		}
 		if dropped {
-			p.link.hub.Reconnected(p.workspace)
+			p.link.hub.Reconnected(p.workspace, time.Time{})
 		}
 	}
 }

@@ -23,17 +23,19 @@ type registry struct{ dir, key string }
 
 func (r registry) own() string { return filepath.Join(r.dir, r.key+entrySuffix) }
 
-// add renames the entry into place, so that no reader sees half of it.
-func (r registry) add(e entry) error {
-	data, err := json.Marshal(e)
+func (r registry) add(e entry) error { return putJSON(r.own(), r.key, e) }
+
+// putJSON renames a file into place, so that no reader sees half of it. Key is the writing server's.
+func putJSON(path, key string, value any) error {
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	partial := filepath.Join(r.dir, r.key+".partial")
+	partial := filepath.Join(filepath.Dir(path), key+".partial")
 	if err := os.WriteFile(partial, data, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(partial, r.own())
+	return os.Rename(partial, path)
 }
 
 func (r registry) remove() { _ = os.Remove(r.own()) }

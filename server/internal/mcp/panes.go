@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -13,7 +14,7 @@ import (
 func addPaneTools(box toolbox) {
 	add(box, &sdk.Tool{
 		Name: "panes", Title: "List agents", Annotations: reads,
-		Description: "List the agents that you can message, in this window and in others, with what each is doing and which one is you.",
+		Description: "List the agents that you can message, in this window, in others and on other machines, with what each is doing and which one is you.",
 	}, listPanes)
 	add(box, paneWaitTool, waitForPanes)
 	add(box, spawnTool, box.caller.spawn)
@@ -32,12 +33,14 @@ type paneRow struct {
 	NeedsPerson bool `json:"needsPerson,omitempty"`
 	Waiting     int  `json:"waiting,omitempty"`
 	You         bool `json:"you,omitempty"`
+	// AwaySince is when a pane's machine was last seen. A message waits for it.
+	AwaySince time.Time `json:"awaySince,omitzero"`
 }
 
 func rowFor(p protocol.Pane) paneRow {
 	return paneRow{
 		Name: p.Name, Agent: cmp.Or(p.Foreground, p.Agent), Activity: p.Activity, Detail: p.Detail, Error: p.Error,
-		Cwd: cmp.Or(p.Folder, p.Cwd), Branch: p.Branch, NeedsPerson: !p.NeedsSince.IsZero(), Waiting: p.Waiting,
+		Cwd: cmp.Or(p.Folder, p.Cwd), Branch: p.Branch, NeedsPerson: !p.NeedsSince.IsZero(), Waiting: p.Waiting, AwaySince: p.LastSeen,
 	}
 }
 
@@ -54,7 +57,7 @@ func listPanes(ctx context.Context, conn *client.Client, _ struct{}) (panesResul
 	if err != nil {
 		return result, err
 	}
-	window, err := client.Call(ctx, conn, protocol.WindowGet, protocol.Empty{})
+	window, err := client.FreshWindow(ctx, conn)
 	if err != nil {
 		return result, err
 	}

@@ -88,6 +88,15 @@ func (h Home) Profiles() string { return filepath.Join(h.Config, "profiles") }
 // Registry is the folder in which running servers announce themselves to each other.
 func (h Home) Registry() string { return filepath.Join(h.State, "servers") }
 
+// Join is this machine's copy of its join file. It lies with the state, since people copy their settings to other machines.
+func (h Home) Join() string { return filepath.Join(h.State, "machine.join") }
+
+// MachineID has a random word that tells this machine from another with the same join file.
+func (h Home) MachineID() string { return filepath.Join(h.State, "machine.id") }
+
+// Seen is the folder that has the windows of other machines, as each was last seen.
+func (h Home) Seen() string { return filepath.Join(h.State, "machines") }
+
 // Trust is the record of what the person has approved at a file's real path.
 func (h Home) Trust(file string) string {
 	sum := sha256.Sum256([]byte(file))
@@ -157,15 +166,16 @@ func hasDatabase(root string) bool {
 // between an editor, an SSH login and an agent's sandbox, and all of them must
 // find the same server.
 func (h Home) Workspace(root string) Workspace {
-	key := digest(root)
+	key := Digest(root)
 	socket := filepath.Join(h.State, "run", key+rpcSuffix)
 	if len(socket) > maxSocketPath {
-		socket = fmt.Sprintf("/tmp/wilco-%d/%s%s", os.Geteuid(), digest(socket), rpcSuffix)
+		socket = fmt.Sprintf("/tmp/wilco-%d/%s%s", os.Geteuid(), Digest(socket), rpcSuffix)
 	}
 	return Workspace{Home: h, Root: root, Key: key, Socket: socket}
 }
 
-func digest(text string) string {
+// Digest is a short word that stands for a text.
+func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
 }

@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,4 +43,18 @@ func MakePrivate(dir string) error {
 		return nil
 	}
 	return os.Chmod(dir, 0o700)
+}
+
+// WritePrivate replaces a file with one that is closed to other users. No reader sees half of it.
+func WritePrivate(path string, data []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".partial")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"wilco/protocol"
 	"wilco/server/internal/core"
@@ -36,7 +37,7 @@ func openLink(ctx context.Context, c *call, p protocol.LinkParams) (protocol.Pan
 			}
 		})
 		go c.link.follow(c, changed)
-		c.Hub.Reconnected(p.Workspace)
+		c.Hub.Reconnected(p.Workspace, time.Time{})
 	}
 	c.link.mu.Lock()
 	defer c.link.mu.Unlock()

@@ -70,6 +70,10 @@ func (*fixture) Refresh() {}
 
 func (*fixture) Watch(context.Context) {}
 
+func (*fixture) CallRoll(context.Context) {}
+
+func (*fixture) Settle(context.Context) {}
+
 func newFixture(t *testing.T) *fixture {
 	dir, err := os.MkdirTemp("", "") //nolint:usetesting // A socket's path must be short.
 	must(t, err)
@@ -255,7 +259,7 @@ func TestWhoMayCallWhat(t *testing.T) {
 	may := map[string]string{
 		"initialize": "person pane window", "link/open": "person window",
 
-		"ping state/subscribe window/get window/watch":                                                          "person pane",
+		"ping state/subscribe window/get window/refresh window/watch":                                           "person pane",
 		"pane/spawn pane/list pane/read pane/close pane/rename pane/explain pane/editDraft":                     "person pane",
 		"message/send message/broadcast message/get message/list message/wait message/explain message/withdraw": "person pane",
 		"message/resend task/create task/list task/get task/update":                                             "person pane",

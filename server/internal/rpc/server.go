@@ -31,6 +31,9 @@ type Peers interface {
 	Refresh()
 	// Watch does so at every change, until ctx ends.
 	Watch(ctx context.Context)
+	// CallRoll is Refresh for other machines, and Settle waits only for a new server's first. No local work may call either.
+	CallRoll(ctx context.Context)
+	Settle(ctx context.Context)
 }
 
 // Options says what a [Server] serves.

@@ -154,6 +154,9 @@ func (c *call) vacant(ctx context.Context, worktree git.Worktree) error {
 		return ok
 	}
 	for _, w := range append(window.Peers, protocol.Peer{Workspace: c.Workspace, Panes: panes}) {
+		if w.Machine != "" {
+			continue
+		}
 		if inside(w.Workspace) {
 			return worktree.Stays("a window has its server there")
 		}

@@ -54,11 +54,12 @@ type waitRecord struct {
 }
 
 type remoteRecord struct {
-	Workspace  string    `json:"workspace"`
-	Inbound    bool      `json:"inbound,omitempty"`
-	Rev        int       `json:"rev,omitempty"`
-	Cancelling bool      `json:"cancelling,omitempty"`
-	Expires    time.Time `json:"expires,omitzero"`
+	Workspace  string        `json:"workspace"`
+	Inbound    bool          `json:"inbound,omitempty"`
+	Rev        int           `json:"rev,omitempty"`
+	Cancelling bool          `json:"cancelling,omitempty"`
+	Expires    time.Time     `json:"expires,omitzero"`
+	Promised   time.Duration `json:"promised,omitempty"`
 }
 
 // A message that was cleared from the lists comes back when there is news of it, unless it was erased.
@@ -69,7 +70,7 @@ func (w *writer) message(m *mailbox.Message) {
 		Recalled: m.Recalled, Status: m.Status, Wait: waitRecord(m.Wait), Reason: m.Reason, Detail: m.Detail, Route: m.Route,
 		Delivery: m.Delivery, Rule: m.Rule, Turn: m.Turn, Timeline: m.Timeline, NoAnswer: m.NoAnswer, Command: m.Command, DroppedAt: m.DroppedAt,
 		Called: m.Called, ForTask: m.ForTask, Deferred: m.Deferred,
-		Remote: remoteRecord{m.From.Window + m.To.Window, m.Inbound(), m.Link.Reported, m.Link.Cancelling, m.Link.Expires},
+		Remote: remoteRecord{m.From.Window + m.To.Window, m.Inbound(), m.Link.Reported, m.Link.Cancelling, m.Link.Expires, m.Link.Promised},
 	}
 	w.exec(`INSERT INTO messages (seq, id, sender, sender_pane, target, target_pane, open, finished, erased, attention, created, record)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -99,7 +100,7 @@ func scanMessage(scan scanner) (*mailbox.Message, error) {
 	m.Delivery, m.Rule, m.Turn, m.Timeline = r.Delivery, r.Rule, r.Turn, r.Timeline
 	m.NoAnswer, m.Command, m.DroppedAt, m.Called = r.NoAnswer, r.Command, r.DroppedAt, r.Called
 	m.ForTask, m.Deferred = r.ForTask, r.Deferred
-	m.Link = mailbox.Link{Reported: r.Remote.Rev, Cancelling: r.Remote.Cancelling, Expires: r.Remote.Expires}
+	m.Link = mailbox.Link{Reported: r.Remote.Rev, Cancelling: r.Remote.Cancelling, Expires: r.Remote.Expires, Promised: r.Remote.Promised}
 	if r.Remote.Inbound {
 		m.From.Window = r.Remote.Workspace
 	} else {
@@ -135,10 +136,9 @@ func (s *Store) page(page engine.Page, text string, args ...any) (listing engine
 	return listing, nil
 }
 
-// newIDs are short enough to type, and long enough not to meet another window's.
-func (s *Store) newIDs(count int) (ids []string, _ error) {
-	for len(ids) < count {
-		id := "m" + strings.ToLower(rand.Text()[:7])
+func (s *Store) newIDs(q engine.NewIDs) (ids []string, _ error) {
+	for len(ids) < q.Count {
+		id := "m" + strings.ToLower(rand.Text()[:q.Letters]) + q.Mark
 		used, err := first(query(s, scanOne[bool], `SELECT true FROM messages WHERE id = ?`, id))
 		if err != nil {
 			return nil, err

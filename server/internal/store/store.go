@@ -101,7 +101,7 @@ func (s *Store) Answer(question engine.Question) (any, error) {
 	case engine.ListTasks:
 		return s.tasks(q)
 	case engine.NewIDs:
-		return s.newIDs(q.Count)
+		return s.newIDs(q)
 	case engine.ClearFinished:
 		return s.clearFinished(q)
 	case engine.Unclear:

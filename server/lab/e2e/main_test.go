@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"flag"
+	"log"
 	"runtime"
 	"strconv"
 	"strings"
@@ -15,6 +16,11 @@ import (
 func TestMain(m *testing.M) {
 	// The tests mostly wait, so two share a core. The cap keeps them within a user's inotify instances.
 	_ = flag.Set("test.parallel", strconv.Itoa(min(2*runtime.GOMAXPROCS(0), 8)))
+	if sandbox.Init(); sandbox.Check() != nil { // There is no compiler inside.
+		if err := lab.InstallStockServer(); err != nil {
+			log.Fatal(err)
+		}
+	}
 	lab.Main(m, sandbox.All...)
 }
 

@@ -14,6 +14,8 @@ const (
 	envInside = "WILCO_LAB_INSIDE"
 	// initName is the name under which the program is the sandbox's first process.
 	initName = "wilco-lab-init"
+	// hostName is the name under which it keeps a [Host].
+	hostName = "wilco-lab-host"
 	// runtimeDir is the sandbox's XDG_RUNTIME_DIR.
 	runtimeDir = "/tmp/runtime"
 )
@@ -76,12 +78,22 @@ func Run(env, argv []string) (int, error) {
 	return 0, err
 }
 
-// Init does the work of a sandbox's first process and exits. In any other process it returns.
+// A Host is a further network namespace, for a machine of its own. Like the sandbox it has only
+// loopback, so real agents may run there. It reaches nothing but what a test serves on its listeners.
+type Host struct {
+	// Enter goes before a command that is to run there.
+	Enter     []string
+	Listeners []net.Listener
+	Close     func()
+}
+
+// Init does the work of a sandbox's first process, or of a host's, and exits. In any other process it returns.
 func Init() {
-	if os.Args[0] != initName {
+	work := map[string]func([]string) (int, error){initName: supervise, hostName: keepHost}[os.Args[0]]
+	if work == nil {
 		return
 	}
-	status, err := supervise(os.Args[1:])
+	status, err := work(os.Args[1:])
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "sandbox:", err)
 		status = 1

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -12,18 +13,23 @@ import (
 
 // address resolves a target as its sender wrote it. From here on the message goes by the pane's id.
 func (e *Engine) address(from core.Party, to string) (core.Party, error) {
-	window, name := e.workspace, strings.TrimSpace(to)
-	if core.Fold(path.Base(name)) == protocol.Person {
+	window := e.workspace
+	machine, name := e.cutMachine(strings.TrimSpace(to))
+	if machine == "" && core.Fold(path.Base(name)) == protocol.Person {
 		return personFor(from)
 	}
-	if slash := strings.LastIndex(name, "/"); slash >= 0 {
-		var err error
-		if window, err = e.windowAt(strings.TrimSpace(name[:slash])); err != nil {
-			return core.Party{}, err
-		}
-		name = strings.TrimSpace(name[slash+1:])
+	var err error
+	slash := strings.LastIndex(name, "/")
+	switch {
+	case machine != "" && slash < 0:
+		err = core.Invalid("%q names no folder. Another machine's pane is MACHINE:FOLDER/PANE, as `wilco panes --all` lists it.", to)
+	case machine != "":
+		window, err = e.windowOn(machine, strings.TrimSpace(name[:slash]))
+	case slash >= 0:
+		window, err = e.windowAt(strings.TrimSpace(name[:slash]))
 	}
-	if err := checkTarget(name); err != nil {
+	name = strings.TrimSpace(name[slash+1:])
+	if err := cmp.Or(err, checkTarget(name)); err != nil {
 		return core.Party{}, err
 	}
 	if window != e.workspace {
@@ -34,6 +40,21 @@ func (e *Engine) address(from core.Party, to string) (core.Party, error) {
 		err = core.Invalid("You are %s, and a pane cannot send to itself. Name another pane.", from.Name)
 	}
 	return target, err
+}
+
+// cutMachine takes another machine's name off the front of a target, and drops this one's. A folder here may have a colon too.
+func (e *Engine) cutMachine(to string) (machine, rest string) {
+	local := func(workspace string) bool { return sameFolderName(workspace, path.Dir(to)) }
+	machine, rest, found := core.CutMachine(to)
+	known := func(peer protocol.Peer) bool { return peer.Machine == core.Fold(machine) }
+	switch {
+	case !found && rest != "" && e.paneWithID(to) == nil && slices.ContainsFunc(e.machines.Peers, known): // Its folder was left out.
+	case !found || local(e.workspace) || slices.ContainsFunc(e.met, local):
+		return "", to
+	case core.Fold(machine) == e.machines.Self:
+		return "", rest
+	}
+	return machine, rest
 }
 
 // personFor returns the person as a target. All windows have the same one, so the sender's own has the inbox.
@@ -80,7 +101,7 @@ func (e *Engine) current(party core.Party, by string) core.Party {
 
 // reach is current, for a party that is to get a message.
 func (e *Engine) reach(party core.Party, by string) (core.Party, error) {
-	if party.OwnName() == protocol.Person {
+	if party.IsPerson() {
 		return core.Person, nil
 	}
 	party = e.current(party, by)
@@ -99,7 +120,7 @@ func (e *Engine) otherParty(from core.Party, parent *mailbox.Message) (core.Part
 	if e.current(other, "").Is(from) {
 		other = parent.To
 	}
-	if other.OwnName() == protocol.Person {
+	if other.IsPerson() {
 		return personFor(from)
 	}
 	return e.reach(other, from.Pane)
@@ -120,11 +141,12 @@ func checkTarget(name string) error {
 // paneOfPeer returns a pane of another window, with its id if that window has listed it.
 func (e *Engine) paneOfPeer(window, ref string) core.Party {
 	party := core.Party{Window: window, Name: ref}
-	for _, peer := range e.peers {
-		at := slices.IndexFunc(peer.Panes, func(p protocol.Pane) bool { return p.ID == ref || core.Fold(p.Name) == core.Fold(ref) })
-		if peer.Workspace == window && at >= 0 {
-			party.Pane, party.Name = peer.Panes[at].ID, peer.Panes[at].Name
-		}
+	peer, _ := e.peer(window)
+	if at := slices.IndexFunc(peer.Panes, func(p protocol.Pane) bool { return p.ID == ref || core.Fold(p.Name) == core.Fold(ref) }); at >= 0 {
+		party.Pane, party.Name = peer.Panes[at].ID, peer.Panes[at].Name
+	}
+	if core.Fold(ref) == protocol.Person {
+		party.Pane, party.Name = "", protocol.Person
 	}
 	party.Name = e.addressOf(window) + "/" + party.Name
 	return party
@@ -139,8 +161,19 @@ func (e *Engine) windowAt(folder string) (_ string, err error) {
 			return "", err
 		}
 	}
-	for _, windows := range [][]string{running, e.met} {
-		fitting := slices.DeleteFunc(slices.Clone(windows), func(workspace string) bool {
+	if workspace, err := workspaceAmong(folder, full, running, e.met); workspace != "" || err != nil {
+		return workspace, err
+	}
+	for i, workspace := range running {
+		running[i] = e.addressOf(workspace)
+	}
+	return "", core.NotAmong("window", folder, running)
+}
+
+// workspaceAmong returns the one that a folder's name or full path stands for, in the first group that has any.
+func workspaceAmong(folder, full string, groups ...[]string) (string, error) {
+	for _, workspaces := range groups {
+		fitting := slices.DeleteFunc(slices.Clone(workspaces), func(workspace string) bool {
 			if strings.Contains(folder, "/") {
 				return workspace != full
 			}
@@ -154,15 +187,21 @@ func (e *Engine) windowAt(folder string) (_ string, err error) {
 			return "", protocol.Errorf(protocol.CodeAmbiguous, "%d windows have a folder named %q. Use the full path: %s.", len(fitting), folder, core.Listed(fitting))
 		}
 	}
-	for i, workspace := range running {
-		running[i] = e.addressOf(workspace)
-	}
-	return "", core.NotAmong("window", folder, running)
+	return "", nil
 }
 
-// addressOf is a window's folder name, or its path where another window has that name too.
-func (e *Engine) addressOf(workspace string) string {
-	if slices.ContainsFunc(e.runningWindows(), func(other string) bool { return other != workspace && sameFolderName(other, workspace) }) {
+// addressOf is how a window of any machine is written before "/PANE".
+func (e *Engine) addressOf(window string) string {
+	if core.MachineOf(window) == "" {
+		return addressAmong(e.runningWindows(), window)
+	}
+	peer, _ := e.peer(window)
+	return peer.Address
+}
+
+// addressAmong is a workspace's folder name, or its path where another has that name too.
+func addressAmong(workspaces []string, workspace string) string {
+	if slices.ContainsFunc(workspaces, func(other string) bool { return other != workspace && sameFolderName(other, workspace) }) {
 		return workspace
 	}
 	return path.Base(workspace)

@@ -2,9 +2,9 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
-	"wilco/protocol"
 	"wilco/server/internal/core"
 	"wilco/server/internal/core/mailbox"
 )
@@ -19,6 +19,9 @@ func (e *Engine) admit(force bool, messages ...*mailbox.Message) (receipts []rec
 		if earlier := q.Duplicate(m); earlier != nil && !force && !m.Owed() {
 			receipts = append(receipts, receipt{earlier, true})
 			continue
+		}
+		if err := e.inReach(m.To.Machine()); err != nil {
+			return nil, err
 		}
 		if err := q.Check(e.now, &e.settings, m); err != nil {
 			return nil, err
@@ -44,7 +47,11 @@ func (e *Engine) admit(force bool, messages ...*mailbox.Message) (receipts []rec
 
 // number gives new messages their places, and ids where they have none.
 func (e *Engine) number(messages ...*mailbox.Message) error {
-	ids, err := find[[]string](e, NewIDs{Count: len(messages)})
+	wanted := NewIDs{Count: len(messages), Letters: core.IDLetters}
+	if slices.ContainsFunc(messages, (*mailbox.Message).ToMachine) {
+		wanted.Letters, wanted.Mark = core.MachineIDLetters, core.MachineMark(e.machines.Self)
+	}
+	ids, err := find[[]string](e, wanted)
 	for i, id := range ids {
 		messages[i].Number(e.now, cmp.Or(messages[i].ID, id), e.lastMessage+int64(i)+1)
 	}
@@ -75,8 +82,11 @@ func (e *Engine) accept(write Write, receipts ...receipt) error {
 func (e *Engine) adopt(m *mailbox.Message) {
 	e.lastMessage = m.Seq
 	q := e.open(m)
-	if q.Count(e.settings.Guards, m); m.From.OwnName() == protocol.Person { // That is their next prompt.
+	if q.Count(e.settings.Guards, m); m.From.IsPerson() { // That is their next prompt.
 		q.GoOn(e.now)
+	}
+	if cause := e.paneWithID(m.Cause); cause != nil && m.ToMachine() {
+		cause.Told(m)
 	}
 	e.noteReply(m)
 	m.Mark(mailbox.News)

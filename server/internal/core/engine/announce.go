@@ -61,7 +61,7 @@ func (e *Engine) announce() {
 	}
 	for _, post := range e.exchange.Posts() {
 		// Another window must not rely on what a crash would undo.
-		if post.Packet.From = e.workspace; e.fault == nil {
+		if post.Packet.From, post.Packet.Clock = e.workspace, e.now.Round(0); e.fault == nil {
 			e.emit(Post(post))
 		}
 	}

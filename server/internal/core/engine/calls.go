@@ -88,7 +88,7 @@ func (calling) apply(e *Engine) {
 		}
 	}
 	for _, m := range e.person.Messages {
-		if m.Queued() && !m.Called {
+		if m.InInbox() && !m.Called {
 			m.Called = true
 			m.Mark(mailbox.Unsaved)
 			e.touch(&e.person)

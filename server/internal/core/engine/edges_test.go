@@ -71,6 +71,9 @@ func (w *window) checkPaste(a *fakeAgent, id, text string) {
 		if status := other.told[id].Status; status == protocol.StatusFailed || status == protocol.StatusWithdrawn {
 			w.t.Fatalf("%s was pasted after its sender was told that it had %s", id, status)
 		}
+		if strings.Contains(other.told[id].Summary, "will not be typed") {
+			w.t.Fatalf("%s was pasted after its sender was told that it would not be", id)
+		}
 	}
 }
 
@@ -87,7 +90,7 @@ func (w *window) answer(question engine.Question) (any, error) {
 	case engine.NewIDs:
 		ids := make([]string, q.Count)
 		for i := range ids {
-			ids[i] = w.newID()
+			ids[i] = w.newID(q)
 		}
 		return ids, nil
 	case engine.Launch:

@@ -51,7 +51,8 @@ type Engine struct {
 	exchange *remote.Exchange
 	peers    []protocol.Peer
 	// met has every workspace that has been a peer, since one that is down may be back soon.
-	met []string
+	met      []string
+	machines Machines
 
 	disk
 	news
@@ -161,10 +162,10 @@ func ask[A any](e *Engine, question Question) (value A, _ error) {
 
 func (e *Engine) asking() bool { return e.out.Question != nil }
 
-// Busy reports running panes, messages on their way to one, or a call that is due, for which the server has to stay.
+// Busy reports running panes, messages on their way to one, a receipt that is owed or a call that is due, for which the server has to stay.
 func (e *Engine) Busy() bool {
 	return !e.callAt.IsZero() || slices.ContainsFunc(e.panes, (*pane).running) ||
-		slices.ContainsFunc(e.queues, func(q *queue) bool { return q != &e.person && q.Pending() > 0 })
+		slices.ContainsFunc(e.queues, func(q *queue) bool { return q != &e.person && q.Pending() > 0 || e.owesReceipt(q) })
 }
 
 // include adds an item to a set.

@@ -59,7 +59,7 @@ func (s *scenario) check(subject, property string, want []string) error {
 		got = s.paneProperty(subject, property)
 	}
 	text := strings.Trim(fmt.Sprint(got), "[]")
-	if text == strings.Join(want, " ") || property == "says" && strings.Contains(text, want[0]) {
+	if text == strings.Join(want, " ") || (property == "says" || property == "was-told") && strings.Contains(text, want[0]) {
 		return nil
 	}
 	return errors.New(text)
@@ -83,6 +83,8 @@ func (s *scenario) messageProperty(msg protocol.Message, property string) any {
 		return []any{msg.Turn.Outcome, msg.Turn.Reply}
 	case "says":
 		return msg.Body
+	case "thread":
+		return slices.DeleteFunc(inOrder(s.names), func(name string) bool { return s.names[name] != msg.Thread })
 	case "from":
 		return msg.From
 	case "erased":
@@ -130,6 +132,12 @@ func (s *scenario) paneProperty(name, property string) any {
 			}
 			list = append(list, strings.Join(events, "+"))
 		}
+	case "was-told":
+		return a.heard[len(a.heard)-1]
+	case "as-person":
+		return a.asPerson
+	case "stays":
+		return s.engine.Busy()
 	case "answers":
 		return a.answers
 	case "options":

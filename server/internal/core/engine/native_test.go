@@ -13,6 +13,8 @@ import (
 
 // native is the part of the model that has a channel like Claude's mod, and prompts that keys answer.
 type native struct {
+	// asPerson reports that the last message was handed over as the person's own words.
+	asPerson bool
 	// stopped reports an interrupt with no prompt of the person's since.
 	stopped  bool
 	gaveBack []string
@@ -44,7 +46,7 @@ func (a *fakeAgent) stamp() time.Time {
 func isHanded(prompt []piece) bool { return prompt[0].handed }
 
 func (a *fakeAgent) hand(m typist.Handed) {
-	a.pasted = append(a.pasted, m.ID)
+	a.pasted, a.asPerson = append(a.pasted, m.ID), m.FromPerson
 	a.read(func() {
 		prompt := []piece{{text: m.Text, shown: m.Text, handed: true}}
 		switch {

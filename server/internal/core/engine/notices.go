@@ -10,7 +10,7 @@ import (
 
 // noticeLongHold tells a sending pane, once, of a message that has waited long.
 func (e *Engine) noticeLongHold(q *queue, m *mailbox.Message) {
-	if m.Wait.Hold == "" || m.Noticed != "" || !m.FromOwnPane() || m.ToPerson() || q.clock.Before(m.CreatedAt.Add(e.settings.Guards.StillHeld.Duration)) {
+	if m.Wait.Hold == "" || m.Noticed != "" || !m.FromOwnPane() || m.To.OwnName() == protocol.Person || q.clock.Before(m.CreatedAt.Add(e.settings.Guards.StillHeld.Duration)) {
 		return
 	}
 	m.Noticed = m.Wait.Hold
@@ -46,6 +46,9 @@ func (e *Engine) tellSender(m *mailbox.Message, kind protocol.Notice, what strin
 		notice.About = m.ID
 	case protocol.NoticeTurn: // A sender that tries again at each failure is in a loop.
 		notice.Cause, notice.Hops = m.To.Pane, m.Hops+1
+	}
+	if m.ToMachine() { // It quotes that machine.
+		notice.Cause = m.To.Name
 	}
 	e.then(noticeDue{notice})
 }

@@ -14,6 +14,8 @@ func (e *Engine) reviewInbox() {
 		case !m.Queued():
 		case e.outOfDate(m):
 			e.drop(m)
+		case m.FromMachine() && e.person.clock.Before(m.NotBefore):
+			m.Hold(e.now, mailbox.OverMachineRate)
 		default:
 			if m.Hold(e.now, heldUnread); !m.Called {
 				e.callSoon()
@@ -28,7 +30,7 @@ func (e *Engine) unread(params protocol.InboxParams) []protocol.Message {
 	shown, page := []protocol.Message{}, e.page(protocol.PageParams{})
 	for _, waiting := range e.person.Messages {
 		m := *waiting
-		if !m.Queued() {
+		if !m.InInbox() {
 			continue
 		}
 		if !page.Takes(m.Size()) {

@@ -18,7 +18,7 @@ func TestTheSimulationCatchesPlantedFaults(t *testing.T) {
 		},
 		{
 			"a message that was being typed in a crash is queued again", "takeup.go",
-			"m.Pending() && !written:", "m.Pending() || written && false:", "was typed after",
+			"m.Pending() && !written:", "m.Pending() || written && false:", "is queued, and went in",
 		},
 		{
 			"Enter is pressed on an old look at the screen", "../typist/deliver.go",

@@ -88,10 +88,11 @@ type Listing struct {
 	Next int64
 }
 
-// NewIDs is answered with so many message ids that are not in use.
+// NewIDs is answered with so many message ids that are not in use: an "m", so many random letters, and the mark.
 type NewIDs struct {
 	forStore
-	Count int
+	Count, Letters int
+	Mark           string
 }
 
 // ClearFinished takes finished messages off the lists, and is answered with their ids.

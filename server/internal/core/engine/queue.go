@@ -69,7 +69,9 @@ func (r review) apply(e *Engine) {
 	case q == &e.person:
 		e.reviewInbox()
 	default:
-		e.exchange.Offer(&q.clock, &q.Mailbox)
+		for _, m := range e.exchange.Offer(&q.clock, &q.Mailbox, e.away(q.window)) {
+			e.tellSender(m, protocol.NoticeUnknown, fmt.Sprintf("may not have been heard. %s %s", m.Delivery.Summary, m.Delivery.Advice))
+		}
 	}
 	q.Messages = slices.DeleteFunc(q.Messages, func(m *mailbox.Message) bool {
 		e.noticeLongHold(q, m)

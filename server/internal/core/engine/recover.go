@@ -27,7 +27,7 @@ func New(now time.Time, workspace string, configured Configured, stored Stored) 
 	e := &Engine{
 		workspace: workspace, now: now, messages: map[string]*mailbox.Message{},
 		paused: stored.Paused, lastMessage: stored.LastMessage, lastTask: stored.LastTask,
-		tasks: map[int64]*tasks.Task{}, branches: map[string]string{},
+		tasks: map[int64]*tasks.Task{}, branches: map[string]string{}, machines: notJoined,
 	}
 	e.queues = []*queue{&e.person}
 	e.exchange = remote.New(&e.settings.Link)

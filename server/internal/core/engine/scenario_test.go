@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +16,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/config"
+	"wilco/server/internal/core"
 	"wilco/server/internal/core/engine"
 	"wilco/server/internal/core/evidence"
 )
@@ -89,7 +92,7 @@ func (s *scenario) do(verb string, args []string) (err error) {
 	case "?":
 		return s.check(args[0], args[1], args[2:])
 	case "wait":
-		d, err := time.ParseDuration(args[0])
+		d, err := config.ParseDuration(args[0])
 		s.pass(d)
 		return err
 	case "set":
@@ -97,9 +100,19 @@ func (s *scenario) do(verb string, args []string) (err error) {
 	case "window":
 		s.window = s.world.window(args[0])
 	case "link":
-		if s.cut, s.slow = args[0] == "cut", args[0] == "slow"; args[0] == "back" {
+		if s.cut, s.slow = args[0] == "cut" || args[0] == "away", args[0] == "slow"; args[0] == "back" {
 			s.mend()
+		} else if args[0] == "away" {
+			s.awaySince = s.now
 		}
+	case "skew":
+		s.skew, err = time.ParseDuration(args[0])
+		s.reconnect()
+		return err
+	case "rejoin":
+		s.machine = args[0]
+	case "forge":
+		return s.forge(args[0], args[1], args[2])
 	case "disk":
 		s.disk.failing = args[0] == "full"
 	case "crash":
@@ -170,6 +183,8 @@ func (s *scenario) request(caller, verb string, args []string) (err error) {
 		s.job = begin(w, caller, protocol.PaneRestart, protocol.RestartParams{
 			Pane: args[0], IfEnded: args[1] == "--if-ended", Terminal: protocol.Terminal{Env: []string{"OWNER=restart"}},
 		})
+	case "read":
+		s.job = begin(w, caller, protocol.MessageTaken, protocol.TakenParams{IDs: []string{s.named(args[0]).ID}, Outcome: protocol.TakingRead})
 	case "look":
 		s.job = begin(w, caller, protocol.PaneSeen, pane)
 	case "dismiss":
@@ -267,6 +282,19 @@ func (s *scenario) sendNamed(args []string) error {
 		m.ID, err = s.disk.all()[earlier].ID, nil
 	}
 	s.names[args[0]] = m.ID
+	return err
+}
+
+// forge has this window get an offer that no Wilco would make. Its JSON may name a message as $m1, and a pane's id as $a.
+func (s *scenario) forge(name, from, text string) error {
+	text = os.Expand(strings.ReplaceAll(text, "'", `"`), func(name string) string { return cmp.Or(s.names[name], s.pane(name).ID) })
+	sender := s.world.window(from)
+	offer := protocol.Offer{
+		ID: s.newID(engine.NewIDs{Letters: core.MachineIDLetters, Mark: core.MachineMark(sender.machine)}), From: "user", Body: "text of " + name, Expires: s.now.Add(time.Hour),
+	}
+	err := json.Unmarshal([]byte(text), &offer)
+	s.names[name] = offer.ID
+	s.apply(engine.Received{Packet: protocol.Packet{From: s.nameFor(sender), Offer: &offer}})
 	return err
 }
 

@@ -154,7 +154,7 @@ func (e *Engine) firstStates(receipts []receipt) later[[]protocol.Message] {
 	reportBy := e.now.Add(reportWait)
 	return func(clock *core.Clock) (messages []protocol.Message, _ error) {
 		for _, r := range receipts {
-			if r.Status == protocol.StatusDelivering || r.Outbound() && r.Link.Reported == 0 && !r.duplicate && clock.Before(reportBy) {
+			if r.Status == protocol.StatusDelivering || r.Outbound() && r.Link.Reported == 0 && r.Wait.Hold != protocol.HoldAway && !r.duplicate && clock.Before(reportBy) {
 				return nil, errNotYet
 			}
 		}

@@ -21,7 +21,7 @@ var (
 	seeds     = flag.Uint64("sim.seeds", 150, "how many seeds to play")
 )
 
-// TestSimulation throws random events at two windows: sends, keys, dialogs, closes and renames, a disk
+// TestSimulation throws random events at two windows, which for even seeds are on two machines: sends, keys, dialogs, closes and renames, a disk
 // that fails, packets that are lost or repeated, and kills between any write and what follows from it.
 // The model agents fail it at once if a key of ours reaches a draft, a dialog or a shell. The other
 // promises are checked at each paste and after each event.
@@ -38,6 +38,7 @@ type simulation struct {
 	seed   uint64
 	random *rand.Rand
 	story  []string
+	slots  []slot
 	// sends has the reply to each, which says that its message was accepted.
 	sends map[*engine.Reply]*window
 }
@@ -59,7 +60,13 @@ func pick[T any](s *simulation, choices ...T) T {
 func (s *simulation) play() {
 	s.world, s.sends = newWorld(s), map[*engine.Reply]*window{}
 	s.settings.Link.Heartbeat.Duration = 3 * time.Minute // Most of the run would otherwise be heartbeats.
-	for _, at := range slots {
+	s.settings.Link.Away = s.settings.Link.NoReport
+	s.slots = slices.Clone(slots)
+	if s.seed%2 == 0 {
+		s.slots[2].window = "tower:there"
+		s.window("tower:there").skew = time.Duration(s.random.IntN(25)-12) * time.Hour
+	}
+	for _, at := range s.slots {
 		s.start(at)
 	}
 	for range 150 {
@@ -79,7 +86,7 @@ func (s *simulation) start(at slot) {
 
 func (s *simulation) event() {
 	s.story = append(s.story, s.now.Format("15:04:05.00"))
-	at := pick(s, slots...)
+	at := pick(s, s.slots...)
 	w := s.window(at.window)
 	a := w.agent(at.pane)
 	switch kind := pick(s, "send", "wait", "agent", "send", "wait", "person", "click", "window", "pane"); {
@@ -105,9 +112,13 @@ func (s *simulation) event() {
 }
 
 func (s *simulation) send(w *window, from slot) {
-	to := pick(s, slots...)
+	to := pick(s, s.slots...)
+	address := s.window(to.window).name
+	if machine := s.window(to.window).machine; machine != w.machine {
+		address = machine + ":" + address
+	}
 	params := protocol.SendParams{
-		To: to.window + "/" + to.pane, Body: fmt.Sprintf("message %d%s", len(s.sends), strings.Repeat("\nmore", pick(s, 0, 4))),
+		To: address + "/" + to.pane, Body: fmt.Sprintf("message %d%s", len(s.sends), strings.Repeat("\nmore", pick(s, 0, 4))),
 		Now: pick(s, false, false, true), NoSubmit: pick(s, false, false, false, false, true),
 	}
 	s.sends[begin(w, pick(s, protocol.Person, from.pane), protocol.MessageSend, params)] = w
@@ -182,7 +193,7 @@ func (s *simulation) click(w *window, at slot) {
 
 // paneEvent is what an agent may ask for, or the person in its place.
 func (s *simulation) paneEvent(w *window, at slot) {
-	caller, other := pick(s, protocol.Person, at.pane), pick(s, slots...).pane
+	caller, other := pick(s, protocol.Person, at.pane), pick(s, s.slots...).pane
 	switch pick(s, "exit", "lose", "close", "restart", "rename", "inbox", "inbox", "assign", "update") {
 	case "exit":
 		w.exit(w.agent(at.pane))
@@ -218,7 +229,7 @@ func (s *simulation) paneEvent(w *window, at slot) {
 }
 
 func (s *simulation) windowEvent(w *window) {
-	switch pick(s, "lag", "pause", "resume", "resume", "kill", "down", "reboot", "kill soon", "kill soon", "disk full", "cut", "slow", "lossy", "mend", "mend") {
+	switch pick(s, "lag", "pause", "resume", "resume", "kill", "down", "reboot", "kill soon", "kill soon", "disk full", "cut", "away", "slow", "lossy", "mend", "mend") {
 	case "lag":
 		w.lagging = !w.lagging
 	case "pause":
@@ -243,6 +254,8 @@ func (s *simulation) windowEvent(w *window) {
 		w.disk.failing = false
 	case "cut":
 		s.cut = true
+	case "away":
+		s.cut, s.awaySince = true, s.now
 	case "slow":
 		s.slow = true
 	case "lossy":
@@ -280,7 +293,7 @@ func (s *simulation) clearEveryHold() {
 	s.mend()
 	pending := func(w *window) bool { return slices.ContainsFunc(w.disk.all(), (*mailbox.Message).Pending) }
 	for round := 0; round < 200 && (round == 0 || slices.ContainsFunc(s.windows, pending)); round++ {
-		for _, at := range slots {
+		for _, at := range s.slots {
 			a := s.window(at.window).agent(at.pane)
 			if a == nil || a.ended {
 				s.start(at)
@@ -333,6 +346,9 @@ func (s *simulation) checkPastes(w *window) {
 		for _, id := range a.pasted {
 			m := w.disk.messages[id]
 			line := fmt.Sprint(m.From.Window, m.Notice, w.disk.firstTarget[id])
+			if m.FromMachine() { // Each sender there has a rate of its own.
+				line += m.From.Name
+			}
 			// An interrupt drops what was handed over, and sends what was typed after it.
 			overtaken := m.Notice == protocol.NoticeTask || slices.Contains(a.gaveBack, id) && w.disk.messages[last[line]] != nil && w.disk.messages[last[line]].NoSubmit
 			if overtaken && id < last[line] {

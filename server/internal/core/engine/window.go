@@ -73,6 +73,9 @@ func (e *Engine) describeWindow() protocol.Window {
 		peer.Address = e.addressOf(peer.Workspace)
 		window.Peers = append(window.Peers, peer)
 	}
+	if window.Peers = append(window.Peers, e.machines.Peers...); e.machines.Problem != "" {
+		window.Problems = append(window.Problems, protocol.Problem{Message: e.machines.Problem})
+	}
 	return window
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"wilco/protocol"
@@ -15,7 +16,9 @@ import (
 // A window runs a real engine as the hub does. Only the disk, the terminals and the link are models.
 type window struct {
 	*world
-	name string
+	machine, name string
+	// skew is how far its clock is ahead.
+	skew time.Duration
 	disk *disk
 	// agents has the last of each pane, by the pane's id, and ran has them all.
 	agents map[string]*fakeAgent
@@ -44,6 +47,7 @@ type server struct {
 	wake     time.Time
 	panes    []protocol.Pane
 	peers    engine.Peers
+	machines engine.Machines
 	replies  []*engine.Reply
 	observed []engine.Event
 	// takenUp has the runs that it has asked for.
@@ -53,6 +57,13 @@ type server struct {
 }
 
 func (w *window) boot() {
+	if w.troubled { // Subscribers were warned that what they heard was not stored, and now get a snapshot.
+		for id, stored := range w.disk.messages {
+			if w.told[id].Rev > stored.Rev {
+				w.told[id] = stored.Describe()
+			}
+		}
+	}
 	w.server = server{engine: engine.New(w.now, "/"+w.name, w.configured(), w.disk.load())}
 	w.down = false
 	engine := w.engine
@@ -119,29 +130,47 @@ func (w *window) takeUp(a *fakeAgent) []engine.Event {
 	return events
 }
 
+// nameFor returns another window as this one's engine knows it.
+func (w *window) nameFor(other *window) string {
+	if other.machine == w.machine {
+		return "/" + other.name
+	}
+	return other.machine + ":/" + other.name
+}
+
 func (w *window) reconnect() {
 	for _, other := range w.windows {
-		if other != w {
-			w.apply(engine.Reconnected{Window: "/" + other.name})
-			other.apply(engine.Reconnected{Window: "/" + w.name})
+		if other != w && (other.machine == w.machine || !w.cut) {
+			w.apply(engine.Reconnected{Window: w.nameFor(other), Clock: w.now.Add(other.skew)})
+			other.apply(engine.Reconnected{Window: other.nameFor(w), Clock: w.now.Add(w.skew)})
 		}
 	}
 }
 
 func (w *window) listPeers() {
 	var peers engine.Peers
+	machines := engine.Machines{Self: w.machine}
 	for _, other := range w.windows {
-		if other != w {
-			peer := protocol.Peer{Workspace: "/" + other.name}
-			for _, p := range other.panes {
-				peer.Panes = append(peer.Panes, protocol.Pane{ID: p.ID, Name: p.Name})
-			}
+		peer := protocol.Peer{Workspace: "/" + other.name}
+		if other.machine != w.machine {
+			peer.Machine, peer.LastSeen = other.machine, w.awaySince
+		}
+		for _, p := range other.panes {
+			peer.Panes = append(peer.Panes, protocol.Pane{ID: strings.TrimSuffix(p.ID+"@"+peer.Machine, "@"), Name: p.Name})
+		}
+		if peer.Machine != "" {
+			machines.Peers = append(machines.Peers, peer)
+		} else if other != w {
 			peers = append(peers, peer)
 		}
 	}
 	if !reflect.DeepEqual(peers, w.peers) {
 		w.peers = peers
 		w.apply(peers)
+	}
+	if machines.Peers != nil && !reflect.DeepEqual(machines, w.machines) {
+		w.machines = machines
+		w.apply(machines)
 	}
 }
 

@@ -29,31 +29,47 @@ type world struct {
 	read []string
 
 	// inFlight are the packets that are on their way. Cut drops new ones, and slow keeps them from arriving.
-	inFlight  []engine.Post
+	inFlight  []packet
 	cut, slow bool
+	// awaySince is when the machines came to know of a cut.
+	awaySince time.Time
 	// copies says how often the next packet arrives.
 	copies func() int
 }
+
+type packet struct {
+	to *window
+	protocol.Packet
+}
+
+// home is the machine of a window whose name gives none.
+const home = "laptop"
 
 func newWorld(t failer) *world {
 	return &world{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), settings: config.Default(), copies: func() int { return 1 }}
 }
 
-// window returns the window of a folder, new if need be.
+// window returns the window of a FOLDER or a MACHINE:FOLDER, new if need be.
 func (w *world) window(name string) *window {
-	at := slices.IndexFunc(w.windows, func(win *window) bool { return win.name == name })
+	machine, name, elsewhere := strings.Cut(name, ":")
+	if !elsewhere {
+		machine, name = home, machine
+	}
+	at := slices.IndexFunc(w.windows, func(win *window) bool { return win.machine == machine && win.name == name })
 	if at >= 0 {
 		return w.windows[at]
 	}
-	win := &window{world: w, name: name, disk: newDisk(), agents: map[string]*fakeAgent{}, told: map[string]protocol.Message{}}
+	win := &window{world: w, machine: machine, name: name, disk: newDisk(), agents: map[string]*fakeAgent{}, told: map[string]protocol.Message{}}
 	w.windows = append(w.windows, win)
 	win.boot()
 	w.settle()
 	return win
 }
 
-func (w *world) newID() string {
-	w.ids++
+func (w *world) newID(q engine.NewIDs) string {
+	if w.ids++; q.Mark != "" {
+		return fmt.Sprintf("mx%0*d%s", q.Letters-1, w.ids, q.Mark)
+	}
 	return fmt.Sprintf("m%05d", w.ids)
 }
 
@@ -106,13 +122,26 @@ func (w *world) pass(d time.Duration) {
 	}
 }
 
-func (w *world) post(post engine.Post) {
+// post stands in for a machine's own clock by shifting the times that it tells and is told.
+func (w *window) post(post engine.Post) {
 	var wire protocol.Packet
 	if data, err := json.Marshal(post.Packet); err != nil || json.Unmarshal(data, &wire) != nil {
 		w.t.Fatalf("%+v cannot be sent", post.Packet)
 	}
+	at := slices.IndexFunc(w.windows, func(other *window) bool { return w.nameFor(other) == post.Window })
+	if at < 0 {
+		return
+	}
+	to := w.windows[at]
+	wire.From, wire.Clock = to.nameFor(w), wire.Clock.Add(w.skew)
+	if offer := wire.Offer; offer != nil && !offer.Expires.IsZero() {
+		offer.Expires = offer.Expires.Add(-to.skew)
+	}
+	if ack := wire.Ack; ack != nil && !ack.Expires.IsZero() {
+		ack.Expires = ack.Expires.Add(-to.skew)
+	}
 	if !w.cut {
-		w.inFlight = append(w.inFlight, slices.Repeat([]engine.Post{{Window: post.Window, Packet: wire}}, w.copies())...)
+		w.inFlight = append(w.inFlight, slices.Repeat([]packet{{to, wire}}, w.copies())...)
 	}
 }
 
@@ -122,21 +151,21 @@ func (w *world) carry() bool {
 		return false
 	}
 	for _, win := range w.windows {
-		if !w.cut {
+		if !w.cut || !w.awaySince.IsZero() {
 			win.listPeers()
 		}
 	}
 	posts := w.inFlight
 	w.inFlight = nil
 	for _, post := range posts {
-		w.window(post.Window[1:]).apply(engine.Received{Packet: post.Packet})
+		post.to.apply(engine.Received{Packet: post.Packet})
 	}
 	return len(posts) > 0
 }
 
 // mend brings the link back, with whatever was on its way.
 func (w *world) mend() {
-	w.cut, w.slow = false, false
+	w.cut, w.slow, w.awaySince = false, false, time.Time{}
 	w.carry()
 	for _, win := range w.windows {
 		win.reconnect()

@@ -2,6 +2,7 @@ package mailbox
 
 import (
 	"fmt"
+	"slices"
 
 	"wilco/protocol"
 )
@@ -21,6 +22,7 @@ var holdWords = map[protocol.Hold]struct{ label, advice string }{
 	protocol.HoldComposer:    {"Waiting for the composer", "It goes in once the composer is free. Do not resend."},
 	protocol.HoldMidTurn:     {"Waiting for the turn to end", "It goes in by itself. Do not resend."},
 	protocol.HoldSettling:    {"Settling", "It goes in by itself. Do not resend."},
+	protocol.HoldAway:        {"Away", "It goes in when that machine is back, or you are told that it did not. Do not resend."},
 	protocol.HoldRemoteAck:   {"Waiting for the other window", "It goes in by itself, or you are told that it failed. Do not resend."},
 	protocol.HoldCancelling:  {"Withdrawing", "Wait for the other window's answer: it may have gone in already."},
 	protocol.HoldUnread:      {"In the person's inbox", "Any answer comes as a message. Do not resend."},
@@ -149,13 +151,13 @@ func (m *Message) actions() []protocol.Action {
 	default:
 		actions = append(actions, protocol.ActionShow)
 	}
-	return actions
+	return slices.DeleteFunc(actions, func(a protocol.Action) bool { return a == protocol.ActionShowWindow && m.ToMachine() })
 }
 
 // NeedsPerson reports a message that will not get on without one.
 func (m *Message) NeedsPerson() bool {
 	switch {
-	case m.Is(protocol.NeedsEnter), m.Wait.Hold == protocol.HoldLoop, m.Wait.Hold == protocol.HoldUnread:
+	case m.Is(protocol.NeedsEnter), m.Wait.Hold == protocol.HoldLoop, m.InInbox():
 		return true
 	case m.Notice != "" || m.Resent || m.Erased:
 		return false

@@ -22,6 +22,8 @@ type Mailbox struct {
 
 	sends []send
 	chain chain
+	// told has the chain with which this mailbox's agent last wrote to each other machine.
+	told map[string]chain
 }
 
 // BySeq orders messages as they were accepted.
@@ -100,6 +102,7 @@ type Waiting struct {
 func (b *Mailbox) Line(clock *core.Clock, guards config.Guards, paused Wait) (line []Waiting) {
 	ahead := 0
 	var unconfirmed []string // windows whose earlier message has expired, and must not be overtaken
+	var rated []string       // senders on other machines of which that goes for a message that is over the rate
 	for _, m := range b.Messages {
 		if !m.Pending() {
 			continue
@@ -107,7 +110,10 @@ func (b *Mailbox) Line(clock *core.Clock, guards config.Guards, paused Wait) (li
 		if m.Expired(clock) {
 			unconfirmed = append(unconfirmed, m.From.Window)
 		}
-		w := Waiting{m, m.ownHold(clock, guards, slices.Contains(unconfirmed, m.From.Window)), false}
+		if m.FromMachine() && clock.Before(m.NotBefore) {
+			rated = append(rated, m.Cause)
+		}
+		w := Waiting{m, m.ownHold(clock, guards, slices.Contains(rated, m.Cause), slices.Contains(unconfirmed, m.From.Window)), false}
 		w.Passed = w.Hold != ""
 		switch {
 		case paused.Hold != "":
@@ -125,11 +131,16 @@ func (b *Mailbox) Line(clock *core.Clock, guards config.Guards, paused Wait) (li
 	return line
 }
 
-func (m *Message) ownHold(clock *core.Clock, guards config.Guards, unconfirmed bool) Wait {
+// OverMachineRate is the wait of a message from another machine. Refusing it would lose all that a night had piled up.
+var OverMachineRate = Wait{Hold: protocol.HoldRate, Detail: "its sender has reached a limit (guards.rate_messages, guards.rate_machine)"}
+
+func (m *Message) ownHold(clock *core.Clock, guards config.Guards, rated, unconfirmed bool) Wait {
 	switch {
 	case m.Hops > guards.LoopHops:
 		detail := fmt.Sprintf("agents have passed %d messages in a row, with no person involved", m.Hops-1)
 		return Wait{Hold: protocol.HoldLoop, Detail: detail, Remedy: protocol.ActionRelease}
+	case rated:
+		return OverMachineRate
 	case clock.Before(m.NotBefore):
 		return Wait{Hold: protocol.HoldRate, Detail: "the pane that caused it has reached its limit (guards.rate_messages, guards.rate_tasks)"}
 	case unconfirmed:

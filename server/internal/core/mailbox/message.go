@@ -25,7 +25,7 @@ type Message struct {
 	// About names what has to stay true for a notice to be worth going in.
 	About string
 
-	// Cause is the id of the pane of this window whose doing the message is. The guards count it against that pane.
+	// Cause is the id of the pane of this window whose doing the message is, or the address of one on another machine. The guards count it against that pane.
 	Cause string
 	// Hops counts the agent-to-agent messages in a row, with no work between them, that end with this one.
 	Hops int
@@ -81,6 +81,8 @@ type Link struct {
 	Cancelling bool
 	// Expires is the time from which the receiver must not type it.
 	Expires time.Time
+	// Promised is the longest silence that the sender has promised to sit out. It is zero until the message is first offered.
+	Promised time.Duration
 }
 
 // Queued reports a message that waits in the mailbox.
@@ -114,8 +116,19 @@ func (m *Message) Inbound() bool { return m.From.Window != "" }
 // Outbound reports a message to another window.
 func (m *Message) Outbound() bool { return m.To.Window != "" }
 
+// FromMachine reports a message from another machine.
+func (m *Message) FromMachine() bool { return m.From.Machine() != "" }
+
+// ToMachine reports a message to another machine.
+func (m *Message) ToMachine() bool { return m.To.Machine() != "" }
+
 // ToPerson reports a message for the person's inbox.
 func (m *Message) ToPerson() bool { return m.To == core.Person }
+
+// InInbox reports a message that waits for this machine's person to read it.
+func (m *Message) InInbox() bool {
+	return m.ToPerson() && m.Queued() && m.Wait.Hold != protocol.HoldRate
+}
 
 // Assigns reports a message that hands a task out.
 func (m *Message) Assigns() bool { return m.Task != "" && m.Notice == "" }

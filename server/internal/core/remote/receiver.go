@@ -10,11 +10,15 @@ import (
 
 // Offered returns the message that another window offers, with no target yet. Address is how that window is written here.
 func Offered(window, address string, offer protocol.Offer) *mailbox.Message {
-	return &mailbox.Message{
+	m := &mailbox.Message{
 		ID: offer.ID, From: core.Party{Window: window, Pane: offer.FromPane, Name: address + "/" + offer.From}, Body: core.Clean(offer.Body),
 		NoSubmit: offer.NoSubmit, Now: offer.Now, NoAnswer: offer.NoAnswer, ReplyTo: offer.ReplyTo, Thread: offer.Thread, Hops: offer.Hops,
 		Link: mailbox.Link{Expires: offer.Expires},
 	}
+	if m.FromMachine() {
+		m.From.Pane, m.Cause, m.NoAnswer = paneOn(m.From.Machine(), offer.FromPane), m.From.Name, true
+	}
+	return m
 }
 
 // Report tells other windows of each change to their messages in a mailbox, and that we are still here.
@@ -34,7 +38,7 @@ func (x *Exchange) Report(clock *core.Clock, box *mailbox.Mailbox) {
 		if x.due(clock, m) {
 			x.post(m.From.Window, protocol.Packet{Report: &protocol.Report{
 				ID: m.ID, Rev: m.Rev, Pane: m.To.Pane, Status: m.Status, Hold: m.Wait.Hold, HoldDetail: m.Wait.Detail, Ahead: m.Wait.Ahead, Remedy: m.Wait.Remedy,
-				Reason: m.Reason, Detail: m.Detail, Route: m.Route, Delivery: m.Delivery, Turn: m.Turn,
+				Reason: m.Reason, Detail: m.Detail, Route: m.Route, Delivery: m.Delivery, Turn: relayed(m),
 			}})
 		}
 	}
@@ -44,7 +48,7 @@ func (x *Exchange) takeAck(now time.Time, m *mailbox.Message, ack protocol.Ack) 
 	t := x.of(m)
 	m.Link.Reported, m.Link.Expires, t.giveUpAt = max(m.Link.Reported, ack.Rev), ack.Expires, time.Time{}
 	// An answer to an older report may be from when the message was sent, and needed no expiry.
-	if m.Queued() && ack.Expires.IsZero() && ack.Rev > t.sentRev {
+	if m.Queued() && !m.ToPerson() && ack.Expires.IsZero() && ack.Rev > t.sentRev {
 		m.Fail(now, protocol.ReasonNoReport, "The window that sent it gave up waiting for a report, so it was not typed.")
 	}
 }

@@ -32,7 +32,7 @@ func (t *Typist) questionHook() uint64 {
 func (j *job) hand() {
 	m, text := j.msg, j.msg.Text(protocol.RouteNative, j.traits)
 	j.agent.Handed(j.clock.Now, m.ID, text)
-	j.out.To, j.out.Message = j.listenerFor(m), &Handed{ID: m.ID, Text: text.Given, FromPerson: m.From.OwnName() == protocol.Person}
+	j.out.To, j.out.Message = j.listenerFor(m), &Handed{ID: m.ID, Text: text.Given, FromPerson: m.From.IsPerson()}
 	j.out.Step, j.out.PassKeys = Step{HandedOver, m.ID}, true
 	j.sight.Fresh, j.entered, j.restedAt = false, true, j.clock.Now
 	j.then(j.awaitWord, j.echoTime())
