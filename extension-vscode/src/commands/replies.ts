@@ -5,9 +5,12 @@ import * as vscode from "vscode";
 import type { Context } from "../context";
 import type { FileLink } from "../model/markdown";
 import { targetsOf } from "../model/targets";
+import { machineOf } from "../model/text";
 
 /** Opens a file that an agent has named, at its line. The path counts from the agent's own folder. */
 export async function openFile({ store, binary }: Context, agent: string, link: FileLink): Promise<void> {
+  const machine = machineOf(agent);
+  if (machine) throw new Error(`${link.path} is a file on ${machine}, and cannot be opened from here.`);
   const { peers, closed = [] } = store.window;
   const writer =
     targetsOf(store.panes.values(), peers).find(({ address }) => address === agent) ??

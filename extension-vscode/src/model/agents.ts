@@ -1,7 +1,7 @@
 // What a row of the Agents view says.
 import { basename } from "node:path";
-import type { Pane, Window } from "../protocol.gen";
-import { agentDepth, paneBadge } from "./badges";
+import type { Pane, Peer, Window } from "../protocol.gen";
+import { agentDepth, type Depth, paneBadge } from "./badges";
 import { isRunning } from "./layout";
 import { excerpt, joined, plural } from "./text";
 
@@ -26,6 +26,19 @@ function placeOf({ branch, cwd, folder = cwd }: Pane, workspace: string): string
   return joined(" ", branch && `on ${excerpt(branch, 60)}`, folder !== workspace && `in ${basename(folder)}`);
 }
 
+export function describePeer({ machine, lastSeen, panes }: Peer, locale: string): string {
+  if (!lastSeen) return `${machine ? "other machine" : "other window"} · ${plural(panes.length, "agent")}`;
+  const when = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" } as const;
+  return `away since ${new Date(lastSeen).toLocaleString(locale, when)}`;
+}
+
+/** The one or two characters at the end of a row. */
+export function markOf(pane: Pane, depth: Depth | undefined, urgent: boolean): string {
+  if (depth) return depth.text.length > 2 ? "9+" : depth.text;
+  if (urgent) return "!";
+  return pane.unseen || pane.unread ? "●" : "";
+}
+
 export function explainPane(pane: Pane, { agents }: Pick<Window, "agents">): string {
   const agent = pane.foreground ?? pane.agent;
   return joined(
@@ -36,6 +49,8 @@ export function explainPane(pane: Pane, { agents }: Pick<Window, "agents">): str
     pane.error && excerpt(pane.error, 600),
     pane.waiting > 0 && `Wilco holds ${plural(pane.waiting, "message")} for it.`,
     !!pane.unread && `${plural(pane.unread, "message")} from it for you, under Needs You.`,
+    pane.lastSeen && "Its machine is away. A message waits for it.",
+    pane.machine && pane.needsSince && `It needs you on ${pane.machine}.`,
     pane.member && `Member ${pane.member} of the team`,
     pane.branch && `Branch ${pane.branch}`,
     pane.folder ?? pane.cwd,

@@ -2,8 +2,9 @@
 import { type Action, type Message, Person, Wilco } from "../protocol.gen";
 import { isPerson } from "./text";
 
-export function isUnread({ hold }: Message): boolean {
-  return hold === "unread";
+/** Reports one that waits in this window's inbox, and not in that of another machine. */
+export function isUnread({ hold, to }: Message): boolean {
+  return hold === "unread" && to === Person;
 }
 
 /** Those of the server's actions that make sense here. To withdraw and to resend are for a message's sender. */

@@ -11,7 +11,7 @@ export interface Target {
   /** The heading that it is listed under. */
   group: string;
   state: string;
-  /** The agent's folder. A message to all has no single one. */
+  /** The agent's folder. A message to all has no single one, and that of another machine is not on this disk. */
   cwd?: string;
 }
 
@@ -27,7 +27,8 @@ export function isElsewhere(address: string): boolean {
 export function targetOf(pane: Pane, peer?: Peer): Target {
   const prefix = peer ? `${peer.address}/` : "";
   const group = peer?.address ?? HERE;
-  return { address: prefix + pane.name, id: prefix + pane.id, group, state: paneBadge(pane).label, cwd: pane.cwd };
+  const cwd = peer?.machine ? undefined : pane.cwd;
+  return { address: prefix + pane.name, id: prefix + pane.id, group, state: paneBadge(pane).label, cwd };
 }
 
 export function targetsOf(panes: Iterable<Pane>, peers: Peer[]): Target[] {

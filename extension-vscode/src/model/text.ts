@@ -34,9 +34,14 @@ function codeOf(character: string): string {
   return `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}>`;
 }
 
-/** Reports the person, in this window or another. */
+/** The other machine that an address names, if any. */
+export function machineOf(address: string): string | undefined {
+  return /^([^/:]+):.*\//.exec(address)?.[1];
+}
+
+/** Reports the person, in any window of this machine. Of one on another, there is only that machine's word. */
 export function isPerson(party: string): boolean {
-  return party === Person || party.endsWith(`/${Person}`);
+  return party === Person || (party.endsWith(`/${Person}`) && !machineOf(party));
 }
 
 /** A sender's name as the person reads it. */

@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Context } from "../context";
-import { describePane, explainPane, paneTraits } from "../model/agents";
+import { describePane, describePeer, explainPane, markOf, paneTraits } from "../model/agents";
 import { agentDepth, paneBadge, type Tone } from "../model/badges";
 import { needsOf } from "../model/needs";
 import type { Store } from "../model/store";
 import { peerAddress } from "../model/targets";
-import { joined, plural } from "../model/text";
+import { joined } from "../model/text";
 import type { ClosedPane, Pane, Peer, Window } from "../protocol.gen";
 import { colourOf, iconOf } from "./look";
 import { createTree } from "./tree";
@@ -85,14 +85,7 @@ function itemOf(row: AgentRow, { window }: Store): vscode.TreeItem {
     case "closedPane":
       return closedItem(row.pane, window);
     case "peer":
-      return {
-        id: row.peer.workspace,
-        label: row.peer.address,
-        description: `other window · ${plural(row.peer.panes.length, "agent")}`,
-        iconPath: new vscode.ThemeIcon("window"),
-        tooltip: row.peer.workspace,
-        collapsibleState: Expanded,
-      };
+      return peerItem(row.peer);
     case "peerPane":
       return {
         ...paneItem(row.pane, { ...window, workspace: row.peer.workspace }),
@@ -100,6 +93,20 @@ function itemOf(row: AgentRow, { window }: Store): vscode.TreeItem {
         contextValue: "peerPane",
       };
   }
+}
+
+function peerItem(peer: Peer): vscode.TreeItem {
+  const place = joined(":", peer.machine, peer.workspace);
+  const description = describePeer(peer, vscode.env.language);
+  const machineIcon = peer.lastSeen ? "vm-outline" : "vm-active";
+  return {
+    id: place,
+    label: peer.address,
+    description,
+    iconPath: new vscode.ThemeIcon(peer.machine ? machineIcon : "window"),
+    tooltip: `${place}\n${description}`,
+    collapsibleState: Expanded,
+  };
 }
 
 function closedItem(
@@ -122,16 +129,7 @@ function paneItem(pane: Pane, window: Window) {
   const depth = agentDepth(pane.delivery, window.deepQueue);
   const tone = depth?.deep ? "warning" : badge.tone;
   const urgent = tone === "warning" || tone === "error";
-  // A decoration has room for two characters.
-  const mark = depth
-    ? depth.text.length > 2
-      ? "9+"
-      : depth.text
-    : urgent
-      ? "!"
-      : pane.unseen || pane.unread
-        ? "●"
-        : "";
+  const mark = markOf(pane, depth, urgent);
   return {
     label: pane.name,
     description,

@@ -134,6 +134,18 @@ export class Editor {
     return JSON.parse(stdout) as T;
   }
 
+  /** Runs the command line on another machine, which has Wilco's files in a folder of its own. */
+  async wilcoOn<T>(machine: string, workspace: string, ...args: string[]): Promise<T> {
+    const options = { env: { ...this.stub.env, WILCO_HOME: join(this.home, machine) }, cwd: workspace };
+    const { stdout } = await promisify(execFile)(join(this.setup.programs, "wilco"), ["--json", ...args], options);
+    return JSON.parse(stdout) as T;
+  }
+
+  /** Serves a relay's folder until the editor stops. */
+  async serveRelay(folder: string): Promise<void> {
+    await this.launch(join(this.setup.programs, "wilco"), ["relay", "serve", folder], this.stub.env, /listens/);
+  }
+
   /** Runs the command line as a pane's agent would, with the environment of its process. */
   async wilcoAs({ pid = 0, cwd }: Pane, ...args: string[]): Promise<void> {
     const env = parseEnvironment(readFileSync(`/proc/${pid}/environ`, "utf8"));
