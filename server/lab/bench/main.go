@@ -45,6 +45,8 @@ var measures = []measure{
 	{"backlog", measureBacklog},
 	{"bystander", measureBystander},
 	{"hook", measureHook},
+	{"relay", measureRelay},
+	{"fleet", measureFleet},
 }
 
 var (
