@@ -22,21 +22,21 @@ const tower = <T>(...args: string[]) => editor.wilcoOn<T>("tower", story.folder(
 story.step("its agent is listed with its state, and a message to it shows its own", async () => {
   await shop.agent("tower:api", "other machine").waitFor();
   await shop.agent("reviewer", "idle").waitFor();
-  await editor.model("PUT", "/gates/marten");
-  await shop.send("tower:api/reviewer", "think of a marten");
-  await shop.message("marten", /^started/).waitFor();
+  await editor.model("PUT", "/gates/wombat");
+  await shop.send("tower:api/reviewer", "think of a wombat");
+  await shop.message("wombat", /^started/).waitFor();
   await shop.agent("reviewer", "working").waitFor();
-  await editor.model("DELETE", "/gates/marten");
-  await shop.message("marten", "turn ended").waitFor();
-  assert.equal(await editor.heard("marten"), 1);
+  await editor.model("DELETE", "/gates/wombat");
+  await shop.message("wombat", "turn ended").waitFor();
+  assert.equal(await editor.heard("wombat"), 1);
 });
 
 story.step("one that needs the person says so, and its person is not taken for this one", async () => {
   await tower("spawn", "demo", "--name", "helper");
   await tower("send", "helper", "ask permission");
   await shop.agent("helper", "blocked").waitFor();
-  await tower("send", "laptop:shop/user", "a note about a badger");
-  await shop.message("badger", "unread").getByText("tower:api/user").waitFor();
+  await tower("send", "laptop:shop/user", "a note about a quokka");
+  await shop.message("quokka", "unread").getByText("tower:api/user").waitFor();
   await story.photograph("needs the person");
 });
 
@@ -44,19 +44,19 @@ story.step("while it is away it shows so, and a message waits or is withdrawn", 
   const { pid } = await tower<Pick<Pane, "pid">>("server", "status");
   assert.ok(pid);
   process.kill(pid, "SIGKILL");
-  await shop.send("tower:api/reviewer", "think of a lynx");
+  await shop.send("tower:api/reviewer", "think of a tapir");
   await shop.agent("tower:api", "away since").waitFor();
   await shop.agent("reviewer", "away").waitFor();
-  await shop.send("tower:api/reviewer", "think of a stoat");
-  const stoat = shop.message("stoat", "held: machine away");
-  await stoat.getByText(/tower:api was last seen/).waitFor();
+  await shop.send("tower:api/reviewer", "think of a gecko");
+  const gecko = shop.message("gecko", "held: machine away");
+  await gecko.getByText(/tower:api was last seen/).waitFor();
   await story.photograph("away");
-  await stoat.getByRole("button", { name: "Withdraw" }).click();
-  await shop.message("stoat", "withdrawn").waitFor();
+  await gecko.getByRole("button", { name: "Withdraw" }).click();
+  await shop.message("gecko", "withdrawn").waitFor();
 
   await tower("server", "start");
-  await shop.message("lynx", "turn ended").waitFor();
-  assert.deepEqual([await editor.heard("lynx"), await editor.heard("stoat")], [1, 0]);
+  await shop.message("tapir", "turn ended").waitFor();
+  assert.deepEqual([await editor.heard("tapir"), await editor.heard("gecko")], [1, 0]);
 });
 
 story.step("once this machine has left the relay, the other is no longer listed", async () => {

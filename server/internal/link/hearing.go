@@ -19,14 +19,15 @@ func (v *visit) hear(now time.Time, msg *nats.Msg) {
 	switch machine := relay.Sender(msg.Subject); {
 	case json.Unmarshal(msg.Data, &w) != nil:
 	case w.List != nil && (machine != v.Join.Machine || w.ID != v.ID):
-		if w.Ask {
-			v.relist(now)
-			v.say(relay.Subject(machine, w.List.Workspace, v.Join.Machine), word{List: v.ownList()})
-		}
 		if machine == v.Join.Machine {
 			v.hearTwin(now, *w.List)
 		} else if window := v.greet(now, machine, w.List.Workspace, w.List.Clock, w.Ask); window != "" {
 			v.seen.note(v.roster, window, *w.List)
+		}
+		if w.Ask { // The answer comes last, so that whoever waits for it is up to date then.
+			v.postAll()
+			v.relist(now)
+			v.say(relay.Subject(machine, w.List.Workspace, v.Join.Machine), word{List: v.ownList()})
 		}
 	case w.Packet != nil && machine != v.Join.Machine && v.twins[v.workspace.Root].IsZero(): // A twin of this window would take it too.
 		if w.Packet.From = v.greet(now, machine, w.Packet.From, w.Packet.Clock, false); w.Packet.From != "" {

@@ -51,6 +51,8 @@ type member struct {
 	// settled is closed once the first roll call is over, or has failed.
 	settled chan struct{}
 	settle  func()
+	// strangersTime is how long that roll call waits, beyond the relay's own delay, for windows that it does not expect.
+	strangersTime time.Duration
 
 	posts chan engine.Post
 	// rollCalls takes a channel that is closed at the end of one, but only while there is a connection.
@@ -93,7 +95,7 @@ func (m *Machines) newMember(terms Terms) *member {
 	settled, seen := make(chan struct{}), seen{m.workspace, map[string]protocol.Peer{}}
 	return &member{
 		Machines: m, Terms: terms, left: make(chan struct{}), settled: settled, settle: sync.OnceFunc(func() { close(settled) }),
-		posts: make(chan engine.Post, maxPosts), rollCalls: make(chan chan struct{}), rewatch: make(chan struct{}, 1),
+		strangersTime: 200 * time.Millisecond, posts: make(chan engine.Post, maxPosts), rollCalls: make(chan chan struct{}), rewatch: make(chan struct{}, 1),
 		roster: remote.NewRoster(seen.all(time.Now())), seen: seen, standing: engine.Machines{Self: terms.Join.Machine},
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/core/engine"
+	"wilco/server/internal/core/remote"
 	"wilco/server/internal/paths"
 )
 
@@ -17,6 +18,7 @@ import (
 func Survey(ctx context.Context, home paths.Home, terms Terms) ([]protocol.Peer, error) {
 	terms.Heartbeat = time.Minute // It is gone before its first.
 	m := (&Machines{workspace: paths.Workspace{Home: home}, log: zap.NewNop(), hub: noWindow{}}).newMember(terms)
+	m.strangersTime = remote.RollCallTime // It has no later chance to hear of them.
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
 	var peers []protocol.Peer

@@ -22,8 +22,6 @@ import (
 const (
 	// listPause is the least time between two lists, however fast the panes change.
 	listPause = 200 * time.Millisecond
-	// strangersTime is how long a first roll call waits, beyond the relay's own delay, for windows that were never seen.
-	strangersTime = 200 * time.Millisecond
 	// goodbyeTime is how long a server that stops waits for the relay to take its last list.
 	goodbyeTime = 300 * time.Millisecond
 	// maxUnread is how much may wait for us before the connection counts as lost.
@@ -99,7 +97,7 @@ func (v *visit) arrive() error {
 	}
 	now := time.Now()
 	v.connected.Store(true)
-	v.panes, v.beatAt, v.callUntil = v.ownPanes(), now.Add(v.Heartbeat), now.Add(3*delay+strangersTime)
+	v.panes, v.beatAt, v.callUntil = v.ownPanes(), now.Add(v.Heartbeat), now.Add(3*delay+v.strangersTime)
 	v.roster.Watch(time.Time{})
 	v.watch(now)
 	v.callRoll(now)
@@ -217,10 +215,14 @@ func (v *visit) post(post engine.Post) {
 	v.roster.Sent(time.Now(), post.Window, post.Packet)
 }
 
-func (v *visit) goodbye(private bool) {
-	for range len(v.posts) { // The last receipts of a server that stops.
+func (v *visit) postAll() {
+	for range len(v.posts) {
 		v.post(<-v.posts)
 	}
+}
+
+func (v *visit) goodbye(private bool) {
+	v.postAll()
 	list := v.ownList()
 	if list.Gone, list.Private = true, private; private {
 		list.Panes = nil

@@ -27,6 +27,9 @@ func openTwoMachines(t *testing.T, stockNodes int, changes ...lab.Settings) twoM
 	m := twoMachines{Relay: lab.NewRelay(t, stockNodes)}
 	m.laptop, m.tower = m.NewHost("laptop", changes...), m.NewHost("tower", changes...)
 	m.web, m.api = m.laptop.Window("web"), m.tower.Window("api")
+	for _, w := range []*lab.Window{m.web, m.api} {
+		lab.Eventually(t, "the machines to meet", func() bool { return len(lab.Call(w, protocol.WindowGet, protocol.Empty{}).Peers) > 0 })
+	}
 	return m
 }
 
@@ -129,7 +132,7 @@ func TestAnotherMachinesPanesAreListedAsTheyAreNow(t *testing.T) {
 	listed(m.web, "tower:api/builder", isIdle)
 	for held := 1; held <= 5; held++ {
 		m.api.Send("builder", fmt.Sprint("Number ", held))
-		lab.Equal(t, "the messages that wait", lab.Ask[[]protocol.Pane](m.web, "panes", "--all")[0].Waiting, held)
+		lab.Equal(t, "the messages that wait", listed(m.web, "tower:api/builder", isIdle).Waiting, held)
 	}
 }
 
@@ -137,6 +140,7 @@ func TestANewServerGivesTheReceiptAsItIsNow(t *testing.T) {
 	m := openTwoMachines(t, 0)
 	a := m.api.Spawn("demo", "builder", "--turn", "50ms")
 	m.api.Output("pause")
+	listed(m.web, "tower:api/builder", isIdle)
 	sent := m.web.Send("tower:api/builder", "Take your time.")
 	heldThere(m.web, sent, protocol.HoldPaused)
 	m.web.Stop()
@@ -226,7 +230,6 @@ func TestARemovedMachineIsCutOffAndComesBackWithANewKey(t *testing.T) {
 
 func TestLocalWorkGoesOnWithoutTheRelay(t *testing.T) {
 	m := openTwoMachines(t, 0)
-	lab.Eventually(t, "tower to be seen", func() bool { return strings.Contains(m.web.Output("machine", "list"), "tower") })
 	m.Signal(syscall.SIGSTOP)
 	m.web.Stop()
 	m.web.Start()
