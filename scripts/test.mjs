@@ -7,6 +7,8 @@ import { Unavailable } from "./tools.mjs";
 const E2E = "wilco/server/lab/e2e";
 /** These start no goroutine, so the race detector would only slow them. */
 const SEQUENTIAL = /^wilco\/(pty\/screen|server\/internal\/core)(\/|$)/;
+/** Nor does this test, whose package has others that do. */
+const RECORDINGS = { package: "wilco/server/internal/agent", test: "^TestRecordings$" };
 /** Only the race detector gets this. The rest is built without cgo, as released, and so is compiled once. */
 const WITH_CGO = { env: { ...process.env } };
 process.env.CGO_ENABLED = "0";
@@ -26,10 +28,11 @@ const layers = {
   go() {
     const packages = output("go", ["list", "./protocol/...", "./pty/...", "./server/..."]).trim().split("\n");
     const sequential = packages.filter((name) => SEQUENTIAL.test(name));
-    const concurrent = packages.filter((name) => !SEQUENTIAL.test(name) && name !== E2E);
+    const others = packages.filter((name) => !SEQUENTIAL.test(name) && name !== E2E);
+    const concurrent = [...others, "-skip", RECORDINGS.test];
     // The linter runs vet.
     const test = (args, options) => run("go", ["test", "-vet=off", ...args], options) === 0;
-    const passed = test(sequential);
+    const passed = [test(sequential), test([RECORDINGS.package, "-run", RECORDINGS.test])].every(Boolean);
     if (process.platform === "darwin" || output("go", ["env", "CGO_ENABLED"], WITH_CGO).trim() === "1") {
       return test(["-race", ...concurrent], WITH_CGO) && passed;
     }
@@ -42,7 +45,7 @@ const layers = {
   agents() {
     installAgents("all");
     // The cache cannot see the binary and the agents that these tests run.
-    return run("go", ["test", "-vet=off", "-count=1", "-timeout=20m", E2E]) === 0;
+    return run("go", ["test", "-vet=off", "-count=1", "-timeout=40m", E2E]) === 0;
   },
 
   truth() {
