@@ -30,7 +30,7 @@ var layers = []string{
 	"server/internal/core",
 	"server/internal/git",
 	"server/internal/config server/internal/paths server/internal/stdio server/internal/watch server/internal/wire",
-	"server/internal/lazy server/internal/wake",
+	"server/internal/lazy server/internal/sampling server/internal/wake",
 	"pty",
 	"pty/keys",
 	"pty/cast pty/screen",

@@ -16,6 +16,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/holder"
+	"wilco/server/internal/sampling"
 	"wilco/server/internal/wire"
 )
 
@@ -78,9 +79,10 @@ Exit codes: 0 accepted, 1 refused or failed, 2 usage, 3 a wait ran out (do not r
 		Example: `  wilco spawn claude --name reviewer
   wilco send reviewer "Review the last commit" --wait ended
   wilco attach reviewer`,
-		Args:          noSuchVerb,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Args:             noSuchVerb,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { sampling.Stop() },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if version {
 				return show(a, release{wire.Version, protocol.Version}, (*printer).release)

@@ -45,6 +45,7 @@ func (a *app) relay() *cobra.Command {
 		defer stop()
 		return folder.Serve(ctx, func(address string) { a.out.linef("The relay listens on %s.", address) }, func(text string) { a.err.linef("%s", text) })
 	})
+	serve.PersistentPreRun = func(*cobra.Command, []string) {} // In place of the root's, since NATS needs its sampling here.
 	return family("relay", "Set up and run the NATS server at which your machines meet", setUp,
 		change("add", "Give a machine a key, in DIR/NAME.join", relay.Folder.Add),
 		change("remove", "Revoke a machine's key, and cut it off", relay.Folder.Remove), withoutJSON(serve))

@@ -17,6 +17,7 @@ import (
 	"wilco/pty"
 	"wilco/server/internal/attach"
 	"wilco/server/internal/paths"
+	"wilco/server/internal/sampling"
 	"wilco/server/internal/terminal"
 	"wilco/server/internal/wake"
 	"wilco/server/internal/wire"
@@ -65,7 +66,7 @@ func Main(server, run string) error {
 	// There is one for each pane, so each stays small.
 	runtime.GOMAXPROCS(2)
 	debug.SetGCPercent(50)
-	runtime.MemProfileRate = 0 // Linking the NATS server switches that profile on.
+	sampling.Stop()
 	signals := make(chan os.Signal, 16)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGCHLD, relisten)
 
