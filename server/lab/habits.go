@@ -74,4 +74,16 @@ var HabitsOf = map[string]Habits{
 		Interrupt: []string{Esc, Esc}, Allow: []string{"1"}, Answer: []string{Enter}, EditorKey: CtrlG,
 		NewConversation: "/clear", AccountVariable: "COPILOT_HOME", AccountFolder: ".copilot",
 	},
+	"pi": {
+		Resume: []string{"--continue"}, Unasked: []string{"--unasked=true"}, OneShot: "pi -p",
+		Ready: "stub-model", Permission: "Run this command?",
+		Interrupt: []string{Esc}, Allow: []string{Enter}, Answer: []string{Enter}, EditorKey: CtrlG, QueueKey: Enter,
+		NewConversation: "/new", AccountVariable: "PI_CODING_AGENT_DIR", AccountFolder: ".pi/agent", Native: true,
+	},
+	"kilo": {
+		Resume: []string{"--continue"}, Unasked: []string{"--auto"}, OneShot: "kilo run",
+		Ready: "Ask anything", Permission: "Permission required",
+		Interrupt: []string{Esc, Esc}, Allow: []string{Enter}, Answer: []string{Enter}, EditorKey: CtrlX + "e",
+		NewConversation: "/new", AccountVariable: "XDG_DATA_HOME", Native: true,
+	},
 }

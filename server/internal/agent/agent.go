@@ -14,7 +14,9 @@ import (
 	"sync"
 )
 
-//go:embed profiles/*.toml
+// Those in forks extend the others.
+//
+//go:embed profiles
 var embedded embed.FS
 
 // Set is a collection of profiles. It never changes, and is safe for concurrent use.
@@ -25,13 +27,14 @@ type Set struct {
 var builtin = sync.OnceValue(func() *Set {
 	var set Set
 	files, _ := fs.Glob(embedded, "profiles/*.toml")
-	for _, file := range files {
+	forks, _ := fs.Glob(embedded, "profiles/forks/*.toml")
+	for _, file := range append(files, forks...) {
 		source, _ := embedded.ReadFile(file)
-		profile, err := parse(file, source, nil)
+		profile, err := parse(file, source, &set)
 		if err != nil {
 			panic(fmt.Sprintf("%s: %#v", file, err))
 		}
-		set.profiles = append(set.profiles, profile)
+		set.put(profile)
 	}
 	return &set
 })

@@ -14,6 +14,8 @@ type form struct {
 	Marker pattern `toml:"marker"`
 	// Edge stands in for a marker: it is the character left of every row. Indent then counts from it.
 	Edge string `toml:"edge"`
+	// Between stands in for a marker too: it matches the lines across the whole screen above and below the block.
+	Between pattern `toml:"between"`
 	// Bold says that the marker is, which tells it from the same character in a dialog's field.
 	Bold   bool `toml:"bold"`
 	Indent int  `toml:"indent"`
@@ -36,8 +38,12 @@ type form struct {
 }
 
 func (form form) check() error {
-	if form.Marker.given() == (form.Edge != "") || form.Indent < 1 || form.Indent > 80 || form.Margin < 0 || form.Margin > 80 {
-		return errors.New("needs a marker or an edge, an indent from 1 to 80, and a margin from 0 to 80")
+	marked := form.Marker.given() || form.Edge != ""
+	switch {
+	case marked == form.Between.given() || form.Marker.given() && form.Edge != "":
+		return errors.New("needs one of marker, edge and between")
+	case marked && form.Indent < 1 || form.Indent < 0 || form.Indent > 80 || form.Margin < 0 || form.Margin > 80:
+		return errors.New("needs an indent and a margin from 0 to 80, with room in the indent for any marker or edge")
 	}
 	return nil
 }
@@ -49,7 +55,7 @@ type box struct {
 	scrolled                   bool
 }
 
-func (b box) found() bool { return b.indent > 0 }
+func (b box) found() bool { return b.right > 0 }
 
 // locate starts from the cursor, because a composer without it does not get what is typed.
 func (c *inputSpec) locate(f *frame) box {
@@ -105,6 +111,9 @@ func (c *inputSpec) fit(f *frame, form form) box {
 	if form.Edge != "" {
 		return form.besideEdge(f)
 	}
+	if form.Between.given() {
+		return c.betweenLines(f, form)
+	}
 	b := form.around(f)
 	if !b.found() {
 		return box{}
@@ -153,6 +162,28 @@ func (form form) around(f *frame) box {
 	for continues(b.last + 1) {
 		b.last++
 	}
+	return b
+}
+
+// betweenLines returns the rows from the nearest line above the cursor to the nearest below it.
+// Text is wrapped short of the last column, so a line that a person has typed is never taken for one.
+func (c *inputSpec) betweenLines(f *frame, form form) box {
+	isLine := func(y int) bool { return form.Between.matches(f.row(y)) && !blank(f.cell(f.cols-1, y)) }
+	b := box{first: f.cursor.Y, last: f.cursor.Y, indent: form.Indent, right: f.cols - form.Margin}
+	for b.first > 0 && !isLine(b.first-1) {
+		b.first--
+	}
+	for b.last < len(f.rows)-1 && !isLine(b.last+1) {
+		b.last++
+	}
+	if isLine(f.cursor.Y) || !isLine(b.first-1) || !isLine(b.last+1) || f.cursor.X < b.indent || b.right <= b.indent {
+		return box{}
+	}
+	// A list between the same lines leaves the cursor wherever it drew last.
+	if c.DrawsCursor && !f.cursor.Visible && f.cell(f.cursor.X, f.cursor.Y).Style().Attrs&screen.Inverse == 0 {
+		return box{}
+	}
+	b.scrolled = c.More.matches(f.row(b.first-1)) || c.More.matches(f.row(b.last+1))
 	return b
 }
 

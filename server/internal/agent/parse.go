@@ -22,14 +22,13 @@ func parse(file string, source []byte, bases *Set) (*Profile, error) {
 		line, problem := explain(err, source)
 		return nil, mistake{line, problem}
 	}
-	p := &Profile{Name: nameOfFile(file), spec: own}
-	if bases != nil {
-		if base, ok := bases.Lookup(cmp.Or(own.Extends, p.Name)); ok {
-			p.spec = own.over(base, source, base.Name != p.Name)
-		} else if own.Extends != "" {
-			line := lineOf(`(?m)^[ \t]*extends\b`, 0, source)
-			return nil, mistake{line, fmt.Sprintf("there is no built-in profile %q to extend", own.Extends)}
+	p := &Profile{Name: nameOfFile(file), spec: own, layers: layers{source}}
+	if base, ok := bases.Lookup(cmp.Or(own.Extends, p.Name)); ok {
+		if err := p.extend(base); err != nil {
+			return nil, mistake{lineOfKey("renames", source), fmt.Sprintf("renames spoils the profile of %s: %v", base.Title, err)}
 		}
+	} else if own.Extends != "" {
+		return nil, mistake{lineOfKey("extends", source), fmt.Sprintf("there is no built-in profile %q to extend", own.Extends)}
 	}
 	for _, table := range slices.Concat(p.spec.sections(), own.entries()) {
 		if err := table.check(); err != nil {
@@ -136,6 +135,8 @@ func each[T interface{ check() error }](name string, entries []T) []table {
 func (t table) line(source []byte) int {
 	return lineOf(`(?m)^[ \t]*\[+[ \t]*`+regexp.QuoteMeta(t.name)+`[ \t]*\]`, t.nth, source)
 }
+
+func lineOfKey(key string, source []byte) int { return lineOf(`(?m)^[ \t\[]*`+key+`\b`, 0, source) }
 
 func lineOf(pattern string, nth int, source []byte) int {
 	found := regexp.MustCompile(pattern).FindAllIndex(source, nth+1)

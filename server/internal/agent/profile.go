@@ -22,24 +22,26 @@ type Profile struct {
 	// File is the person's own file, and empty for a profile that is just as it ships.
 	File string
 
-	spec spec
+	spec   spec
+	layers layers
 }
 
 // spec is the file format, which docs/profiles.md describes.
 type spec struct {
-	Title     string      `toml:"title"`
-	Extends   string      `toml:"extends"`
-	Tested    string      `toml:"tested"`
-	Version   []template  `toml:"version"`
-	Recognise pattern     `toml:"recognise"`
-	Traits    traitsSpec  `toml:"traits"`
-	Launch    launchSpec  `toml:"launch"`
-	Arguments grammar     `toml:"arguments"`
-	StatusApp string      `toml:"status_app"`
-	States    []stateRule `toml:"state"`
-	Errors    []errorRule `toml:"error"`
-	Composer  inputSpec   `toml:"composer"`
-	History   historySpec `toml:"history"`
+	Title     string            `toml:"title"`
+	Extends   string            `toml:"extends"`
+	Renames   map[string]string `toml:"renames"`
+	Tested    string            `toml:"tested"`
+	Version   []template        `toml:"version"`
+	Recognise pattern           `toml:"recognise"`
+	Traits    traitsSpec        `toml:"traits"`
+	Launch    launchSpec        `toml:"launch"`
+	Arguments grammar           `toml:"arguments"`
+	StatusApp string            `toml:"status_app"`
+	States    []stateRule       `toml:"state"`
+	Errors    []errorRule       `toml:"error"`
+	Composer  inputSpec         `toml:"composer"`
+	History   historySpec       `toml:"history"`
 
 	Bindings    bindingsSpec `toml:"bindings"`
 	Editor      editorSpec   `toml:"editor"`

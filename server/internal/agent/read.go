@@ -248,7 +248,7 @@ func (f *frame) inverseFrom(first int) string {
 
 // cell is blank outside the screen.
 func (f *frame) cell(x, y int) screen.Cell {
-	if cells := f.Row(y); x < len(cells) {
+	if cells := f.Row(y); x >= 0 && x < len(cells) {
 		return cells[x]
 	}
 	return screen.Cell{}

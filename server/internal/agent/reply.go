@@ -23,6 +23,8 @@ type replyRule struct {
 	// JSON is a path over [answered] that builds what the hook prints. WithText takes its place if there is a text.
 	JSON     string `toml:"json"`
 	WithText string `toml:"with_text"`
+	// OptionsOnly marks a question that takes no answer of the person's own.
+	OptionsOnly bool `toml:"options_only"`
 }
 
 func (r replyRule) check() error {
@@ -62,7 +64,7 @@ func (p *Profile) Waiting(hook Hook) *Asking {
 			a.Parts[0].Options = append(a.Parts[0].Options, protocol.Option{ID: reply.ID, Label: strings.TrimSpace(reply.Label + " " + of)})
 		}
 		for i := range a.Parts {
-			a.Parts[i].FreeText = a.Parts[i].FreeText || reply.ID == "" || reply.WithText != ""
+			a.Parts[i].FreeText = a.Parts[i].FreeText || reply.ID == "" && !reply.OptionsOnly || reply.WithText != ""
 		}
 	}
 	if a.replies == nil {

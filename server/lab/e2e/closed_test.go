@@ -12,7 +12,7 @@ import (
 )
 
 func TestAClosedAgentComesBackThoughItsFolderHasGone(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		w := open(t)
 		folder := filepath.Join(w.Root, "feature")
 		lab.Must(t, os.Mkdir(folder, 0o700))
@@ -38,7 +38,7 @@ func TestAClosedAgentComesBackThoughItsFolderHasGone(t *testing.T) {
 }
 
 func TestAnAgentThatDiesAsItStartsSaysWhy(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		mistake, words := "--no-such-flag", "such"
 		if profile == "opencode" { // It only prints its help for that.
 			mistake, words = "no-such-folder", "no-such-folder"

@@ -14,7 +14,7 @@ import (
 )
 
 func TestAnAgentThatRunsAsAToolIsNoEvidence(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		w := open(t)
 		a := w.Prepare(profile, "a").SetUp()
 		var args []string

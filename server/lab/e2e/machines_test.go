@@ -82,7 +82,7 @@ func TestAgentsOnTwoMachinesAskAndAnswer(t *testing.T) {
 }
 
 func TestEveryAgentHearsAnotherMachineAsThat(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		m := openTwoMachines(t, 0)
 		a := m.api.Spawn(profile, "reviewer")
 		sent := lab.Ask[protocol.Message](m.web, "send", "tower:api/reviewer", "Look at the schema.", "--wait", "ended")

@@ -24,8 +24,8 @@ func TestMain(m *testing.M) {
 	lab.Main(m, sandbox.All...)
 }
 
-// allSix names every real agent, for each.
-const allSix = "claude codex gemini opencode qwen copilot"
+// allReal names every real agent, for each.
+const allReal = "claude codex gemini opencode qwen copilot pi kilo"
 
 // each runs a test on each of the named agents.
 func each(t *testing.T, profiles string, test func(t *testing.T, profile string)) {

@@ -38,7 +38,7 @@ func TestNoSkillOfCodexIsAttachedBecauseABodyNamesIt(t *testing.T) {
 }
 
 func TestAWaitEndsWithTheReplyOrTheError(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		w := open(t)
 		a := w.Spawn(profile, "a")
 		for i := range 5 {
@@ -77,7 +77,7 @@ func showsItsTrouble(a *lab.Agent) {
 
 // A turn lasts longer than the gap here. It is a hop if it only answers, and work if it uses another tool.
 func TestAnExchangeWithNoWorkIsALoopHoweverSlow(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		w := open(t, lab.Settings{"guards.loop_hops": 1, "guards.loop_gap": "1ms"})
 		peer := w.Spawn("demo", "peer", "--turn", "10ms")
 		a := w.Prepare(profile, "a").SetUp()

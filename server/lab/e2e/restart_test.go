@@ -38,7 +38,7 @@ func answerTo(request int) string { return fmt.Sprintf("stub reply %d.", request
 
 // The person has picked an account with a wrapper, and has since started a new conversation by hand.
 func TestRestartReturnsToTheLastConversationOfTheSameAccount(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		w := open(t)
 		a := w.Prepare(profile, "a")
 		plain := a.Env

@@ -12,7 +12,7 @@ import (
 )
 
 func TestAPaneIsItselfWhateverItsEnvironmentSays(t *testing.T) {
-	each(t, "shell "+allSix, func(t *testing.T, profile string) {
+	each(t, "shell "+allReal, func(t *testing.T, profile string) {
 		w := open(t)
 		habits := lab.HabitsOf[profile]
 		a, other := w.Prepare(profile, "a").Launch(slices.Concat(habits.Unasked, habits.Unconfined)...), w.Spawn("demo", "other", "--turn", "10ms")

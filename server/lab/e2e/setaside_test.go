@@ -19,7 +19,7 @@ func savedDraft(w *lab.Window, pane string) string {
 var ambiguousDraft = strings.Repeat("word ", 12) + "ending\nsecond line\n\ta line with a tab"
 
 func TestADraftIsNeverAlteredOrLost(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		w := open(t, lab.Settings{"holds.abandoned_draft": "1h"})
 		a := w.Prepare(profile, "a")
 		// The editor draws nothing, like one with a window of its own.

@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheCreatorHearsOnceOfEachStall(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		w := open(t, lab.Settings{"guards.still_idle": "300ms", "guards.still_blocked": "300ms"})
 		lead, worker := w.Spawn("demo", "lead", "--turn", "10ms"), w.Spawn(profile, "worker")
 		notices := 0

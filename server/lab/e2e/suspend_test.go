@@ -38,7 +38,7 @@ func goesOnAfter(a *lab.Agent, keys, draft string) {
 }
 
 func TestAnAgentComesBackFromCtrlZ(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		a := open(t).Spawn(profile, "a")
 		goesOnAfter(a, lab.CtrlZ, "first draft")
 		goesOnAfter(a, kittyCtrlZ, "second draft")
@@ -53,7 +53,7 @@ func TestAnAgentComesBackFromCtrlZ(t *testing.T) {
 }
 
 func TestAnAgentBehindAScriptComesBackFromCtrlZ(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		a := open(t).Prepare(profile, "a").Wrap("").Launch().Is(protocol.ActivityIdle)
 		goesOnAfter(a, lab.CtrlZ, "a draft")
 		a.Finishes(a.Send("Still there?"))

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAnAgentOutlivesItsServer(t *testing.T) {
-	each(t, allSix, func(t *testing.T, profile string) {
+	each(t, allReal, func(t *testing.T, profile string) {
 		w := open(t, lab.Settings{"injection.echo_timeout": "5m"})
 		a := w.Prepare(profile, "a")
 		a.Env = append(a.Env, "ONLY_IN=the-pane")

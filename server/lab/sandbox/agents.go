@@ -27,10 +27,12 @@ var (
 	OpenCode = Agent{"opencode", "opencode-ai", "1.19.5"}
 	Qwen     = Agent{"qwen", "@qwen-code/qwen-code", "0.24.4"}
 	Copilot  = Agent{"copilot", "@github/copilot", "1.0.102"}
+	Pi       = Agent{"pi", "@earendil-works/pi-coding-agent", "1.11.0"}
+	Kilo     = Agent{"kilo", "@kilocode/cli", "7.7.7"}
 
 	// Agents are those that can share an environment, and that most tests run.
 	Agents = []Agent{Claude, Codex}
-	All    = []Agent{Claude, Codex, Gemini, OpenCode, Qwen, Copilot}
+	All    = []Agent{Claude, Codex, Gemini, OpenCode, Qwen, Copilot, Pi, Kilo}
 )
 
 // Lookup finds pinned agents by name. "all" names every one.

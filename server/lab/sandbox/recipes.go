@@ -1,6 +1,9 @@
 package sandbox
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A recipe boots one agent offline, with no dialog, and has it ask before it runs a command.
 type recipe struct {
@@ -46,15 +49,19 @@ var recipes = map[string]recipe{
 			}
 		},
 	},
-	OpenCode.Name: {
+	OpenCode.Name: likeOpenCode(OpenCode.Name),
+	Kilo.Name:     likeOpenCode(Kilo.Name, "KILO_TELEMETRY_LEVEL=off", "KILO_DISABLE_SESSION_INGEST=1", "KILO_DISABLE_PRESENCE=1"),
+	Pi.Name: {
+		newNode: true,
 		files: func(_, url string) map[string]string {
-			return map[string]string{".config/opencode/opencode.json": fmt.Sprintf(openCodeConfig, url+"/v1")}
+			return map[string]string{
+				".pi/agent/settings.json":        `{"defaultProvider": "stub", "defaultModel": "stub-model"}`,
+				".pi/agent/models.json":          fmt.Sprintf(piModels, url+"/v1"),
+				".pi/agent/extensions/asking.js": piAsking,
+			}
 		},
 		env: func(_, key string) []string {
-			return []string{
-				"STUB_API_KEY=" + key, "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
-				"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true",
-			}
+			return []string{"STUB_API_KEY=" + key, "PI_OFFLINE=1", "NODE_COMPILE_CACHE=" + sharedCache}
 		},
 	},
 	Qwen.Name: {
@@ -77,6 +84,22 @@ var recipes = map[string]recipe{
 			}
 		},
 	},
+}
+
+// likeOpenCode is the recipe for OpenCode, or for a fork that has put its own name in every place.
+func likeOpenCode(name string, more ...string) recipe {
+	return recipe{
+		files: func(_, url string) map[string]string {
+			return map[string]string{fmt.Sprintf(".config/%s/%[1]s.json", name): fmt.Sprintf(openCodeConfig, url+"/v1")}
+		},
+		env: func(_, key string) []string {
+			env := append([]string{"STUB_API_KEY=" + key, "npm_config_offline=true"}, more...)
+			for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"} {
+				env = append(env, strings.ToUpper(name)+"_DISABLE_"+feature+"=1")
+			}
+			return env
+		},
+	}
 }
 
 const claudeState = `{
@@ -132,4 +155,25 @@ const openCodeConfig = `{
     "options": {"baseURL": %q, "apiKey": "{env:STUB_API_KEY}"},
     "models": {"stub": {"name": "stub"}}
   }}
+}`
+
+const piModels = `{"providers": {"stub": {
+  "baseUrl": %q, "api": "openai-completions", "apiKey": "$STUB_API_KEY", "models": [{"id": "stub-model"}]
+}}}`
+
+// Pi itself never asks. This is the kind of extension that a person adds for that.
+const piAsking = `export default (pi) => {
+  pi.registerFlag("unasked", { type: "boolean", description: "Run any command" })
+  pi.on("tool_call", async ({ toolName, input }, { ui }) => {
+    if (toolName !== "bash" || pi.getFlag("unasked") || await ui.confirm("Run this command?", input.command)) return
+    return { block: true, reason: "The person said no" }
+  })
+  pi.registerTool({
+    name: "ask_user_question", label: "Ask", description: "Ask the person", parameters: { type: "object", properties: {} },
+    async execute(_id, { questions }, signal, _update, { ui }) {
+      const answers = []
+      for (const { question, options } of questions) answers.push(await ui.select(question, options.map(({ label }) => label), { signal }))
+      return { content: [{ type: "text", text: answers.join(", ") }], details: {} }
+    },
+  })
 }`
