@@ -23,8 +23,10 @@ func TestKeysFollowThePersonsBindings(t *testing.T) {
 		"gemini": {".gemini/keybindings.json", `[ // mine
 			{"command": "-input.submit", "key": "enter"}, {"command": "input.newline", "key": "enter"}, {"command": "input.submit", "keys": ["ctrl+y", "f5"]}]`, lab.F5},
 		"opencode": {".config/opencode/tui.jsonc", "// mine\r\n" + `{"keybinds": {"input_newline": "return", "input_submit": "ctrl+s", "leader": "ctrl+q"}}`, lab.CtrlS},
+		"kilo":     {".config/kilo/tui.json", `{"keybinds": {"input_newline": "return", "input_submit": "ctrl+s", "leader": "ctrl+q"}}`, lab.CtrlS},
+		"pi":       {".pi/agent/keybindings.json", `{"tui.input.newLine": "enter", "tui.input.submit": ["ctrl+s"], "app.editor.external": "ctrl+q"}`, lab.CtrlS},
 	}
-	each(t, "claude codex gemini opencode", func(t *testing.T, profile string) {
+	each(t, "claude codex gemini opencode pi kilo", func(t *testing.T, profile string) {
 		const draft = "a draft of mine"
 		w := openTyping(t, profile, "", lab.Settings{"holds.abandoned_draft": "1s"})
 		a := w.Prepare(profile, "a")

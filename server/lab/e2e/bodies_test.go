@@ -88,8 +88,11 @@ func TestEveryBodyArrivesExactly(t *testing.T) {
 
 		named := patch + w.Root + "/shot.png\n@README.md  "
 		lab.Equal(t, "the exit code", sendsBody(a, named).Code, 0)
-		want := map[string]protocol.Route{"claude": "native", "opencode": "native", "codex": "typed", "copilot": "hook", "gemini": "file", "qwen": "file"}
-		lab.Equal(t, "the route", hearsExactly(a, named).Route, want[profile])
+		want := map[string]protocol.Route{"codex": "typed", "copilot": "hook", "gemini": "file", "qwen": "file"}[profile]
+		if a.Native {
+			want = protocol.RouteNative
+		}
+		lab.Equal(t, "the route", hearsExactly(a, named).Route, want)
 
 		dice, routes := rand.New(rand.NewPCG(*bodySeed, 0)), map[protocol.Route]int{}
 		for n := range *bodyCount + 1 {

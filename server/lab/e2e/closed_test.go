@@ -25,7 +25,7 @@ func TestAClosedAgentComesBackThoughItsFolderHasGone(t *testing.T) {
 
 		person := w.With(a.Env...)
 		person.Refused(protocol.CodeNoFolder, "restart", "a")
-		if slices.Contains([]string{"gemini", "qwen", "opencode"}, profile) {
+		if slices.Contains([]string{"gemini", "qwen", "opencode", "pi", "kilo"}, profile) {
 			person.Refused(protocol.CodeNoFolder, "restart", "a", "--cwd", w.Root)
 			lab.Must(t, os.Mkdir(folder, 0o700))
 		} else {
@@ -40,7 +40,7 @@ func TestAClosedAgentComesBackThoughItsFolderHasGone(t *testing.T) {
 func TestAnAgentThatDiesAsItStartsSaysWhy(t *testing.T) {
 	each(t, allReal, func(t *testing.T, profile string) {
 		mistake, words := "--no-such-flag", "such"
-		if profile == "opencode" { // It only prints its help for that.
+		if profile == "opencode" || profile == "kilo" { // They only print their help for that.
 			mistake, words = "no-such-folder", "no-such-folder"
 		}
 		a := open(t).Prepare(profile, "a").Launch(mistake).Is(protocol.ActivityExited)

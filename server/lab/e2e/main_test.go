@@ -24,8 +24,11 @@ func TestMain(m *testing.M) {
 	lab.Main(m, sandbox.All...)
 }
 
-// allReal names every real agent, for each.
-const allReal = "claude codex gemini opencode qwen copilot pi kilo"
+// These name every real agent, and those with a native route, for each.
+const (
+	allReal   = "claude codex gemini opencode qwen copilot pi kilo"
+	allNative = "claude opencode pi kilo"
+)
 
 // each runs a test on each of the named agents.
 func each(t *testing.T, profiles string, test func(t *testing.T, profile string)) {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheNativeRoutePassesADraftBy(t *testing.T) {
-	each(t, "claude opencode", func(t *testing.T, profile string) {
+	each(t, allNative, func(t *testing.T, profile string) {
 		w := open(t, lab.Settings{"holds.abandoned_draft": "1s"})
 		a, other := w.Spawn(profile, "a"), w.Spawn("demo", "other")
 		a.Drafts("half a line")
@@ -40,7 +40,7 @@ func TestAFrozenAgentIsHandedAMessageOnce(t *testing.T) {
 }
 
 func TestWhatAnInterruptDropsWaitsForThePerson(t *testing.T) {
-	each(t, "claude opencode", func(t *testing.T, profile string) {
+	each(t, allNative, func(t *testing.T, profile string) {
 		w := open(t)
 		a, other := w.Spawn(profile, "a"), w.Spawn("demo", "other")
 		dropped := func(body string) protocol.Message {
@@ -73,7 +73,7 @@ func TestWhatAnInterruptDropsWaitsForThePerson(t *testing.T) {
 }
 
 func TestAQuestionIsReadInAPaneTooShortToShowIt(t *testing.T) {
-	each(t, "claude opencode", func(t *testing.T, profile string) {
+	each(t, allNative, func(t *testing.T, profile string) {
 		w := open(t)
 		a := w.Prepare(profile, "a").Launch()
 		a.ResizeTo(106, 11)
@@ -134,9 +134,9 @@ func TestClaudeInPlanModeIsToldSo(t *testing.T) {
 }
 
 func TestTypingTakesOverAndSaysWhy(t *testing.T) {
-	each(t, "claude opencode", func(t *testing.T, profile string) {
+	each(t, "claude opencode kilo", func(t *testing.T, profile string) {
 		w := open(t)
-		flag := map[string]string{"claude": "--safe-mode", "opencode": "--pure"}[profile]
+		flag := map[string]string{"claude": "--safe-mode", "opencode": "--pure", "kilo": "--pure"}[profile]
 		a := w.Spawn(profile, "a", flag)
 		m := a.Send("By the composer.")
 		lab.Contains(t, "the prompt", a.PromptWith(m.ID), m.Body)

@@ -33,8 +33,8 @@ func asking(w *lab.Window, profile string) *lab.Agent {
 	switch profile {
 	case "codex":
 		args = append(slices.Clone(args), "--sandbox", "read-only")
-	case "opencode":
-		a.Edit(".config/opencode/opencode.json", `"bash": "ask"`, `"bash": "ask", "edit": "ask"`)
+	case "opencode", "kilo":
+		a.Edit(fmt.Sprintf(".config/%s/%[1]s.json", profile), `"bash": "ask"`, `"bash": "ask", "edit": "ask"`)
 	}
 	return a.Launch(args...).Is(protocol.ActivityIdle)
 }
@@ -77,7 +77,7 @@ func TestPromptsAreAnsweredFromOutside(t *testing.T) {
 		turn.End()
 		a.Is(protocol.ActivityIdle)
 		lab.Equal(t, "a prompt at rest", a.Pane().Prompt, nil)
-		if profile != "opencode" { // It has no approval but a question.
+		if profile != "opencode" && profile != "kilo" { // They have no approval but a question.
 			answersPlans(a)
 		}
 	})
