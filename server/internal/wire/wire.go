@@ -14,7 +14,7 @@ import (
 )
 
 // Version is the release. A packaged build sets it with -ldflags -X.
-var Version = "0.1.0-dev"
+var Version = "0.2.0-dev"
 
 // A client that starts a server hands it a pipe. The server writes one line
 // there, [Ready] or its reason for giving up, and closes it.
