@@ -146,32 +146,41 @@ func (a *app) restartServer(cmd *cobra.Command, args []string, resume bool) erro
 		return err
 	}
 	return a.connected(func(ctx context.Context, conn *client.Client, _ []string) error {
-		resumed := []string{}
+		var resumed []protocol.Pane
 		if resume {
 			if resumed, err = resumeLost(ctx, conn); err != nil {
 				return err
 			}
 		}
+		names := []string{}
+		for _, pane := range resumed {
+			names = append(names, pane.Name)
+		}
 		status, err := statusOf(ctx, conn)
 		if err != nil {
 			return err
 		}
-		return show(a, restartResult{status, resumed}, func(p *printer, _ restartResult) {
+		return show(a, restartResult{status, names}, func(p *printer, _ restartResult) {
 			p.serverStatus(status)
 			if len(resumed) > 0 {
-				p.linef("Resumed %s.", strings.Join(resumed, ", "))
+				p.linef("Resumed %s.", strings.Join(names, ", "))
+			}
+			for _, pane := range resumed {
+				if pane.SavedDraft {
+					p.linef("%s has a saved draft. `wilco draft restore %[1]s` puts it back.", pane.Name)
+				}
 			}
 		})
 	})(cmd, args)
 }
 
 // resumeLost goes on past a pane that cannot start, so that one missing program strands no other agent.
-func resumeLost(ctx context.Context, conn *client.Client) ([]string, error) {
+func resumeLost(ctx context.Context, conn *client.Client) ([]protocol.Pane, error) {
 	panes, err := client.Call(ctx, conn, protocol.PaneList, protocol.Empty{})
 	if err != nil {
 		return nil, err
 	}
-	resumed, stranded, cause := []string{}, []string{}, error(nil)
+	resumed, stranded, cause := []protocol.Pane{}, []string{}, error(nil)
 	for _, pane := range panes {
 		if !pane.Lost {
 			continue
@@ -179,7 +188,7 @@ func resumeLost(ctx context.Context, conn *client.Client) ([]string, error) {
 		if _, err := client.Call(ctx, conn, protocol.PaneRestart, protocol.RestartParams{Pane: pane.ID, Terminal: thisTerminal()}); err != nil {
 			stranded, cause = append(stranded, pane.Name), cmp.Or(cause, err)
 		} else {
-			resumed = append(resumed, pane.Name)
+			resumed = append(resumed, pane)
 		}
 	}
 	if cause != nil {

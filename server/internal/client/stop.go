@@ -16,7 +16,14 @@ func Stop(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	err = shutDown(ctx, socket, o, protocol.Shutdown)
+	stop := func(l *link) error {
+		if l.dropsDrafts() {
+			_ = l.saveDrafts(ctx) // A stop is never refused.
+		}
+		_, err := callOn(ctx, l, protocol.Shutdown, protocol.Empty{})
+		return err
+	}
+	err = shutDown(ctx, socket, o, stop)
 	if err != nil && !errors.Is(err, ErrNoServer) || workspace == nil || len(holder.Running(socket)) == 0 {
 		return err
 	}
@@ -25,7 +32,7 @@ func Stop(ctx context.Context, o Options) error {
 		return err
 	}
 	l.close()
-	return shutDown(ctx, socket, o, protocol.Shutdown)
+	return shutDown(ctx, socket, o, stop)
 }
 
 // Restart replaces the server with this program's, which takes up its agents. No other client starts one in between.
@@ -34,8 +41,18 @@ func Restart(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	var paused bool
+	handOver := func(l *link) (err error) {
+		if l.dropsDrafts() {
+			paused, err = l.windDown(ctx)
+		}
+		if err == nil {
+			_, err = callOn(ctx, l, protocol.HandOver, protocol.Empty{})
+		}
+		return err
+	}
 	leave := func() error {
-		if err := shutDown(ctx, socket, o, protocol.HandOver); !errors.Is(err, ErrNoServer) {
+		if err := shutDown(ctx, socket, o, handOver); !errors.Is(err, ErrNoServer) {
 			return err
 		}
 		return nil
@@ -44,14 +61,18 @@ func Restart(ctx context.Context, o Options) error {
 		return leave()
 	}
 	l, err := start(ctx, *workspace, o, leave)
-	if err == nil {
-		l.close()
+	if err != nil {
+		return err
+	}
+	defer l.close()
+	if paused {
+		_, err = callOn(ctx, l, protocol.WindowResume, protocol.Empty{})
 	}
 	return err
 }
 
 // shutDown kills a server that hangs, which costs nothing that is stored or has a holder.
-func shutDown(ctx context.Context, socket string, o Options, how protocol.Method[protocol.Empty, protocol.Empty]) error {
+func shutDown(ctx context.Context, socket string, o Options, ask func(*link) error) error {
 	l, err := dial(ctx, socket, nil)
 	if err != nil {
 		return err
@@ -59,7 +80,7 @@ func shutDown(ctx context.Context, socket string, o Options, how protocol.Method
 	defer l.close()
 	server, _ := pty.Describe(l.pid)
 	if err = l.handshake(ctx, o); err == nil || protocol.Refused(err, protocol.CodeVersionMismatch) {
-		_, err = callOn(ctx, l, how, protocol.Empty{})
+		err = ask(l)
 	}
 	if protocol.Refused(err, protocol.CodeMethodNotFound) || protocol.Refused(err, protocol.CodeVersionMismatch) {
 		_, err = callOn(ctx, l, protocol.Shutdown, protocol.Empty{}) // Its agents have no holders, and are resumed afterwards.
