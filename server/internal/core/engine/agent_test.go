@@ -45,6 +45,7 @@ type fakeAgent struct {
 	starting, working, menu bool
 	completing              bool // text in the composer opens a list, which takes the focus
 	dialog                  evidence.Dialog
+	opensMenus              bool // whatever is submitted opens a menu
 	opening                 bool // a dialog drops the next paste
 	outcome                 protocol.Outcome
 	composer, answer, stash []piece
@@ -328,6 +329,8 @@ func (a *fakeAgent) submit() {
 		a.record(evidence.AnswerTaken, text, "")
 		return
 	case a.drops:
+	case a.opensMenus:
+		a.menu = true
 	case a.working:
 		a.backlog = append(a.backlog, prompt)
 		if a.traits.RecordsQueue {

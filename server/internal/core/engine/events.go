@@ -95,6 +95,7 @@ func (f InFront) apply(e *Engine) {
 	if p := e.paneRunning(f.Run); p != nil {
 		p.Front, p.Conversation, p.Place = f.Agent, "", core.Place{}
 		e.keep(p)
+		p.evidence.Quit(e.now)
 		e.retire(p)
 		e.follow(p, f.Traits)
 	}
@@ -126,6 +127,9 @@ func (x Exited) apply(e *Engine) {
 		p.EndedAt, p.ExitCode, p.goneAt = e.now, x.Code, e.now
 		e.noteExit(p, x.Screen)
 		e.keep(p)
+		if x.Code == 0 && p.ending == nil {
+			p.evidence.Quit(e.now)
+		}
 		e.exited(p)
 		e.emit(Collect{x.Run})
 	}

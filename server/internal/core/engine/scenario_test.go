@@ -302,7 +302,7 @@ func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
 	switches := map[string]*bool{
 		"starting": &a.starting, "working": &a.working, "menu": &a.menu, "frozen": &a.frozen, "slow-hook": &a.slowHook, "drops": &a.drops,
 		"no-transcript": &a.noTranscript, "truncates": &a.truncates, "scrolls-away": &a.forgets, "ignores-stash": &a.deafToStash,
-		"completes": &a.completing, "deaf": &a.deaf, "opening": &a.opening, "records-late": &a.recordsLate,
+		"completes": &a.completing, "deaf": &a.deaf, "opening": &a.opening, "records-late": &a.recordsLate, "opens-menus": &a.opensMenus,
 	}
 	events := map[string]func(){
 		"ends-turn":        func() { a.endTurn(protocol.OutcomeEnded, "the reply") },

@@ -15,6 +15,7 @@ type Agent struct {
 	view     View
 	input    Input
 	since    time.Time // when the activity last changed
+	hiddenAt time.Time // when the composer last went out of sight
 	wasReady bool
 	last     lastTurn
 
@@ -102,6 +103,7 @@ func (a *Agent) Review(clock *core.Clock, patience time.Duration) {
 		a.backlog = nil
 	}
 	a.reviewOvertaken(clock, patience)
+	a.reviewCommand(clock)
 	for _, m := range a.messages {
 		if !m.started() || m.turn != nil {
 			continue

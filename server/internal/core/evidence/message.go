@@ -48,7 +48,7 @@ type Message struct {
 	overtaking overtaking
 
 	// After the composer.
-	enteredAt time.Time // when Wilco last pressed Enter on it
+	enteredAt time.Time // when Wilco, or on a command anyone, last pressed Enter on it
 	inHistory bool      // it was last seen among the submitted prompts
 	tracedAt  time.Time // when it was last seen anywhere
 	erased    bool      // it left by the person's keys, and not by Enter

@@ -21,6 +21,9 @@ func (a *Agent) See(now time.Time, view View, input Input) {
 		}
 	}
 	before := a.view
+	if before.Composer.Visible && !view.Composer.Visible {
+		a.hiddenAt = now
+	}
 	a.view, a.input, a.wasReady = view, input, a.wasReady || view.Composer.Visible
 	a.seeTurn(now, before)
 	if len(a.messages) == 0 {
@@ -38,6 +41,9 @@ func (a *Agent) See(now time.Time, view View, input Input) {
 			continue
 		}
 		m.touched, m.keyed = m.touched || touched, m.keyed || keyed
+		if m.command && touched && input.Entered {
+			m.enteredAt = now
+		}
 		if view.Activity == protocol.ActivityWorking && !m.sawWork {
 			// A rest seen before any work was the screen lagging behind the transcript.
 			m.sawWork, m.restedAt, m.outcome = true, time.Time{}, ""

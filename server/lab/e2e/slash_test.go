@@ -1,0 +1,39 @@
+package e2e
+
+import (
+	"testing"
+
+	"wilco/protocol"
+	"wilco/server/lab"
+)
+
+// takes runs a slash command, and requires a receipt that leaves the person nothing to do.
+func takes(a *lab.Agent, command string) {
+	a.T.Helper()
+	m := lab.Ask[protocol.Message](a.Window, "command", a.Name, command)
+	m = lab.Await(a.Window, m, protocol.ReceivedNotStarted)
+	lab.Equal(a.T, "it is finished", m.Finished, true)
+	lab.Equal(a.T, "actions", len(m.Actions), 0)
+	lab.Equal(a.T, "it was said to need Enter", lab.EverWas(a.Window, m, protocol.NeedsEnter), false)
+}
+
+func TestACommandThatTakesTheComposerAwayHasRun(t *testing.T) {
+	each(t, "claude codex demo", func(t *testing.T, profile string) {
+		w := open(t)
+		command, leaves := "/model", protocol.ActivityBlocked
+		if profile == "demo" {
+			command, leaves = "/plain", protocol.ActivityUnknown
+		}
+		a := w.Spawn(profile, "a")
+		takes(a, command)
+		a.Is(leaves)
+	})
+}
+
+func TestACommandThatEndsTheAgentHasRun(t *testing.T) {
+	each(t, "claude codex demo", func(t *testing.T, profile string) {
+		a := open(t).Spawn(profile, "a")
+		takes(a, "/exit")
+		a.Is(protocol.ActivityExited)
+	})
+}
