@@ -43,3 +43,37 @@ func TestWaitsOutlastACrash(t *testing.T) {
 	lab.Must(t, follow.Process.Signal(syscall.SIGINT))
 	lab.Must(t, follow.Wait())
 }
+
+func TestAWaitForAMessageOutlastsACrashAndEndsAtAStop(t *testing.T) {
+	t.Parallel()
+	w := lab.NewMachine(t).Window("project")
+	a := w.Spawn("demo", "a", "--turn", "10ms")
+	w.Output("pause")
+	follow := w.OnTerminal("messages", "--follow")
+	send := w.OnTerminal("send", "a", "Across a crash.", "--wait", "ended", "--timeout", "0")
+	send.Prints("queued: paused")
+	follow.Prints("queued: paused")
+
+	tool, waited := connectTools(w.Caller), make(chan string, 1)
+	id := w.Messages(func(protocol.Message) bool { return true })[0].ID
+	go func() {
+		text, _ := tool.try("wait", args{"id": id})
+		waited <- text
+	}()
+	tool.call("status", args{"id": id}) // By its end the wait has most likely reached the server.
+
+	w.Kill()
+	w.Start()
+	w.Output("resume")
+	lab.Contains(t, "the tool's receipt", <-waited, `"started":true`)
+	lab.Contains(t, "the receipt", send.Exits(0), "turn ended")
+	lab.Equal(t, "copies", a.Heard("Across a crash."), 1)
+	follow.Prints("turn ended")
+
+	w.Output("pause")
+	send = w.OnTerminal("send", "a", "Up to a stop.", "--wait", "ended", "--timeout", "0")
+	send.Prints("queued: paused")
+	w.Stop()
+	lab.Contains(t, "the wait", send.Exits(3), "The server", "no reason to resend")
+	lab.Contains(t, "the list", follow.Exits(1), "The server has stopped")
+}

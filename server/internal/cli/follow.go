@@ -23,10 +23,16 @@ func (a *app) follow(ctx context.Context, only selection, newest int, emit func(
 		case event := <-events:
 			err = f.apply(ctx, event)
 		case <-conn.Done():
-			err = errors.New("The server has stopped. Start it again with `wilco server start`.")
+			err = client.ErrDisconnected
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
+		for client.Gone(err) {
+			err = f.rejoin(ctx, events)
+		}
+	}
+	if errors.Is(err, client.ErrNoServer) {
+		return errors.New("The server has stopped. Start it again with `wilco server start`.")
 	}
 	return err
 }
@@ -125,6 +131,17 @@ func (f *follower) apply(ctx context.Context, event protocol.Event) error {
 		return nil
 	}
 	return f.offer(*event.Message)
+}
+
+// rejoin goes on with the server that follows a crash or a restart.
+func (f *follower) rejoin(ctx context.Context, events <-chan protocol.Event) error {
+	if err := f.conn.Recover(ctx); err != nil {
+		return err
+	}
+	for len(events) > 0 { // They have the last server's numbers.
+		<-events
+	}
+	return f.catchUp(ctx)
 }
 
 // catchUp subscribes again, and looks back as far as the oldest message that was still under way.

@@ -97,7 +97,7 @@ func (a *app) await(ctx context.Context, conn *client.Client, messages []protoco
 			cause = "The wait was interrupted"
 		case errors.Is(err, context.DeadlineExceeded):
 			cause = "The server did not answer in time"
-		case errors.Is(err, client.ErrDisconnected):
+		case errors.Is(err, client.ErrNoServer):
 			cause = "The server stopped during the wait"
 		default:
 			cause = fmt.Sprintf("The wait broke off (%v)", err)
@@ -121,17 +121,11 @@ func (a *app) await(ctx context.Context, conn *client.Client, messages []protoco
 
 // on waits for one message, for what is left of the timeout.
 func (w waitFlags) on(ctx context.Context, conn *client.Client, id string, began time.Time) (protocol.WaitResult, error) {
-	params := protocol.WaitParams{ID: id, Until: w.until}
-	if w.timeout > 0 {
-		// The server keeps the time, so that the answer is fresh. The grace is for one that has frozen.
-		const grace = 5 * time.Second
-		left := w.timeout - time.Since(began)
-		params.TimeoutMS = max(1, left.Milliseconds())
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, left+grace)
-		defer cancel()
+	left := w.timeout
+	if left > 0 {
+		left = max(time.Millisecond, left-time.Since(began))
 	}
-	return client.Call(ctx, conn, protocol.MessageWait, params)
+	return client.AwaitMessage(ctx, conn, id, w.until, left)
 }
 
 // showProgress keeps a terminal's last line up to date with the messages, until hide is called.

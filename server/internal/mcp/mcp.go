@@ -101,7 +101,7 @@ func (box toolbox) connected(ctx context.Context, tool *sdk.Tool, work func(cont
 	}
 	defer conn.Close()
 	err = work(ctx, conn)
-	if _, hangs := errors.AsType[*client.Hang](err); hangs || errors.Is(err, client.ErrDisconnected) || errors.Is(err, context.DeadlineExceeded) {
+	if _, hangs := errors.AsType[*client.Hang](err); hangs || errors.Is(err, client.ErrDisconnected) || errors.Is(err, client.ErrNoServer) || errors.Is(err, context.DeadlineExceeded) {
 		return unanswered(tool)
 	}
 	return err

@@ -57,9 +57,7 @@ func wait(ctx context.Context, conn *client.Client, args waitArgs) (receipt, err
 	if err != nil {
 		return receipt{}, err
 	}
-	waited, err := client.Call(ctx, conn, protocol.MessageWait, protocol.WaitParams{
-		ID: args.ID, Until: wordOr(args.Until, protocol.UntilStarted), TimeoutMS: timeout.Milliseconds(),
-	})
+	waited, err := client.AwaitMessage(ctx, conn, args.ID, wordOr(args.Until, protocol.UntilStarted), timeout)
 	result := receiptFor(waited.Message)
 	if result.TimedOut = waited.TimedOut; waited.TimedOut {
 		result.Next += " " + ranOut
