@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/nats-io/nkeys"
@@ -77,6 +78,9 @@ func (j Join) Write(path string) error {
 	return writeTOML(path, "The secret key of one machine. Run `wilco machine join` with this file on that machine alone.", j)
 }
 
+// lineEnd matches what a terminal or an editor may have made of a line feed. TOML allows only CRLF.
+var lineEnd = regexp.MustCompile(`\r+\n|\r`)
+
 func readTOML(path string, value any) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -87,7 +91,7 @@ func readTOML(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	err = toml.Unmarshal(text, value)
+	err = toml.Unmarshal(lineEnd.ReplaceAll(text, []byte("\n")), value)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		return fmt.Errorf("line %d is not as Wilco wrote it", line)

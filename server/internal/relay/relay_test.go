@@ -186,6 +186,7 @@ func TestAJoinFileIsReadHoweverItWasSavedAndADamagedOneIsNamed(t *testing.T) {
 	want := must(read(text))
 	for _, saved := range []string{
 		"\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", " \n"), strings.ReplaceAll(text, "'laptop'", "' Laptop'"),
+		strings.ReplaceAll(text, "\n", "\r"), strings.ReplaceAll(text, "\n", "\r\r\n"),
 		must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)),
 	} {
 		if got, err := read(saved); err != nil || got.Machine != "laptop" || got.Key != want.Key || !must(trust(got.Certificate)).Equal(must(trust(want.Certificate))) {
