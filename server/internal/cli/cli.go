@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wilco/protocol"
+	"wilco/server/internal/core"
 	"wilco/server/internal/holder"
 	"wilco/server/internal/sampling"
 	"wilco/server/internal/wire"
@@ -54,9 +55,12 @@ func Main(args []string) int {
 		}
 		return usagef(cmd, "%v", err)
 	})
-	err := root.Execute()
-	if err == nil {
+	verb, err := root.ExecuteC()
+	switch {
+	case err == nil:
 		err = a.out.failure
+	case core.IsForPerson(err): // The server knows only the method's name.
+		err = notForPanes(verb)
 	}
 	return a.report(err)
 }

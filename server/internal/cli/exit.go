@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wilco/protocol"
+	"wilco/server/internal/core"
 )
 
 // exitCode, as an error, ends a verb that has already printed all it has to say.
@@ -37,7 +38,7 @@ func usagef(cmd *cobra.Command, format string, args ...any) error {
 }
 
 func notForPanes(cmd *cobra.Command) error {
-	return protocol.Errorf(protocol.CodeForbidden, "`%s` is for a person, and this call comes from inside a pane; ask them to do it.", cmd.CommandPath())
+	return core.ForPerson("`" + cmd.CommandPath() + "`")
 }
 
 // refusal is the JSON of an error. Only the server's refusals have a code.

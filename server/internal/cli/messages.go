@@ -154,7 +154,7 @@ func (a *app) messageActions() []*cobra.Command {
 		action("withdraw", protocol.ActionWithdraw, protocol.MessageWithdraw, "Take back a message that is still queued"),
 		action("resend", protocol.ActionResend, protocol.MessageResend, "Send a message's text again, as a new message"),
 		action("paste-anyway", protocol.ActionPasteAnyway, protocol.MessagePasteAnyway, "Paste a not-ready message onto the screen, with no Enter"),
-		action("release", protocol.ActionRelease, protocol.MessageRelease, "Let a message that is held as a loop go on"),
+		action("release", protocol.ActionRelease, protocol.MessageRelease, "Let a message that is held as loop or interrupted go on"),
 	}
 }
 

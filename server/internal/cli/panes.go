@@ -189,9 +189,21 @@ func (a *app) draft() *cobra.Command {
 			request(a, protocol.PaneSavedDraft, byPane, func(p *printer, draft protocol.Draft) { p.block("", draft.Text) })),
 		a.paneVerb("draft restore", "Put the saved draft back in the composer, unsent",
 			request(a, protocol.PaneRestoreDraft, byPane, confirm("The draft is back in %s, unsent."))),
-		a.paneVerb("draft drop", "Forget the saved draft",
-			request(a, protocol.PaneDropDraft, byPane, confirm("Dropped the saved draft of %s."))),
+		a.paneVerb("draft drop", "Forget the saved draft", a.connected(a.dropDraft)),
 		a.paneVerb("draft submit", "Press Enter on the draft in the composer",
 			request(a, protocol.PaneSubmit, byPane, confirm("Pressed Enter in %s."))),
 	)
+}
+
+// dropDraft succeeds where there is none too, so that a script can make sure.
+func (a *app) dropDraft(ctx context.Context, conn *client.Client, args []string) error {
+	words := "Dropped the saved draft of %s."
+	if _, err := client.Call(ctx, conn, protocol.PaneSavedDraft, byPane(args)); protocol.Refused(err, protocol.CodeWrongState) {
+		words = "%s has no saved draft."
+	}
+	pane, err := client.Call(ctx, conn, protocol.PaneDropDraft, byPane(args))
+	if err != nil {
+		return err
+	}
+	return show(a, pane, confirm(words))
 }

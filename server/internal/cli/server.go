@@ -20,9 +20,12 @@ func (a *app) server() *cobra.Command {
 	run := bare("server run", "Be the server, in the foreground", a.serve)
 	run.Hidden = true
 	var noResume bool
-	restart := bare("server restart", "Replace the server with this release; its agents go on working", func(cmd *cobra.Command, args []string) error {
+	restart := bare("server restart", "Replace the server with this release, and resume the agents that were lost", func(cmd *cobra.Command, args []string) error {
 		return a.restartServer(cmd, args, !noResume)
 	})
+	restart.Long = `Replace the server with this release. Its agents go on working.
+
+Then resume each agent that was lost, as after a stop or a reboot, in its conversation.`
 	restart.Flags().BoolVar(&noResume, "no-resume", false, "leave lost panes as they are")
 	return family("server", "Look at, start or stop this workspace's server",
 		bare("server status", "Describe the running server; this never starts one", a.describeServer(client.Options{})),

@@ -27,6 +27,16 @@ func Forbidden(format string, args ...any) error {
 	return protocol.Errorf(protocol.CodeForbidden, format, args...)
 }
 
+const forPerson = " is for a person, and this call comes from inside a pane; ask them to do it."
+
+// ForPerson refuses a pane a method or a verb.
+func ForPerson(what string) error { return Forbidden("%s%s", what, forPerson) }
+
+// IsForPerson reports such a refusal, which may have come from a server.
+func IsForPerson(err error) bool {
+	return protocol.Refused(err, protocol.CodeForbidden) && strings.HasSuffix(err.Error(), forPerson)
+}
+
 // OverLimit refuses a size or a count.
 func OverLimit(format string, args ...any) error {
 	return protocol.Errorf(protocol.CodeLimit, format, args...)

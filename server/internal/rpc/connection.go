@@ -105,7 +105,7 @@ func (s *connection) permit(method string) (route, error) {
 	case s.kind == protocol.ByWindow:
 		return r, core.Forbidden("%s is not for another window, which only sends messages", method)
 	default:
-		return r, core.Forbidden("%s is for a person, and this call comes from inside a pane; ask them to do it", method)
+		return r, core.ForPerson(method)
 	}
 	return r, nil
 }

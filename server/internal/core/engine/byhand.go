@@ -44,8 +44,11 @@ func (e *Engine) pasteAnyway(_ core.Party, params protocol.IDParams) (later[prot
 	if err != nil {
 		return nil, err
 	}
-	if m.Wait.Remedy != protocol.ActionPasteAnyway {
-		return nil, m.Refuse("Paste Anyway is for a message held by an agent's screen that Wilco does not know.")
+	switch {
+	case m.Queued() && m.Outbound():
+		return nil, m.Refuse("Paste Anyway is for a message to one of this window's panes.")
+	case m.Wait.Remedy != protocol.ActionPasteAnyway:
+		return nil, m.Refuse("Paste Anyway is for a message held by a screen that Wilco does not know, in an agent that has bracketed paste on.")
 	}
 	p := e.open(m).pane
 	route, err := ask[protocol.Route](e, ComposerRoute{Run: p.run, Message: m})

@@ -20,7 +20,9 @@ func (e *Engine) paneFor(ref string) (*pane, error) {
 	for _, p := range e.listed() {
 		names = append(names, p.Name)
 	}
-	switch {
+	switch machine, _ := e.cutMachine(ref); {
+	case machine != "":
+		return nil, core.NotFound("%q is on another machine, whose panes only take messages.", ref)
 	case strings.Contains(ref, "/"):
 		return nil, core.NotFound("%q is not in this window. Another window's panes only take messages; use --workspace for the rest.", ref)
 	case len(names) == 0:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"wilco/protocol"
 	"wilco/server/internal/core"
@@ -150,8 +151,11 @@ func (e *Engine) assignee(ref string) (core.Party, error) {
 		return core.Party{}, nil
 	}
 	p, err := e.paneFor(ref)
-	if err != nil {
-		return core.Party{}, err
+	switch machine, _ := e.cutMachine(ref); {
+	case err == nil:
+		return p.party(), nil
+	case machine != "" || strings.Contains(ref, "/"):
+		err = core.NotFound("A task is assigned only within its own window. Send %s a message instead.", ref)
 	}
-	return p.party(), nil
+	return core.Party{}, err
 }

@@ -71,7 +71,7 @@ func (t *Typist) notReady(how string) mailbox.Wait {
 	if t.sight.Pastes {
 		return hold(protocol.HoldNotReady, protocol.ActionPasteAnyway, t.Name+how)
 	}
-	return hold(protocol.HoldNotReady, protocol.ActionShow, t.Name+how)
+	return hold(protocol.HoldNotReady, protocol.ActionShow, t.Name+how+", and has bracketed paste off")
 }
 
 // JustSubmitted reports an Enter whose result is not in yet. The text may come
