@@ -1,9 +1,9 @@
 // Installs Wilco from a clone into a clean code-server, and runs the editor tests in the lab's sandbox.
 // Arguments name the files to run. WILCO_SHOTS names a folder for a screenshot of each failure.
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { codeServer, Unavailable, which } from "../../../scripts/tools.mjs";
 import type { Setup } from "./harness/editor";
 import { installFromClone } from "./harness/install";
@@ -36,11 +36,21 @@ function buildOlder(scratch: string): string {
   return program;
 }
 
+/** The sandbox has a /tmp of its own, with only the scratch folder in it. */
+function copyInto(scratch: string, file: string): string {
+  const copy = join(scratch, basename(file));
+  copyFileSync(file, copy);
+  return copy;
+}
+
 function run(scratch: string): number {
   const setup: Setup = {
     chromium: findChromium(),
     lab: buildLab(scratch),
     codeServer: codeServer(),
+    installer: join(scratch, "editor"),
+    vsix: join(scratch, "wilco.vsix"),
+    firstVsix: process.env.WILCO_FIRST_VSIX && copyInto(scratch, process.env.WILCO_FIRST_VSIX),
     extensions: join(scratch, "extensions"),
     programs: join(scratch, "programs"),
     older: buildOlder(scratch),

@@ -16,6 +16,11 @@ export interface Setup {
   chromium: string;
   lab: string;
   codeServer: string;
+  /** The editor's command, for installing into `extensions`. */
+  installer: string;
+  vsix: string;
+  /** That of the first release, for `npm run release-check`. */
+  firstVsix: string | undefined;
   /** A folder with the VSIX installed in it. */
   extensions: string;
   /** A folder with the wilco command installed in it. */

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Setup } from "./editor";
@@ -34,11 +34,11 @@ export function installFromClone(checkout: string, setup: Setup, scratch: string
   const clone = join(scratch, "clone");
   run(scratch, "git", "clone", "--quiet", pathToFileURL(origin).href, clone);
 
-  const editor = join(scratch, "editor");
-  const { codeServer, extensions, programs } = setup;
+  const { codeServer, installer, vsix, extensions, programs } = setup;
   const launcher = `env -i HOME='${scratch}' PATH='${dirname(codeServer)}:/usr/bin:/bin' '${codeServer}'`;
-  writeFileSync(editor, `#!/bin/sh\nexec ${launcher} --extensions-dir '${extensions}' "$@"\n`, { mode: 0o755 });
-  run(clone, "npm", "run", "install:editor", editor);
+  writeFileSync(installer, `#!/bin/sh\nexec ${launcher} --extensions-dir '${extensions}' "$@"\n`, { mode: 0o755 });
+  run(clone, "npm", "run", "install:editor", installer);
+  for (const packed of readdirSync(join(clone, "dist"))) renameSync(join(clone, "dist", packed), vsix);
   run(clone, "npm", "run", "install:cli", programs);
   for (const source of [clone, origin]) rmSync(source, { recursive: true });
 }
