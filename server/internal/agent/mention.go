@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -22,6 +23,8 @@ type mention struct {
 	Folders []string `toml:"folders"`
 	// Files are globs for the file that the name ${VALUE} stands for, where a name is not a path.
 	Files []template `toml:"files"`
+	// Catalog has the things that a name stands for, where each file says what it is called.
+	Catalog catalog `toml:"catalog"`
 	// Partial says that any file whose path contains the name will do, unless git ignores it.
 	Partial bool `toml:"partial"`
 }
@@ -30,7 +33,7 @@ func (m mention) check() error {
 	if !m.Pattern.given() || m.Pattern.re.NumSubexp() == 0 {
 		return errors.New("needs a pattern with a group for the name")
 	}
-	return nil
+	return m.Catalog.check()
 }
 
 // Attaches returns the words of a prompt for which the agent would attach a file, or "".
@@ -53,13 +56,14 @@ func (p *Profile) Attaches(subject Subject, prompt string) string {
 func (m mention) find(prompt string, folders []string, in scope) string {
 	// parts has the mention that each name came from.
 	parts := map[string]string{}
+	listed := sync.OnceValue(func() map[string]bool { return m.Catalog.names(in) })
 	for _, at := range m.Pattern.re.FindAllStringSubmatchIndex(prompt, -1) {
 		if at[2] < 0 {
 			continue
 		}
 		words := strings.TrimSpace(prompt[at[0]:at[1]])
 		for _, name := range m.names(prompt[at[2]:at[3]]) {
-			if m.namesAFile(name, folders, in) {
+			if listed()[name] || m.namesAFile(name, folders, in) {
 				return words
 			}
 			if m.Partial && name != "" {
@@ -85,7 +89,7 @@ func (m mention) names(name string) []string {
 }
 
 func (m mention) namesAFile(name string, folders []string, in scope) bool {
-	if len(m.Files) > 0 {
+	if len(m.Files) > 0 || len(m.Catalog.Roots) > 0 {
 		return settings{{Files: m.Files}}.find(in.with(name)) != ""
 	}
 	if rest, ok := strings.CutPrefix(name, "~"); ok && exists(filepath.Join(in.value("HOME"), rest)) {
