@@ -7,7 +7,7 @@ export function offsetsOf(heights: number[]): number[] {
 }
 
 /** The row that covers a position, or the nearest one. */
-export function rowAt(offsets: number[], position: number): number {
+function rowAt(offsets: number[], position: number): number {
   let [low, high] = [0, offsets.length - 2];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);

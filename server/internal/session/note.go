@@ -28,8 +28,6 @@ type note struct {
 	// Terminal is as it was asked for, with the environment that never goes to the disk.
 	Terminal protocol.Terminal `json:"terminal"`
 	Files    []wiredFile       `json:"files,omitempty"`
-	// Routed reports a launch by a release that wires routes.
-	Routed bool `json:"routed,omitempty"`
 	// Memory is that of the agent in front, whose process is Of once that has been found.
 	Memory agent.Memory `json:"memory"`
 	Of     int          `json:"of,omitempty"`
@@ -39,7 +37,7 @@ func newNote(pane engine.Pane, around protocol.Terminal, launch agent.Launch, ru
 	return note{
 		Pane: cmp.Or(pane.ID, engine.PaneID(run)), Name: pane.Name, Agent: pane.Agent, Cwd: pane.Cwd, Args: pane.Args,
 		CreatedAt: pane.CreatedAt, Parent: pane.Parent, NamedBy: pane.NamedBy,
-		Conversation: launch.Conversation, Variables: launch.Place.Variables, Terminal: around, Routed: true, Memory: agent.Remember(&launch.Reader, nil),
+		Conversation: launch.Conversation, Variables: launch.Place.Variables, Terminal: around, Memory: agent.Remember(&launch.Reader, nil),
 	}
 }
 

@@ -43,8 +43,6 @@ func (s *Session) routes(now time.Time) (routes []route) {
 			r.off = s.ruledOut[r.Name]
 		case s.front != s.profile:
 			r.off = fmt.Sprintf("%s was started by hand, so it lacks %s.", s.front.Title, r.Through)
-		case !s.note.Routed:
-			r.off = fmt.Sprintf("An earlier Wilco started it, without %s. Restart the pane.", r.Through)
 		case r.Listener == "":
 		case s.foundAt.IsZero() || now.Before(s.foundAt.Add(connectTime)):
 			r.connecting = true
