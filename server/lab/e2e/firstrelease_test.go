@@ -186,3 +186,16 @@ func TestFromTheFirstReleaseAClaudeWithNoPromptYetLeavesItsDraftAndQueueToTheNex
 	next.Finishes(m)
 	lab.Equal(t, "the draft", savedDraftOf(next), "half a line")
 }
+
+func TestFromTheFirstReleaseAWindowThatIsUpgradedFirstStillTalksToTheOthers(t *testing.T) {
+	old, update := onFirstRelease(t)
+	reviewer := old.Spawn("codex", "reviewer")
+
+	update()
+	upgraded := old.Machine.Window("web")
+	builder := upgraded.Spawn("codex", "builder")
+	upgraded.Sees("project/reviewer")
+	old.Sees("web/builder")
+	crosses(reviewer, upgraded, upgraded.Send("project/reviewer", "From the new release."))
+	crosses(builder, old, old.Send("web/builder", "From the first."))
+}

@@ -30,9 +30,9 @@ const asFirst = <T>(folder: string, ...args: string[]) => editor.wilco<T>(folder
 
 const serverOf = async (folder: string) => (await editor.wilco<InitializeResult>(folder, ["server", "status"])).version;
 
-/** What no upgrade may change. */
+/** What no upgrade may change. Wilco may add a notice that a task's agent has ended, which is true until it is resumed. */
 async function history(folder: string) {
-  const messages = await editor.wilco<Message[]>(folder, ["messages"]);
+  const messages = (await editor.wilco<Message[]>(folder, ["messages"])).filter(({ notice }) => !notice);
   const tasks = await editor.wilco<Task[]>(folder, ["task", "list"]);
   return {
     messages: messages.map(({ id, from, to, body, createdAt }) => ({ id, from, to, body, createdAt })),
@@ -92,6 +92,7 @@ story.step("the held message goes into the same conversation, and nothing is los
   const heard = await Promise.all(["walrus", "pelican", "half a thought"].map((text) => editor.heard(text)));
   assert.deepEqual(heard, [1, 1, 0]);
   assert.deepEqual(await history(story.project), before.shop);
+  assert.deepEqual(await story.wilco("inbox"), []);
   assert.equal((await story.wilco<Draft>("draft", "show", "builder")).text, "half a thought");
   await shop.task("Paint the shed").waitFor();
   await shop.terminal("pelican").waitFor();
