@@ -192,7 +192,7 @@ func TestFromTheFirstReleaseAWindowThatIsUpgradedFirstStillTalksToTheOthers(t *t
 	reviewer := old.Spawn("codex", "reviewer")
 
 	update()
-	upgraded := old.Machine.Window("web")
+	upgraded := old.Window("web")
 	builder := upgraded.Spawn("codex", "builder")
 	upgraded.Sees("project/reviewer")
 	old.Sees("web/builder")

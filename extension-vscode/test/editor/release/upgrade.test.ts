@@ -99,6 +99,7 @@ story.step("the held message goes into the same conversation, and nothing is los
   await story.photograph("after");
 
   await shop.command("Wilco: Restore Draft");
+  await shop.pick("builder");
   await shop.terminal("half a thought").waitFor();
 });
 
