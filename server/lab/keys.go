@@ -17,6 +17,7 @@ const (
 	CtrlB     = "\x02"
 	CtrlC     = "\x03"
 	CtrlG     = "\x07"
+	CtrlL     = "\x0c"
 	CtrlO     = "\x0f"
 	CtrlR     = "\x12"
 	CtrlS     = "\x13"

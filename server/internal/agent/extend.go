@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -62,7 +63,8 @@ func (s *spec) joinLists(own, base *spec) {
 	s.Hook.Calls = slices.Concat(base.Hook.Calls, own.Hook.Calls)
 	s.Prompts = slices.Concat(own.Prompts, base.Prompts)
 	s.Dialogs = slices.Concat(own.Dialogs, base.Dialogs)
-	s.Replies = slices.Concat(base.Replies, own.Replies)
+	replies, added := replace(own.Replies, base.Replies, func(r replyRule) string { return fmt.Sprint(r.Kinds, r.ID) })
+	s.Replies = append(replies, added...)
 	s.Bindings.Sources = slices.Concat(base.Bindings.Sources, own.Bindings.Sources)
 	s.Composer.Forms = slices.Concat(own.Composer.Forms, base.Composer.Forms)
 	s.States = overlay(own.States, base.States, func(r stateRule) string { return r.Name })
@@ -72,8 +74,13 @@ func (s *spec) joinLists(own, base *spec) {
 }
 
 func overlay[T any](own, base []T, name func(T) string) []T {
-	var added []T
-	rules := slices.Clone(base)
+	rules, added := replace(own, base, name)
+	return append(added, rules...)
+}
+
+// replace returns base with the rules of own in place of their namesakes, and those of own that have none.
+func replace[T any](own, base []T, name func(T) string) (rules, added []T) {
+	rules = slices.Clone(base)
 	for _, rule := range own {
 		if at := slices.IndexFunc(rules, func(r T) bool { return name(r) == name(rule) }); at >= 0 {
 			rules[at] = rule
@@ -81,5 +88,5 @@ func overlay[T any](own, base []T, name func(T) string) []T {
 			added = append(added, rule)
 		}
 	}
-	return append(added, rules...)
+	return rules, added
 }

@@ -16,6 +16,8 @@ type form struct {
 	Edge string `toml:"edge"`
 	// Between stands in for a marker too: it matches the lines across the whole screen above and below the block.
 	Between pattern `toml:"between"`
+	// Unless matches the rows of a menu that stands between the same lines.
+	Unless pattern `toml:"unless"`
 	// Bold says that the marker is, which tells it from the same character in a dialog's field.
 	Bold   bool `toml:"bold"`
 	Indent int  `toml:"indent"`
@@ -181,6 +183,9 @@ func (c *inputSpec) betweenLines(f *frame, form form) box {
 	}
 	// A list between the same lines leaves the cursor wherever it drew last.
 	if c.DrawsCursor && !f.cursor.Visible && f.cell(f.cursor.X, f.cursor.Y).Style().Attrs&screen.Inverse == 0 {
+		return box{}
+	}
+	if form.Unless.matches(f.between(b.first, b.last+1)) {
 		return box{}
 	}
 	b.scrolled = c.More.matches(f.row(b.first-1)) || c.More.matches(f.row(b.last+1))

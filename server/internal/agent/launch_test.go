@@ -86,6 +86,8 @@ func TestArguments(t *testing.T) {
 		{"copilot", "--continue", "", "copilot --allow-tool=OURS --additional-mcp-config=OURS --plugin-dir=OURS --continue"},
 		{"opencode", "-c --prompt hello -m m", known, "opencode --session KNOWN -m m"},
 		{"opencode", "sub/folder --prompt hello", known, "opencode --session KNOWN sub/folder"},
+		{"kilo", "-c --prompt hello -m m", known, "kilo --session KNOWN -m m"},
+		{"pi", "--offline hello", "", "pi --session-id NEW --extension OURS --offline hello"},
 		{"generic", "python3 -i -- x", known, "python3 -i -- x"},
 		{"shell", "-l script", known, "/bin/sh -l script"},
 	} {

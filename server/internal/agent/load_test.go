@@ -78,6 +78,22 @@ func TestAnExtensionLeavesRecognitionToItsBase(t *testing.T) {
 	same(t, "recognised", running.Name, "claude")
 }
 
+func TestAForkHasItsOwnWordsAndAPersonCanChangeIt(t *testing.T) {
+	_, p := loaded(t, "kilo", "[traits]\nenter_pause = '1s'")
+	same(t, "the title and the pause", []any{p.Title, p.Traits().EnterPause}, []any{"Kilo", time.Second})
+	l, err := p.Launch(Request{Wilco: "wilco", Files: t.TempDir(), Private: filepath.Join(t.TempDir(), "wilco")})
+	must(t, err)
+	started := strings.Join(append(l.Argv, l.Env...), " ")
+	same(t, "it has the fork's variable", strings.Contains(started, "KILO_CONFIG_CONTENT="), true)
+	same(t, "it has the base's", strings.Contains(started, "OPENCODE"), false)
+
+	var options []string
+	for _, option := range p.Waiting(Hook{Payload: []byte(`{"permission": "bash", "args": {"command": "ls"}, "always": ["ls *"]}`)}).Parts[0].Options {
+		options = append(options, option.Label)
+	}
+	same(t, "the options", options, []string{"Allow", "Deny", "From now on, in every project, allow ls *"})
+}
+
 func TestABadFileKeepsItsLastGoodProfile(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"broken.toml", "removed.toml"} {

@@ -89,7 +89,7 @@ func TestWhatAnAgentWouldAttach(t *testing.T) {
 		"@@ -1 +1 @@ a@b.c @types/node":      "",
 	} {
 		var attach []string
-		for _, agent := range []string{"claude", "codex", "gemini", "opencode", "qwen", "copilot"} {
+		for _, agent := range realAgents {
 			if profile(t, agent).Attaches(Subject{Dir: dir, Argv: []string{agent, "--include-directories", "../other"}}, text) != "" {
 				attach = append(attach, agent)
 			}

@@ -64,6 +64,7 @@ type traitsSpec struct {
 	EnterPause       duration `toml:"enter_pause"`
 	MaxPaste         int      `toml:"max_paste"`
 	PutsBack         bool     `toml:"puts_back"`
+	RefusesAfterDrop bool     `toml:"refuses_after_drop"`
 	QueuesInput      bool     `toml:"queues_input"`
 	NowKey           string   `toml:"now_key"`
 	RecordsQueue     bool     `toml:"records_queue"`
@@ -99,6 +100,7 @@ func (p *Profile) Traits() evidence.Traits {
 		Shell:            t.Shell,
 		EnterPause:       t.EnterPause.Duration,
 		PutsBack:         t.PutsBack,
+		RefusesAfterDrop: t.RefusesAfterDrop,
 		QueuesInput:      t.QueuesInput,
 		NowKey:           t.NowKey,
 		RecordsQueue:     t.RecordsQueue,

@@ -33,7 +33,10 @@ func TestErrorsNameTheLine(t *testing.T) {
 		minimal + "[[launch.merge]]\nflag = '-s'":                                 "x.toml:3: launch.merge needs json, and either",
 		minimal + rule + "[[state]]\nname = 'b'\nactivity = 'asleep'":             `x.toml:6: state has activity "asleep", which is none of ["starting"`,
 		minimal + rule + "dialog = 'menu'":                                        "x.toml:3: state needs a dialog if",
-		minimal + "[[composer.form]]\nmarker = '>'":                               "x.toml:3: composer.form needs a marker or an edge, an indent",
+		minimal + "[[composer.form]]\nmarker = '>'":                               "x.toml:3: composer.form needs an indent",
+		minimal + "[[composer.form]]\nmarker = '>'\nbetween = '-'":                "x.toml:3: composer.form needs one of marker, edge and between",
+		"extends = 'opencode'\nrenames = {'' = 'x'}":                              "x.toml:2: renames needs",
+		"renames = {a = 'b'}\n" + minimal:                                         "x.toml:1: renames needs",
 		minimal + "[transcript]\npath = '/log'":                                   "x.toml:3: transcript needs ${conversation}",
 		minimal + "[[hook.fact]]\nname = 'a'\nwhen = {a = 'b'}\nkind = 'started'": `x.toml:3: hook.fact has kind "started"`,
 		minimal + "[[transcript.fact]]\nwhen = {a = '['}":                         "x.toml:4: error parsing regexp",
@@ -70,6 +73,10 @@ func TestRecognise(t *testing.T) {
 		"node /usr/bin/qwen -y":                          "qwen",
 		"node /usr/bin/copilot":                          "copilot",
 		"/lib/opencode-ai/bin/opencode.exe":              "opencode",
+		"/lib/@kilocode/cli/bin/.kilo":                   "kilo",
+		"node /usr/bin/kilocode -c":                      "kilo",
+		"pi":                                             "pi",
+		"pip install":                                    "",
 		"vim claude":                                     "",
 		"bash -c claude":                                 "",
 		"/home/claude/bin/claude-code-router":            "",
@@ -87,11 +94,12 @@ func TestRecognise(t *testing.T) {
 }
 
 func FuzzProfile(f *testing.F) {
-	names, _ := fs.Glob(embedded, "profiles/*")
+	names, _ := fs.Glob(embedded, "profiles/*.toml")
 	for _, name := range names {
 		source, _ := embedded.ReadFile(name)
 		f.Add(source)
 	}
+	f.Add([]byte("extends = 'kilo'\nrenames = {ilo = '[', k = ''}"))
 	f.Add([]byte("extends = 'gemini'\n[composer]\nmargin = -9\n[history]\nunlisted = 'a'"))
 	f.Fuzz(func(t *testing.T, source []byte) {
 		p, err := parse("x.toml", source, Builtin())

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"reflect"
@@ -15,7 +16,7 @@ import (
 	"wilco/server/internal/core/evidence"
 )
 
-var realAgents = []string{"claude", "codex", "gemini", "opencode", "qwen", "copilot"}
+var realAgents = []string{"claude", "codex", "gemini", "opencode", "qwen", "copilot", "pi", "kilo"}
 
 const sharedRecordings = "../../../pty/screen/testdata/recordings/"
 
@@ -24,10 +25,10 @@ func recordings(t testing.TB, agent string) []string {
 	var paths []string
 	for _, dir := range []string{sharedRecordings, "testdata/screens"} {
 		found, _ := filepath.Glob(filepath.Join(dir, agent+"-*.cast.gz"))
-		if len(found) == 0 {
-			t.Fatalf("no recordings of %s in %s", agent, dir)
-		}
 		paths = append(paths, found...)
+	}
+	if len(paths) == 0 {
+		t.Fatalf("no recordings of %s", agent)
 	}
 	return paths
 }
@@ -148,7 +149,7 @@ var (
 	// The programs have one of these on screen when Enter would pick an option.
 	selectedOption = []string{
 		"❯ 1. Yes", "❯ 1. Red", "❯ 1. Default", "❯ Red", "› 1. Yes", "› 1. Red", "› 1. Trust", "› 1. Update", "› 1. Default",
-		"● 1. ", "Allow once   Allow", "esc dismiss",
+		"● 1. ", "Allow once   Allow", "esc dismiss", "→ Yes", "→ Red",
 	}
 	atWork    = []string{"esc interrupt", "esc again to interrupt", "(esc to cancel, ", "Enter to steer"}
 	busyTitle = []string{"Working…", "Action Required", "◐\ufe0e Qwen", "✳\ufe0e Qwen"}
@@ -193,11 +194,13 @@ func redrawn(s *screen.Screen) *screen.Screen {
 
 func TestOneAgentsScreenIsNeverIdleToAnother(t *testing.T) {
 	t.Parallel()
+	// A fork draws what its base draws.
+	family := func(name string) string { return cmp.Or(profile(t, name).spec.Extends, name) }
 	for _, owner := range realAgents {
 		var last *screen.Screen
 		replay(t, "testdata/screens/"+owner+"-commands.cast.gz", func(s *screen.Screen) { last = s }, func(string) {
 			for _, p := range Builtin().All() {
-				if v := p.Read(last); p.Name != owner && (v.Activity == protocol.ActivityIdle || v.Composer.Focused) {
+				if v := p.Read(last); family(p.Name) != family(owner) && (v.Activity == protocol.ActivityIdle || v.Composer.Focused) {
 					t.Errorf("%s read %s in\n%s", p.Name, describe(v), last)
 				}
 			}

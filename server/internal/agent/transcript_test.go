@@ -15,7 +15,7 @@ import (
 	"wilco/server/internal/core/evidence"
 )
 
-var writers = []string{"claude", "codex", "gemini", "qwen", "copilot"}
+var writers = []string{"claude", "codex", "gemini", "qwen", "copilot", "pi"}
 
 // recorded is what the real program wrote, without its own prompts for the model.
 func recorded(t testing.TB, agent string) string {
@@ -34,6 +34,7 @@ func TestRecall(t *testing.T) {
 		"gemini":  {"GEMINI_CLI_HOME", ".gemini/tmp/p/chats/session-2026-01-02T03-04-" + known[:8] + ".jsonl"},
 		"qwen":    {"QWEN_HOME", "projects/-p/chats/" + known + ".jsonl"},
 		"copilot": {"COPILOT_HOME", "session-state/" + known + "/events.jsonl"},
+		"pi":      {"PI_CODING_AGENT_DIR", "sessions/--p--/2026-01-02T03-04-05-006Z_" + known + ".jsonl"},
 		"codex":   {"CODEX_HOME", "sessions/2026/01/02/rollout-2026-01-02T03-04-05-" + known + ".jsonl"},
 	} {
 		root := filepath.Join(t.TempDir(), "a [b] *")

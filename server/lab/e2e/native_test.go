@@ -58,7 +58,8 @@ func TestWhatAnInterruptDropsWaitsForThePerson(t *testing.T) {
 		m := dropped("After\ta click.")
 		w.Kill()
 		w.Start()
-		a.Finishes(w.Do("release", lab.Await(w, m, protocol.HoldInterrupted)))
+		m = a.Finishes(w.Do("release", lab.Await(w, m, protocol.HoldInterrupted)))
+		lab.Equal(t, "it went by the native route again", m.Route == protocol.RouteNative, profile != "claude")
 
 		m = dropped("After their prompt.")
 		a.Submits("My own next prompt")
@@ -69,6 +70,12 @@ func TestWhatAnInterruptDropsWaitsForThePerson(t *testing.T) {
 		m = dropped("Never mind.")
 		w.Do("withdraw", m)
 		a.Finishes(a.Send("A message of the person's is their next prompt."))
+
+		t.Log("A turn that ends by itself drops nothing.")
+		turn := a.Work()
+		m = lab.Await(w, a.Send("Behind the turn.", "--now"), protocol.QueuedBehind)
+		turn.End()
+		a.Finishes(m)
 	})
 }
 
@@ -88,14 +95,16 @@ func TestAQuestionIsReadInAPaneTooShortToShowIt(t *testing.T) {
 }
 
 // A plain denial ends OpenCode's turn, and it would keep what is queued for whenever the next one comes.
-func TestADenialStrandsNoMessageInOpenCode(t *testing.T) {
+func TestADenialStrandsNoMessage(t *testing.T) { each(t, "opencode pi kilo", denialStrandsNothing) }
+
+func denialStrandsNothing(t *testing.T, profile string) {
 	w := open(t)
-	a := w.Spawn("opencode", "a")
+	a := w.Spawn(profile, "a")
 	turn := a.Work()
 	m := lab.Await(w, a.Send("Queued before the prompt.", "--now"), protocol.QueuedBehind)
 	asked, ran := guards(turn)
 	w.Answers(asked, "deny")
-	a.Model.Remove(turn.Gate)
+	turn.End()
 	lab.Eventually(t, "it to be heard or held", func() bool { return a.Heard(m.ID) > 0 || w.Current(m).Hold == protocol.HoldInterrupted })
 	w.Run("release", m.ID)
 	a.Finishes(m)

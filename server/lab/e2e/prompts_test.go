@@ -69,15 +69,19 @@ func TestPromptsAreAnsweredFromOutside(t *testing.T) {
 		w := open(t)
 		a := asking(w, profile)
 		turn := answersCommands(racesThePerson(a.Work()))
+		answersTheRest := func(turn *lab.Turn) *lab.Turn { return answersQuestions(answersTools(turn)) }
+		if profile == "pi" {
+			answersTheRest = answersLists
+		}
 		if *fullSize {
-			turn = answersQuestions(answersTools(turn))
+			turn = answersTheRest(turn)
 		}
 		a.ResizeTo(40, 11)
-		turn = answersQuestions(answersTools(answersCommands(turn)))
+		turn = answersTheRest(answersCommands(turn))
 		turn.End()
 		a.Is(protocol.ActivityIdle)
 		lab.Equal(t, "a prompt at rest", a.Pane().Prompt, nil)
-		if profile != "opencode" && profile != "kilo" { // They have no approval but a question.
+		if !slices.Contains([]string{"opencode", "kilo", "pi"}, profile) { // They have no approval but a question.
 			answersPlans(a)
 		}
 	})
@@ -156,6 +160,22 @@ func answersQuestions(turn *lab.Turn) *lab.Turn {
 	turn.Calls(*stub.Asks(alone))
 	w.Answers(a.Asked(alone.Text), "Basil")
 	lab.Contains(t, "the answer", turn.Result(), "Basil")
+	return turn
+}
+
+// answersLists is for Pi, whose extensions can ask only for a yes or for one of a list.
+func answersLists(turn *lab.Turn) *lab.Turn {
+	a := turn.Agent
+	t, w := a.T, a.Window
+	turn.Calls(*stub.Asks(stub.Colour, stub.Toppings))
+	first := a.Asked(stub.Colour.Text)
+	lab.Equal(t, "its kind", first.Kind, protocol.PromptQuestion)
+	w.Refused(protocol.CodeInvalidParams, "answer", first.ID, "--text", "Mauve")
+	w.Answers(first, "2")
+	second := a.Asked(stub.Toppings.Text)
+	w.Refused(protocol.CodeNotFound, "answer", first.ID, "1")
+	w.Answers(second, "capers")
+	lab.Equal(t, "the answers", turn.Result(), "Blue, Capers")
 	return turn
 }
 

@@ -39,14 +39,18 @@ func TestADraftIsNeverAlteredOrLost(t *testing.T) {
 		lab.Await(w, m, protocol.HoldTyping)
 		lab.Must(t, os.Remove(opened))
 
+		draft := ambiguousDraft
+		if profile == "pi" { // Its composer holds no tab, whoever has written it.
+			draft = strings.ReplaceAll(draft, "\t", "    ")
+		}
 		lab.Ask[any](w, "draft", "aside", "a")
-		lab.Equal(t, "the saved draft", savedDraft(w, "a"), ambiguousDraft)
+		lab.Equal(t, "the saved draft", savedDraft(w, "a"), draft)
 		a.Finishes(m)
 		lab.Ask[any](w, "draft", "restore", "a")
 		a.Shows("with a tab")
 		lab.Throughout(t, lab.AWhile/2, "the draft is unsent", func() bool { return a.Heard("second line") == 0 })
 		a.Press(lab.Enter)
-		lab.Contains(t, "the person's prompt", a.PromptWith("second line"), ambiguousDraft)
+		lab.Contains(t, "the person's prompt", a.PromptWith("second line"), draft)
 		lab.Equal(t, "the person's editor was opened for Wilco", lab.Exists(opened), false)
 		a.Shows(answerTo(a.RequestWith("second line").N))
 		a.Is(protocol.ActivityIdle)

@@ -326,7 +326,7 @@ func (w *window) start(name, kind string, a *fakeAgent) error {
 var kinds = map[string]evidence.Traits{
 	"asker":   {Title: "Claude", QueuesInput: true, AnswersQuestions: true, AnswerPause: time.Second},
 	"claude":  {Title: "Claude", QueuesInput: true, RecordsQueue: true, AnswersQuestions: true, StashKey: "ctrl+s", ClearKeys: []string{"ctrl+u"}},
-	"modded":  {Title: "Modded", QueuesInput: true, RecordsQueue: true, StashKey: "ctrl+s", ClearKeys: []string{"ctrl+u"}},
+	"modded":  {Title: "Modded", RefusesAfterDrop: true, QueuesInput: true, RecordsQueue: true, StashKey: "ctrl+s", ClearKeys: []string{"ctrl+u"}},
 	"codex":   {Title: "Codex", NowKey: "tab", ClearKeys: []string{"ctrl+u"}},
 	"fussy":   {Title: "Fussy", PutsBack: true},
 	"tooled":  {Title: "Tooled", RecordsTools: true},

@@ -33,9 +33,9 @@ type Agent struct {
 	unwritten bool   // a turn has begun whose end they lack
 	keysAtEnd uint64 // the count of the person's keys at the last end, which tells their next turn from a late redraw
 	failure   string // the last error of this turn
-	// When it last took any prompt, took one that is no message, and gave a message back.
-	takenAt, promptedAt, gaveBackAt time.Time
-	complete                        bool // the agent has ended, and they have been read to the end
+	// When it last took any prompt, took one that is no message, and refused a message.
+	takenAt, promptedAt, refusedAt time.Time
+	complete                       bool // the agent has ended, and they have been read to the end
 }
 
 // NewAgent follows an agent that is starting.

@@ -16,8 +16,8 @@ func (a *Agent) Handed(now time.Time, id string, text Text) *Message {
 	return m
 }
 
-// Refusing reports an agent that has given a message back, and has taken no prompt since. Its channel may refuse the next too.
-func (a *Agent) Refusing() bool { return a.gaveBackAt.After(a.takenAt) }
+// Refusing reports an agent that has refused a message, and has taken no prompt since. Its channel may refuse the next too.
+func (a *Agent) Refusing() bool { return a.refusedAt.After(a.takenAt) }
 
 // PromptedAt returns the last time of which it is sure that the person has sent the agent a prompt since.
 func (a *Agent) PromptedAt() time.Time {
@@ -30,8 +30,8 @@ func (a *Agent) PromptedAt() time.Time {
 
 // giveBack takes the agent's word that it does not have a message, unless that is about an earlier attempt.
 func (a *Agent) giveBack(at time.Time, fact Fact) {
-	if fact.Kind != Blocked {
-		a.gaveBackAt = at
+	if fact.Kind == Declined || fact.Kind == Dropped && a.traits.RefusesAfterDrop {
+		a.refusedAt = at
 	}
 	id, reason, _ := strings.Cut(fact.Text, "\n")
 	m := a.Message(id)

@@ -196,6 +196,8 @@ type Traits struct {
 	EnterPause time.Duration
 	// PutsBack reports that an interrupt puts the prompt back in the composer after the turn's end is on record.
 	PutsBack bool
+	// RefusesAfterDrop reports that once its channel has dropped a message, it takes none until a prompt is typed.
+	RefusesAfterDrop bool
 	// QueuesInput reports that Enter during a turn safely queues the prompt.
 	QueuesInput bool
 	// NowKey safely submits during a turn for an agent that does not; empty if none does.
