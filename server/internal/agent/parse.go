@@ -29,6 +29,8 @@ func parse(file string, source []byte, bases *Set) (*Profile, error) {
 		}
 	} else if own.Extends != "" {
 		return nil, mistake{lineOfKey("extends", source), fmt.Sprintf("there is no built-in profile %q to extend", own.Extends)}
+	} else if own.Renames != nil {
+		return nil, mistake{lineOfKey("renames", source), "renames needs a profile to rename: give extends"}
 	}
 	for _, table := range slices.Concat(p.spec.sections(), own.entries()) {
 		if err := table.check(); err != nil {

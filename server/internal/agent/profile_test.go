@@ -35,7 +35,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		minimal + rule + "dialog = 'menu'":                                        "x.toml:3: state needs a dialog if",
 		minimal + "[[composer.form]]\nmarker = '>'":                               "x.toml:3: composer.form needs an indent",
 		minimal + "[[composer.form]]\nmarker = '>'\nbetween = '-'":                "x.toml:3: composer.form needs one of marker, edge and between",
-		"extends = 'opencode'\nrenames = {'' = 'x'}":                              "x.toml:2: renames needs",
+		"extends = 'opencode'\nrenames = {'' = 'x'}":                              "x.toml:2: renames spoils the profile of OpenCode",
 		"renames = {a = 'b'}\n" + minimal:                                         "x.toml:1: renames needs",
 		minimal + "[transcript]\npath = '/log'":                                   "x.toml:3: transcript needs ${conversation}",
 		minimal + "[[hook.fact]]\nname = 'a'\nwhen = {a = 'b'}\nkind = 'started'": `x.toml:3: hook.fact has kind "started"`,

@@ -5,7 +5,7 @@
 //	lab sandbox [NAME=VALUE]... CMD    run a command with only loopback and only those variables
 //	lab serve HOME PROJECT [AGENT]...  in the sandbox: seed HOME and serve the stub until stdin closes
 //
-// With no AGENT, they are claude and codex; "all" is all six.
+// With no AGENT, they are claude and codex; "all" is every one.
 // Serve prints one line of JSON: {"url": …, "env": {…}}.
 // The agents are to be started with just that environment.
 // Beside the model APIs, the url has:
