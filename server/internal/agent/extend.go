@@ -64,7 +64,7 @@ func (s *spec) joinLists(own, base *spec) {
 	s.Prompts = slices.Concat(own.Prompts, base.Prompts)
 	s.Dialogs = slices.Concat(own.Dialogs, base.Dialogs)
 	replies, added := replace(own.Replies, base.Replies, func(r replyRule) string { return fmt.Sprint(r.Kinds, r.ID) })
-	s.Replies = append(replies, added...)
+	s.Replies = slices.Concat(replies, added)
 	s.Bindings.Sources = slices.Concat(base.Bindings.Sources, own.Bindings.Sources)
 	s.Composer.Forms = slices.Concat(own.Composer.Forms, base.Composer.Forms)
 	s.States = overlay(own.States, base.States, func(r stateRule) string { return r.Name })
