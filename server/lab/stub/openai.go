@@ -77,6 +77,9 @@ func (o *openAI) tool(call Call) object {
 		return object{"name": "request_user_input", "arguments": encode(arguments)}
 	case call.File != "": // With this model it has no tools for files, and takes a patch from its shell.
 		return o.tool(Call{Command: patch(call)})
+	case call.Server == "": // One of its own, as namespace.name.
+		namespace, name, _ := strings.Cut(call.Tool, ".")
+		return object{"namespace": namespace, "name": name, "arguments": encode(orEmpty(call.Arguments))}
 	default:
 		return object{"namespace": "mcp__" + call.Server, "name": call.Tool, "arguments": encode(orEmpty(call.Arguments))}
 	}
