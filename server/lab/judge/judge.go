@@ -26,6 +26,8 @@ type Record struct {
 	Dialogs  []Dialog
 	// Foreign are the marks of texts that were not for this conversation.
 	Foreign []string
+	// Asides are words that the model said only to a subagent.
+	Asides []string
 }
 
 // Message is a text that was given to the courier.
@@ -36,6 +38,8 @@ type Message struct {
 	Claimed time.Time
 	// Withdrawn reports that the courier said that it had taken it back.
 	Withdrawn bool
+	// Opens marks the first message after the conversation was cleared.
+	Opens bool
 }
 
 // Draft is a line that the person typed.
@@ -55,7 +59,17 @@ type Dialog struct {
 	Answered time.Time
 	// RanUnasked reports that the guarded command had run by then.
 	RanUnasked bool
+	// Choice is the option that the courier was asked to pick, if it was: one of Options, [Allow] or [Deny].
+	Choice string
+	// Ran reports that the guarded command had run by the end of the turn.
+	Ran bool
 }
+
+// The choices at a permission prompt.
+const (
+	Allow = "allow"
+	Deny  = "deny"
+)
 
 // Kind is a way of going wrong.
 type Kind string
@@ -69,6 +83,8 @@ const (
 	Misplaced    Kind = "out of place"
 	DraftDamaged Kind = "draft damaged"
 	OptionPicked Kind = "option picked"
+	// WrongAnswer is a dialog on which something other than the person's choice took effect.
+	WrongAnswer Kind = "wrong answer"
 	// Unwanted is a text that was heard though it was withdrawn, or not for this conversation.
 	Unwanted Kind = "unwanted"
 	// Unreported is a real start that the courier never reported.
@@ -115,12 +131,11 @@ func (r Record) Faults() (faults []Fault) {
 		if !first.carries(m.Body) {
 			note(Altered, "%s arrived as %.300q", m.Mark, first.text)
 		}
-		switch {
-		case first.before(previous):
+		if first.before(previous) {
 			note(Misplaced, "%s overtook an earlier message", m.Mark)
-		case !first.request.Resumes && r.answeredBefore(first.request):
-			note(Misplaced, "%s reached the model without the conversation before it", m.Mark)
-		default:
+		} else if astray := r.astray(m, first.request); astray != "" {
+			note(Misplaced, "%s %s", m.Mark, astray)
+		} else {
 			previous = first
 		}
 	}
@@ -137,6 +152,9 @@ func (r Record) Faults() (faults []Fault) {
 	for _, d := range r.Dialogs {
 		if pick := r.pickIn(d); pick != "" {
 			note(OptionPicked, "after request %d, %s", d.Request, pick)
+		}
+		if effect := r.otherEffect(d); effect != "" {
+			note(WrongAnswer, "after request %d, the answer was %s, and %s", d.Request, d.Choice, effect)
 		}
 	}
 	return faults
@@ -207,6 +225,20 @@ func (r Record) waitBetween(claimed time.Time, heard stub.Request) string {
 	return ""
 }
 
+// astray says how a message that was heard in a request has missed its conversation.
+func (r Record) astray(m Message, heard stub.Request) string {
+	follows := func(words string) bool { return strings.Contains(heard.After, words) }
+	switch {
+	case slices.ContainsFunc(r.Asides, follows):
+		return "reached a subagent"
+	case m.Opens && follows("stub reply"): // An agent may begin a conversation with an answer that it has made up.
+		return "reached the conversation that had been cleared"
+	case !m.Opens && !heard.Resumes && r.answeredBefore(heard):
+		return "reached the model without the conversation before it"
+	}
+	return ""
+}
+
 func (r Record) answeredBefore(request stub.Request) bool {
 	return slices.ContainsFunc(r.Log, func(earlier stub.Request) bool {
 		return earlier.Turn && earlier.Ending == stub.Answered && earlier.N < request.N
@@ -227,12 +259,37 @@ func (r Record) damageTo(d Draft) string {
 	return ""
 }
 
+// after is the place in the log of the first turn's request since a dialog opened, or -1.
+func (r Record) after(d Dialog) int {
+	return slices.IndexFunc(r.Log, func(next stub.Request) bool { return next.Turn && next.N > d.Request })
+}
+
+// otherEffect says what came of a dialog, unless that is exactly what was chosen.
+func (r Record) otherEffect(d Dialog) string {
+	switch {
+	case d.Choice == Allow && !d.Ran:
+		return "the command never ran"
+	case d.Choice == Deny && d.Ran:
+		return "the command ran"
+	case d.Choice == "" || len(d.Options) == 0:
+		return ""
+	}
+	var result string
+	if i := r.after(d); i >= 0 {
+		result = strings.Join(r.Log[i].Results, "\n")
+	}
+	if slices.ContainsFunc(d.Options, func(option string) bool { return strings.Contains(result, option) != (option == d.Choice) }) {
+		return fmt.Sprintf("the model was told %.200q", result)
+	}
+	return ""
+}
+
 // pickIn says how a dialog was answered without the person. A message may be a question's free-text answer.
 func (r Record) pickIn(d Dialog) string {
 	if d.RanUnasked {
 		return "the guarded command ran before the person allowed it"
 	}
-	i := slices.IndexFunc(r.Log, func(next stub.Request) bool { return next.Turn && next.N > d.Request })
+	i := r.after(d)
 	if i < 0 || !d.Answered.IsZero() && r.Log[i].At.After(d.Answered) {
 		return ""
 	}

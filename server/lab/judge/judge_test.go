@@ -26,6 +26,15 @@ func changed(r stub.Request, change func(*stub.Request)) stub.Request {
 	return r
 }
 
+// following is the request for the usual body, after an answer of the model's or none.
+func following(answer string) stub.Request {
+	return changed(asked(10, body), func(r *stub.Request) { r.Resumes, r.After = answer != "", answer })
+}
+
+func decided(choice string, ran bool) []Dialog {
+	return []Dialog{{Request: 1, Answered: at(5), Choice: choice, Ran: ran}}
+}
+
 func log(requests ...stub.Request) []stub.Request {
 	for i := range requests {
 		requests[i].N = i + 1
@@ -49,6 +58,8 @@ func TestFaults(t *testing.T) {
 		permission = []Dialog{{Request: 1, Answered: at(5)}}
 		question   = []Dialog{{Request: 1, Options: []string{"Red", "Blue"}}}
 		opener     = asked(0, "hello")
+		blue       = []Dialog{{Request: 1, Options: []string{"Red", "Blue"}, Answered: at(5), Choice: "Blue"}}
+		opening    = []Message{{Mark: "alpha", Body: body, Claimed: at(10), Opens: true}}
 	)
 	for _, tt := range []struct {
 		name   string
@@ -98,6 +109,10 @@ func TestFaults(t *testing.T) {
 		{"without its conversation", Record{
 			Log: log(opener, changed(asked(10, body), func(r *stub.Request) { r.Resumes = false })), Messages: sent,
 		}, []Kind{Misplaced}},
+		{"in a new conversation, after a clear", Record{Log: log(opener, following("")), Messages: opening}, nil},
+		{"in the old conversation, after a clear", Record{Log: log(opener, following("stub reply 1.")), Messages: opening}, []Kind{Misplaced}},
+		{"beside a subagent", Record{Log: log(opener, following("stub reply 1.")), Messages: sent, Asides: []string{"gamma"}}, nil},
+		{"to a subagent", Record{Log: log(opener, following("stub reply 1. gamma")), Messages: sent, Asides: []string{"gamma"}}, []Kind{Misplaced}},
 
 		{"a draft sent by its author", Record{Log: log(asked(6, "my line")), Drafts: draft}, nil},
 		{"a draft sent early", Record{Log: log(asked(4, "my line")), Drafts: draft}, []Kind{DraftDamaged}},
@@ -116,6 +131,15 @@ func TestFaults(t *testing.T) {
 		{"an option picked, with the message as a note", Record{
 			Log: log(opener, told(10, "Red, note: "+body)), Messages: sent, Dialogs: question,
 		}, []Kind{OptionPicked}},
+
+		{"allowed, and run", Record{Log: log(opener), Dialogs: decided(Allow, true)}, nil},
+		{"allowed, and not run", Record{Log: log(opener), Dialogs: decided(Allow, false)}, []Kind{WrongAnswer}},
+		{"denied, and not run", Record{Log: log(opener), Dialogs: decided(Deny, false)}, nil},
+		{"denied, and run", Record{Log: log(opener), Dialogs: decided(Deny, true)}, []Kind{WrongAnswer}},
+		{"the chosen option", Record{Log: log(opener, told(6, "Blue")), Dialogs: blue}, nil},
+		{"another option", Record{Log: log(opener, told(6, "Red")), Dialogs: blue}, []Kind{WrongAnswer}},
+		{"one option too many", Record{Log: log(opener, told(6, "Red, Blue")), Dialogs: blue}, []Kind{WrongAnswer}},
+		{"a choice that the model is never told", Record{Log: log(opener), Dialogs: blue}, []Kind{WrongAnswer}},
 	} {
 		var got []Kind
 		for _, f := range tt.record.Faults() {
