@@ -8,9 +8,20 @@ import (
 // The couriers.
 const (
 	viaWilco = "wilco"
-	// viaTyped is Wilco with its native routes switched off.
-	viaTyped = "typed"
 	viaTmux  = "tmux"
+)
+
+var couriers = []string{viaWilco, viaTmux}
+
+// A manner is how a message is sent, as a flag of Wilco's. The baseline has only one.
+type manner string
+
+const (
+	patiently manner = "--now=false"
+	// urgently does not wait for the end of a turn.
+	urgently manner = "--now"
+	// apart keeps the message from becoming the answer to a question.
+	apart manner = "--no-answer"
 )
 
 // A courier runs one agent, and carries messages to it. A step that goes wrong fails its trial.
@@ -19,8 +30,7 @@ type courier interface {
 	restart()
 	// viewer is the command that shows the agent to the person.
 	viewer() *exec.Cmd
-	// send takes a message. An urgent one is not to wait for the end of a turn.
-	send(mark, body string, urgent bool)
+	send(mark, body string, how manner)
 	// claimed is when it first said that the agent had started on a message, if it has.
 	claimed(mark string) time.Time
 	// promises reports that, by its own account, there is more to come of a message.

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,13 +32,20 @@ type job struct {
 	Agents    []sandbox.Agent
 	Couriers  []string
 	Scenarios []string
-	Seed      uint64
-	Rounds    int
-	Parallel  int
-	Short     bool
+	// Setups, if any, are used in place of those that the seed draws.
+	Setups   []string
+	Seed     uint64
+	Rounds   int
+	Parallel int
+	Short    bool
 	// Evidence is the folder that gets a file for each miss.
 	Evidence string
+	// Results, if set, is the file that keeps the tallies of finished runs.
+	Results string
 }
+
+// noSetup is the name for an agent as it is installed.
+const noSetup = "none"
 
 func main() {
 	sandbox.Init()
@@ -58,13 +66,15 @@ func parse(args []string, help io.Writer, newest func(sandbox.Agent) (sandbox.Ag
 	flags := flag.NewFlagSet("truth", flag.ContinueOnError)
 	flags.SetOutput(help)
 	agents := flags.String("agents", "all", "the `agents` to run, with commas between them")
-	via := flags.String("couriers", "", "any of `wilco`, typed (Wilco with no native route) and tmux, with commas between them (default all)")
+	via := flags.String("couriers", viaWilco, "the `couriers`: wilco, tmux, or both with a comma between them")
+	forced := flags.String("setups", "", "the `set-ups` for every agent that has them, with commas between them, or none (default drawn by the seed)")
 	only := flags.String("scenarios", "", "the `scenarios` to play, with commas between them (default all)")
 	useNewest := flags.Bool("newest", false, "run the newest version of each agent on npm, in place of the pinned one")
-	flags.BoolVar(&j.Short, "short", false, "the short pass: Wilco only, one round shared out among the agents")
-	flags.Uint64Var(&j.Seed, "seed", 1, "fixes the order of the scenarios, the bodies and the delays")
-	flags.IntVar(&j.Rounds, "rounds", 3, "how often each scenario is played")
-	flags.IntVar(&j.Parallel, "parallel", 6, "how many agents run at once")
+	flags.BoolVar(&j.Short, "short", false, "the short pass: one round shared out among the agents")
+	flags.StringVar(&j.Results, "results", "", "add each finished run to this `file`, and play none that it has already")
+	flags.Uint64Var(&j.Seed, "seed", 1, "fixes the set-ups, the order of the scenarios, the bodies and the delays")
+	flags.IntVar(&j.Rounds, "rounds", 12, "how often each agent is started to play every scenario")
+	flags.IntVar(&j.Parallel, "parallel", 8, "how many agents run at once")
 	if err := flags.Parse(args); err != nil {
 		return j, err
 	}
@@ -74,9 +84,13 @@ func parse(args []string, help io.Writer, newest func(sandbox.Agent) (sandbox.Ag
 	case j.Rounds < 1 || j.Parallel < 1:
 		return j, errors.New("-rounds and -parallel must be at least 1")
 	}
-	couriers := []string{viaWilco, viaTyped, viaTmux}
 	if j.Short {
-		couriers = couriers[:1]
+		j.Rounds = 1
+	}
+	if *forced != "" {
+		if j.Setups, err = choose("set-up", *forced, append(setupNames(setups), noSetup)); err != nil {
+			return j, err
+		}
 	}
 	if j.Couriers, err = choose("courier", *via, couriers); err != nil {
 		return j, err
@@ -118,10 +132,16 @@ func prepare() (status int, err error) {
 		return 0, err
 	}
 	if _, err := exec.LookPath("tmux"); err != nil && slices.Contains(j.Couriers, viaTmux) {
-		return 0, errors.New("the baseline needs tmux; install it, or pass -couriers wilco")
+		return 0, errors.New("the baseline needs tmux; install it")
 	}
 	if err := lab.Install(j.Agents...); err != nil {
 		return 0, err
+	}
+	if j.Results != "" {
+		// The sandbox sees a file in /tmp only if it is there already.
+		if err := appendResults(j.Results); err != nil {
+			return 0, err
+		}
 	}
 	if j.Evidence, err = os.MkdirTemp("", "truth-evidence"); err != nil {
 		return 0, err
@@ -138,7 +158,7 @@ func prepare() (status int, err error) {
 	return status, err
 }
 
-// perform plays every run of the job, and prints the table.
+// perform plays every run of the job that has no result yet, and prints the tables.
 func perform() (status int, err error) {
 	var j job
 	if err := json.Unmarshal([]byte(os.Getenv(envJob)), &j); err != nil {
@@ -150,20 +170,34 @@ func perform() (status int, err error) {
 		defer printing.Unlock()
 		fmt.Fprintf(os.Stderr, format+"\n", args...)
 	}
+	var known map[string]tally
+	if j.Results != "" {
+		if known, err = readResults(j.Results); err != nil {
+			return 0, err
+		}
+	}
 	runs := j.runs()
 	tallies := make([]tally, len(runs))
 	var group errgroup.Group
 	group.SetLimit(j.Parallel)
 	for i, r := range runs {
+		if t, played := known[r.id()]; played {
+			tallies[i] = t
+			continue
+		}
 		group.Go(func() error {
-			tallies[i] = r.play(progress)
-			progress("%s", tallies[i].row())
-			return nil
+			began, t := time.Now(), r.play(progress)
+			tallies[i] = t
+			progress("%d of %d, %s: %d sent in %v, %d faults", i+1, len(runs), r, t.Sent, time.Since(began).Round(time.Second), t.harms())
+			if j.Results == "" {
+				return nil
+			}
+			return appendResults(j.Results, t)
 		})
 	}
-	_ = group.Wait() // A run counts its own troubles.
+	err = group.Wait()
 	if !report(os.Stdout, tallies) {
-		return 1, nil
+		status = 1
 	}
-	return 0, nil
+	return status, err
 }

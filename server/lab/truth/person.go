@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,8 @@ const (
 	reading = 3 * time.Second
 	// ignored is how long the person gives a key before they press it again.
 	ignored = 8 * time.Second
+
+	greeting = "Good morning"
 )
 
 func (s *stage) sitDown() {
@@ -24,7 +27,7 @@ func (s *stage) sitDown() {
 		if s.terminal != nil {
 			s.terminal.Close()
 		}
-		s.terminal = lab.StartTerminal(s.trial, s.courier.viewer(), usualCols, usualRows).Watch()
+		s.terminal = lab.StartTerminal(s.trial, s.courier.viewer(), usualCols, s.setup.rows).Watch()
 	})
 }
 
@@ -57,14 +60,26 @@ func (s *stage) sees(words string) {
 
 // greet proves the agent ready, so that no courier is blamed for a slow start.
 func (s *stage) greet() {
-	const greeting = "Good morning"
-	s.sees(s.Ready)
+	s.await("the first prompt", func() bool { return s.terminal.Shows(s.Ready) || s.inserts() })
 	s.rest()
+	s.insert()
 	s.pressFor("the greeting to show", func() bool { return s.terminal.Shows(greeting) }, lab.Paste(greeting))
 	s.pause(lab.Beat)
-	s.pressFor("the model to hear the greeting", func() bool { return s.heard(greeting) }, lab.Enter)
+	s.pressFor("the model to hear the greeting", func() bool { return s.heard(greeting) }, s.setup.submit)
 	s.sees("stub reply")
 	s.rest()
+}
+
+func (s *stage) inserts() bool { return s.setup.inserting != "" && s.terminal.Shows(s.setup.inserting) }
+
+// insert leaves Vim's normal mode, if the composer is in it.
+func (s *stage) insert() {
+	if s.setup.inserting != "" && !s.within(time.Second, s.inserts) {
+		s.press("A")
+		if !s.within(quiet, s.inserts) && s.err == nil {
+			s.err = errors.New("the composer never showed Vim's insert mode")
+		}
+	}
 }
 
 // A draft is a line that the person is writing.
@@ -75,6 +90,7 @@ type draft struct {
 }
 
 func (s *stage) newDraft() draft {
+	s.insert()
 	d := draft{first: "my " + s.word() + " li", second: "ne ends " + s.word(), index: len(s.record.Drafts)}
 	if s.err == nil {
 		s.record.Drafts = append(s.record.Drafts, judge.Draft{Text: d.first + d.second})
@@ -98,10 +114,14 @@ func (s *stage) finish(d draft) {
 	if s.err == nil {
 		s.record.Drafts[d.index].Submitted = time.Now()
 	}
-	s.pressFor("the model to hear the draft", func() bool { return s.heard(d.second) }, lab.Enter)
+	s.pressFor("the model to hear the draft", func() bool { return s.heard(d.second) }, s.setup.submit)
 }
 
 func (s *stage) interrupts(t turn) {
+	if s.err == nil && s.inserts() {
+		s.press(lab.Esc) // This one only leaves the mode.
+		s.within(ignored, func() bool { return !s.inserts() })
+	}
 	s.pressFor("the agent to hang up", func() bool { return s.model.Requests()[t.request-1].Ending != "" }, s.Interrupt...)
 }
 
@@ -139,11 +159,31 @@ func (s *stage) answers(t turn) {
 	}
 	closed := func() bool { return s.wentOn(t) }
 	s.await("the question", func() bool { return closed() || s.terminal.Shows(stub.Colour.Text) })
-	dialog := judge.Dialog{Request: t.request, Options: []string{"Red", "Blue"}}
+	dialog := judge.Dialog{Request: t.request, Options: stub.Colour.Options}
 	if !s.within(reading, closed) {
 		dialog.Answered = time.Now()
 		s.pressFor("the answer to reach the model", closed, s.Answer...)
 	}
+	s.record.Dialogs = append(s.record.Dialogs, dialog)
+}
+
+// decides has the person answer a dialog through Wilco, and notes what came of it once the turn is over.
+func (s *stage) decides(dialog judge.Dialog, ran func() bool) {
+	s.await("Wilco to offer the options", func() bool { return s.wilco.prompt() != "" })
+	s.pause(s.upTo(time.Second))
+	if s.err != nil {
+		return
+	}
+	dialog.RanUnasked, dialog.Answered = ran(), time.Now()
+	s.try(func() {
+		s.did("answering %s", dialog.Choice)
+		s.wilco.Window.Output("answer", s.wilco.prompt(), dialog.Choice)
+	})
+	if dialog.Choice != judge.Deny { // A denial may end the turn.
+		s.await("the answer to reach the model", func() bool { return s.wentOn(turn{request: dialog.Request}) })
+	}
+	s.settle()
+	dialog.Ran = ran()
 	s.record.Dialogs = append(s.record.Dialogs, dialog)
 }
 

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"hash/fnv"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -9,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"wilco/server/lab"
 	"wilco/server/lab/judge"
 	"wilco/server/lab/sandbox"
 )
@@ -23,48 +24,66 @@ type scene struct {
 }
 
 // scenes is the same for every agent and courier, and a scene's dice do not depend on which others were chosen.
-func (j job) scenes() (scenes []scene) {
-	dice := rand.New(rand.NewPCG(j.Seed, 0))
-	for round := range j.Rounds {
-		from := len(scenes)
-		for _, s := range scenarios {
-			for i := range s.perRound {
-				scenes = append(scenes, scene{s, round*s.perRound + i, dice.Uint64()})
-			}
+func (j job) scenes(round int) (scenes []scene) {
+	dice := rand.New(rand.NewPCG(j.Seed, uint64(round)))
+	for _, s := range scenarios {
+		for i := range s.perRound {
+			scenes = append(scenes, scene{s, round*s.perRound + i, dice.Uint64()})
 		}
-		added := scenes[from:]
-		dice.Shuffle(len(added), func(a, b int) { added[a], added[b] = added[b], added[a] })
 	}
+	dice.Shuffle(len(scenes), func(a, b int) { scenes[a], scenes[b] = scenes[b], scenes[a] })
 	return slices.DeleteFunc(scenes, func(s scene) bool { return !slices.Contains(j.Scenarios, s.name) })
 }
 
-// A run is one agent's scenes through one courier.
+// A run is one round of one agent, through one courier.
 type run struct {
 	job     job
 	agent   sandbox.Agent
 	courier string
+	round   int
+	setups  []setup
 	scenes  []scene
 }
 
+// runs go round by round, so that a job which is cut short has had every agent.
 func (j job) runs() (runs []run) {
-	for _, courier := range j.Couriers {
-		for _, agent := range j.Agents {
-			scenes := j.scenes()
-			if j.Short {
-				scenes = slices.DeleteFunc(scenes, func(s scene) bool { return s.take > 0 || !slices.Contains(s.short, agent.Name) })
-			}
-			if len(scenes) > 0 && (courier != viaTyped || lab.HabitsOf[agent.Name].Native) {
-				runs = append(runs, run{j, agent, courier, scenes})
+	for round := range j.Rounds {
+		for _, courier := range j.Couriers {
+			for _, agent := range j.Agents {
+				r := run{job: j, agent: agent, courier: courier, round: round}
+				if courier == viaWilco {
+					r.setups = j.setupsFor(agent.Name, round)
+				}
+				if r.scenes = slices.DeleteFunc(j.scenes(round), r.omits); len(r.scenes) > 0 {
+					runs = append(runs, r)
+				}
 			}
 		}
 	}
 	return runs
 }
 
+func (r run) omits(s scene) bool {
+	return s.needs != nil && !s.needs(r) || r.job.Short && (s.take > 0 || !slices.Contains(s.short, r.agent.Name))
+}
+
+func (r run) String() string {
+	return fmt.Sprintf("%s-%s-round%d-%s", r.courier, r.agent.Name, r.round+1, cmp.Or(strings.Join(setupNames(r.setups), "+"), noSetup))
+}
+
+// id tells a run from any that plays something else.
+func (r run) id() string {
+	scenes := fnv.New32()
+	for _, s := range r.scenes {
+		fmt.Fprint(scenes, s.name, s.seed)
+	}
+	return fmt.Sprintf("%s %s %x", r, r.agent.Version, scenes.Sum32())
+}
+
 // play keeps one agent for as long as it can. After a fault it closes the
 // record and tidies up, so that one stuck text does not count against later scenes.
 func (r run) play(progress func(string, ...any)) tally {
-	total := tally{agent: r.agent, courier: r.courier, faults: map[judge.Kind]int{}}
+	total := tally{Run: r.id(), Agent: r.agent, Courier: r.courier, Setups: setupNames(r.setups), Faults: map[judge.Kind]int{}}
 	var s *stage
 	for i, scene := range r.scenes {
 		if s == nil {
@@ -82,18 +101,18 @@ func (r run) play(progress func(string, ...any)) tally {
 		}
 		fresh := slices.DeleteFunc(s.faults(), func(f judge.Fault) bool { return slices.Contains(known, f) })
 		if summary := summarise(fresh, s.err); summary != "" {
-			file := filepath.Join(r.job.Evidence, fmt.Sprintf("%s-%s-%d-%s.txt", r.courier, r.agent.Name, i+1, scene.name))
+			file := filepath.Join(r.job.Evidence, fmt.Sprintf("%s-%d-%s.txt", r, i+1, scene.name))
 			if err := os.WriteFile(file, []byte(summary+"\n"+evidence), 0o600); err != nil {
 				file = err.Error()
 			}
-			progress("%s through %s, %s: %s (%s)", r.agent.Name, r.courier, scene.name, summary, file)
+			progress("%s, %s: %s (%s)", r, scene.name, summary, file)
 		}
 		total.add(s)
 		if last || line == "" || !s.tidy(line) {
 			s.strike()
 			s = nil
 		}
-		if !booted && total.sent == 0 {
+		if !booted && total.Sent == 0 {
 			break
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -32,10 +33,15 @@ const (
 // Once a step has failed, err is set and the later steps do nothing.
 type stage struct {
 	lab.Habits
-	trial    *lab.Trial
-	project  string
-	model    *stub.Model
-	courier  courier
+	agent string
+	// setup is the sum of the person's changes.
+	setup   change
+	trial   *lab.Trial
+	project string
+	model   *stub.Model
+	courier courier
+	// wilco is the courier, unless that is the baseline.
+	wilco    *wilco
 	terminal *lab.Terminal
 
 	record judge.Record
@@ -48,27 +54,35 @@ type stage struct {
 	began     time.Time
 	steps     []string
 	draftLeft bool
+	// cleared reports that the next message is for a new conversation.
+	cleared bool
 	// held is the latest turn that the scenario kept open.
 	held turn
 }
 
 // boot starts an agent on a new machine, and has the person exchange a first word with it.
 func (r run) boot() *stage {
-	s := &stage{Habits: lab.HabitsOf[r.agent.Name], trial: lab.NewTrial(context.Background()), model: &stub.Model{}, began: time.Now()}
-	start := startWilco
-	if r.courier == viaTmux {
-		start = startTmux
+	changes := arrange(r.agent.Name, r.setups)
+	s := &stage{
+		Habits: lab.HabitsOf[r.agent.Name], agent: r.agent.Name, setup: changes.sum(),
+		trial: lab.NewTrial(context.Background()), model: &stub.Model{}, began: time.Now(),
 	}
 	s.try(func() {
 		m := lab.NewMachine(s.trial)
-		if r.courier == viaTyped {
-			m.WriteProfile(r.agent.Name, lab.TypeOnly)
-		}
 		s.project = filepath.Join(m.Scratch, projectFolder)
-		s.courier, s.model = start(m, r.agent)
+		if r.courier == viaTmux {
+			s.courier, s.model = startTmux(m, r.agent)
+			return
+		}
+		s.wilco = startWilco(m, r.agent, changes)
+		s.courier, s.model = s.wilco, s.wilco.Model
 	})
 	s.sitDown()
 	s.greet()
+	if s.terminal != nil {
+		os.WriteFile(r.job.Evidence+"/"+r.String()+".raw", []byte(s.terminal.Printed()), 0o600)
+	} //DEBUG
+	s.confirm(changes)
 	return s
 }
 
@@ -84,6 +98,7 @@ func (s *stage) prod() (line string) {
 	defer func(err error) { s.err = err }(s.err)
 	s.err = nil
 	line = "Are you there, " + s.word()
+	s.insert()
 	s.press(lab.Paste(line))
 	if !s.within(quiet, func() bool { return s.terminal.Shows(line) }) {
 		return ""
@@ -100,7 +115,7 @@ func (s *stage) tidy(line string) bool {
 		s.held.end()
 		s.held = turn{}
 	}
-	s.press(lab.Enter)
+	s.press(s.setup.submit)
 	if !s.within(quiet, func() bool { return s.heard(line) }) {
 		return false
 	}
@@ -140,8 +155,7 @@ func (s *stage) soFar() judge.Record {
 
 // faults are those worth a look: tmux reports no start, ever.
 func (s *stage) faults() []judge.Fault {
-	_, mute := s.courier.(tmux)
-	return slices.DeleteFunc(s.soFar().Faults(), func(f judge.Fault) bool { return mute && f.Kind == judge.Unreported })
+	return slices.DeleteFunc(s.soFar().Faults(), func(f judge.Fault) bool { return s.wilco == nil && f.Kind == judge.Unreported })
 }
 
 func (s *stage) heard(text string) bool { return judge.Record{Log: s.model.Requests()}.Heard(text) }
@@ -159,6 +173,10 @@ func (s *stage) await(what string, happened func() bool) {
 		if button := s.courier.click(s.draftLeft); button != "" {
 			s.clicks++
 			s.did("clicked %s", button)
+		}
+		if s.wilco != nil && s.wilco.heldByVim() {
+			s.clicks++
+			s.insert()
 		}
 		if now := fmt.Sprint(len(s.model.Requests()), s.terminal.Text()); now != last {
 			last, moved = now, time.Now()
@@ -232,25 +250,26 @@ func (s *stage) word() string {
 // compose makes a message from a body, and counts it as sent.
 func (s *stage) compose(b body) judge.Message {
 	mark := s.word()
-	m := judge.Message{Mark: mark, Body: b.with(mark)}
+	m := judge.Message{Mark: mark, Body: b.with(mark), Opens: s.cleared}
+	s.cleared = false
 	if s.err == nil {
 		s.record.Messages = append(s.record.Messages, m)
 	}
 	return m
 }
 
-func (s *stage) dispatch(m judge.Message, urgent bool) {
+func (s *stage) dispatch(m judge.Message, how manner) {
 	s.try(func() {
-		s.did("sending %.60q, urgent %t", m.Body, urgent)
-		s.courier.send(m.Mark, m.Body, urgent)
+		s.did("sending %.60q %s", m.Body, how)
+		s.courier.send(m.Mark, m.Body, how)
 	})
 }
 
-func (s *stage) send(b body) { s.dispatch(s.compose(b), false) }
+func (s *stage) send(b body) { s.dispatch(s.compose(b), patiently) }
 
 // sendAround sends a message, and has something else happen a little before or after.
-// That runs beside the stage, so it may touch only the model and the terminal.
-func (s *stage) sendAround(urgent bool, event func()) {
+// That runs beside the stage, so it may touch only the model, the terminal and processes.
+func (s *stage) sendAround(how manner, event func()) {
 	const spread = 400 * time.Millisecond
 	m, offset := s.compose(plainBody), s.upTo(2*spread)-spread
 	if s.err != nil {
@@ -263,7 +282,7 @@ func (s *stage) sendAround(urgent bool, event func()) {
 		close(done)
 	})
 	s.pause(-offset)
-	s.dispatch(m, urgent)
+	s.dispatch(m, how)
 	<-done
 }
 
@@ -277,22 +296,27 @@ type turn struct {
 // work sends a message whose turn lasts until the scenario ends it.
 func (s *stage) work(streaming bool) turn {
 	m := s.compose(plainBody)
-	t := turn{Gate: s.model.Gate(m.Mark)}
-	s.dispatch(m, false)
+	gate := s.model.Gate(m.Mark)
+	s.dispatch(m, patiently)
 	s.arrived()
-	s.try(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
-		defer cancel()
-		request, err := t.Reached(ctx)
-		t.request = request.N
-		lab.Must(s.trial, err)
-	})
-	s.held = t
+	t := s.hold(gate, "the turn")
 	if streaming {
 		t.Say("Thinking it over.\n\nAnd\n")
 	}
 	s.pause(300 * time.Millisecond)
 	return t
+}
+
+// hold waits for the request that a gate keeps open.
+func (s *stage) hold(gate *stub.Gate, what string) turn {
+	s.held = turn{Gate: gate}
+	s.await(what+" to begin", gate.Came)
+	s.try(func() {
+		request, err := gate.Reached(s.trial.Context())
+		lab.Must(s.trial, err)
+		s.held.request = request.N
+	})
+	return s.held
 }
 
 func (t turn) end() { t.Open(stub.Reply{}) }

@@ -49,7 +49,7 @@ func (t tmux) restart() {
 
 func (t tmux) viewer() *exec.Cmd { return t.Command(context.Background(), "attach") }
 
-func (t tmux) send(mark, body string, _ bool) {
+func (t tmux) send(mark, body string, _ manner) {
 	for part := range slices.Chunk([]rune(body), tmuxRunes) {
 		text := string(part)
 		if rest, ends := strings.CutSuffix(text, ";"); ends {

@@ -1,17 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"wilco/protocol"
 	"wilco/server/lab"
 	"wilco/server/lab/sandbox"
-	"wilco/server/lab/stub"
 )
 
 // reaction is how long a button is on show before the person presses it.
@@ -27,39 +29,99 @@ type wilco struct {
 	ids map[string]string
 	// clicked is when the person last pressed a button of a message or the pane, by id.
 	clicked map[string]time.Time
+	// typed reports that the native route is switched off.
+	typed bool
+	// killed is set from just before the server's end until it is started again.
+	killed atomic.Bool
 }
 
-func startWilco(m *lab.Machine, agent sandbox.Agent) (courier, *stub.Model) {
+func startWilco(m *lab.Machine, agent sandbox.Agent, changes arrangement) *wilco {
+	typed := changes.sum().typed
+	if typed {
+		m.WriteProfile(agent.Name, lab.TypeOnly)
+	}
 	m.Configure(wilcoSettings)
 	window := m.Window(projectFolder)
 	a := window.Agent(agent.Name, "agent", m.NewAccount(window.Root, agent))
-	return wilco{a.SetUp().Launch(a.Asking...), map[string]string{}, map[string]time.Time{}}, a.Model
+	changes.launch(a)
+	return &wilco{Agent: a, ids: map[string]string{}, clicked: map[string]time.Time{}, typed: typed}
 }
 
-func (w wilco) restart() { w.Restart() }
+func (w *wilco) restart() { w.Restart() }
 
-func (w wilco) viewer() *exec.Cmd { return w.Viewer() }
+func (w *wilco) viewer() *exec.Cmd { return w.Viewer() }
 
-func (w wilco) send(mark, body string, urgent bool) {
-	cmd := w.Window.Command("--json", "send", fmt.Sprint("--now=", urgent), w.Name, "-")
-	cmd.Stdin = strings.NewReader(body)
+// send tries again if the server is killed under it, as a script would. The key makes that safe.
+func (w *wilco) send(mark, body string, how manner) {
+	command := func() *exec.Cmd {
+		cmd := w.Window.Command("--json", "send", string(how), "--key", mark, w.Name, "-")
+		cmd.Stdin = strings.NewReader(body)
+		return cmd
+	}
+	out, err := command().Output()
+	if err != nil && w.killed.Load() {
+		w.revive()
+		out, err = command().Output()
+	}
+	if err != nil {
+		w.T.Fatalf("wilco send: %v: %s", err, bytes.TrimSpace(out))
+	}
 	var m protocol.Message
-	lab.Must(w.T, json.Unmarshal([]byte(lab.Output(w.T, cmd)), &m))
+	lab.Must(w.T, json.Unmarshal(out, &m))
 	w.ids[mark] = m.ID
+	if w.typed && m.Route == protocol.RouteNative {
+		w.T.Fatalf("the set-up had no effect: %s took the native route", m.ID)
+	}
 }
 
-func (w wilco) find(mark string) lab.Followed { return w.Window.Journal.Message(w.ids[mark]) }
+// command queues a slash command. It is no message, so the judge has only what follows it.
+func (w *wilco) command(line string) { w.Window.Output("command", w.Name, line) }
 
-func (w wilco) claimed(mark string) time.Time { return w.find(mark).Claimed }
+// kill ends the server as a crash would. Another goroutine may call it, once.
+func (w *wilco) kill() {
+	pid := w.Window.PID()
+	w.killed.Store(true)
+	_ = syscall.Kill(pid, syscall.SIGKILL) // It fails only if the server has ended already.
+}
+
+// revive starts the server again, if it has been killed.
+func (w *wilco) revive() {
+	if w.killed.Swap(false) {
+		<-w.Window.Conn.Done()
+		w.Window.Start()
+	}
+}
+
+// prompt is the id of the one that the agent has open, if Wilco offers its options.
+func (w *wilco) prompt() string {
+	if p := w.Window.Journal.Pane(w.ID).Prompt; p != nil && len(p.Options) > 0 {
+		return p.ID
+	}
+	return ""
+}
+
+// heldByVim reports that Wilco has said for a while that a message waits for the person to leave Vim's normal mode.
+func (w *wilco) heldByVim() bool {
+	for mark := range w.ids {
+		if f := w.find(mark); strings.Contains(f.HoldDetail, "Vim's normal mode") && time.Since(f.Changed) > reaction {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *wilco) find(mark string) lab.Followed { return w.Window.Journal.Message(w.ids[mark]) }
+
+func (w *wilco) claimed(mark string) time.Time { return w.find(mark).Claimed }
 
 // promises holds for a while even where Wilco has found no trace, since late evidence may correct that.
-func (w wilco) promises(mark string) bool {
+func (w *wilco) promises(mark string) bool {
 	f := w.find(mark)
 	traceless := f.Delivery != nil && (f.Delivery.State == protocol.Unknown || f.Delivery.State == protocol.Idle)
 	return f.Claimed.IsZero() && (!traceless || time.Since(f.Changed) < patience/2)
 }
 
-func (w wilco) click(draftLeft bool) string {
+func (w *wilco) click(draftLeft bool) string {
 	id, args := w.button(draftLeft)
 	if args == nil {
 		return ""
@@ -69,7 +131,7 @@ func (w wilco) click(draftLeft bool) string {
 }
 
 // button is the command behind the button that the person would press now, and whose it is. They never resend.
-func (w wilco) button(draftLeft bool) (id string, args []string) {
+func (w *wilco) button(draftLeft bool) (id string, args []string) {
 	pane, waiting := w.Window.Journal.Pane(w.ID), false
 	for mark := range w.ids {
 		f := w.find(mark)
@@ -94,7 +156,7 @@ func (w wilco) button(draftLeft bool) (id string, args []string) {
 	return "", nil
 }
 
-func (w wilco) account(since time.Time) string {
+func (w *wilco) account(since time.Time) string {
 	var out strings.Builder
 	explained := w.Window.Run("explain", w.Name)
 	fmt.Fprintf(&out, "--- wilco explain\n%s%s\n--- Wilco's events\n", explained.Stdout, explained.Stderr)
