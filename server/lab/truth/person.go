@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -60,7 +59,7 @@ func (s *stage) sees(words string) {
 
 // greet proves the agent ready, so that no courier is blamed for a slow start.
 func (s *stage) greet() {
-	s.await("the first prompt", func() bool { return s.terminal.Shows(s.Ready) || s.inserts() })
+	s.await("the first prompt", func() bool { return s.terminal.Shows(s.Ready) || s.inserts() || s.terminal.Shows("NORMAL") })
 	s.rest()
 	s.insert()
 	s.pressFor("the greeting to show", func() bool { return s.terminal.Shows(greeting) }, lab.Paste(greeting))
@@ -75,10 +74,7 @@ func (s *stage) inserts() bool { return s.setup.inserting != "" && s.terminal.Sh
 // insert leaves Vim's normal mode, if the composer is in it.
 func (s *stage) insert() {
 	if s.setup.inserting != "" && !s.within(time.Second, s.inserts) {
-		s.press("A")
-		if !s.within(quiet, s.inserts) && s.err == nil {
-			s.err = errors.New("the composer never showed Vim's insert mode")
-		}
+		s.pressFor("Vim's insert mode", s.inserts, "A")
 	}
 }
 

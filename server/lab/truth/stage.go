@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -79,9 +78,6 @@ func (r run) boot() *stage {
 	})
 	s.sitDown()
 	s.greet()
-	if s.terminal != nil {
-		os.WriteFile(r.job.Evidence+"/"+r.String()+".raw", []byte(s.terminal.Printed()), 0o600)
-	} //DEBUG
 	s.confirm(changes)
 	return s
 }
