@@ -168,7 +168,7 @@ func narrow(s *stage) {
 // clearByHand sends just as the person submits the command for a new conversation.
 func clearByHand(s *stage) {
 	s.insert()
-	s.press(lab.Paste(s.NewConversation + " ")) // The space closes the list of completions.
+	s.press(lab.Paste(s.NewConversation))
 	s.sees(s.NewConversation)
 	s.rest()
 	s.cleared = true
@@ -191,6 +191,11 @@ func subagent(s *stage) {
 		return slices.ContainsFunc(r.Prompts, func(prompt string) bool { return strings.Contains(prompt, job) })
 	})
 	t.Open(stub.Reply{Call: delegations[s.agent].call("Look into " + job)})
+	s.await("the subagent, or a prompt for it", func() bool { return gate.Came() || s.terminal.Shows(s.Permission) })
+	if !gate.Came() {
+		s.pause(time.Second) // An agent ignores keys for a moment after it asks.
+		s.pressFor("the allowed subagent", gate.Came, s.Allow...)
+	}
 	aside := s.hold(gate, "the subagent")
 	s.pause(s.upTo(time.Second))
 	m := s.compose(plainBody)
