@@ -97,7 +97,7 @@ var setups = []setup{
 	{"light", 3, map[string]change{
 		// Wilco's own choice of theme would outrank that of an account which only a wrapper knows.
 		"claude":   theme("../"+projectFolder+"/.claude/settings.local.json", `{"theme": "light"}`, "95;95;95"),
-		"codex":    theme(codexSettings, `tui.theme = "catppuccin-latte"`, "223;142;29"),
+		"codex":    theme(codexSettings, `tui.theme = "catppuccin-latte"`, "213;144;48"),
 		"gemini":   theme(geminiSettings, `{"ui": {"theme": "GitHub Light", "autoThemeSwitching": false}}`, "36;41;46"),
 		"qwen":     theme(qwenSettings, `{"ui": {"theme": "GitHub Light"}}`, "68;85;136"),
 		"opencode": theme(".local/state/opencode/kv.json", `{"theme_mode_lock": "light"}`, "245;245;245"),
