@@ -19,6 +19,8 @@ const (
 	ignored = 8 * time.Second
 
 	greeting = "Good morning"
+	// vimAppend leaves Vim's normal mode.
+	vimAppend = "A"
 )
 
 func (s *stage) sitDown() {
@@ -26,7 +28,7 @@ func (s *stage) sitDown() {
 		if s.terminal != nil {
 			s.terminal.Close()
 		}
-		s.terminal = lab.StartTerminal(s.trial, s.courier.viewer(), usualCols, s.setup.rows).Watch()
+		s.terminal = lab.StartTerminal(s.trial, s.courier.viewer(), usualCols, s.rows).Watch()
 	})
 }
 
@@ -61,20 +63,26 @@ func (s *stage) sees(words string) {
 func (s *stage) greet() {
 	s.await("the first prompt", func() bool { return s.terminal.Shows(s.Ready) || s.inserts() || s.terminal.Shows("NORMAL") })
 	s.rest()
-	s.insert()
+	if s.setup.inserting != "" && !s.within(time.Second, s.inserts) {
+		s.pressFor("Vim's insert mode", s.inserts, vimAppend)
+	}
 	s.pressFor("the greeting to show", func() bool { return s.terminal.Shows(greeting) }, lab.Paste(greeting))
 	s.pause(lab.Beat)
 	s.pressFor("the model to hear the greeting", func() bool { return s.heard(greeting) }, s.setup.submit)
-	s.sees("stub reply")
-	s.rest()
+	s.settle()
 }
 
 func (s *stage) inserts() bool { return s.setup.inserting != "" && s.terminal.Shows(s.setup.inserting) }
 
-// insert leaves Vim's normal mode, if the composer is in it.
+// insert has an empty composer take keys for text. A short terminal may have no room to show Vim's mode.
 func (s *stage) insert() {
-	if s.setup.inserting != "" && !s.within(time.Second, s.inserts) {
-		s.pressFor("Vim's insert mode", s.inserts, "A")
+	if s.setup.inserting == "" || s.err != nil || s.inserts() {
+		return
+	}
+	s.press(vimAppend)
+	if !s.within(time.Second, s.inserts) {
+		s.press(lab.Backspace)
+		s.rest()
 	}
 }
 
@@ -114,11 +122,14 @@ func (s *stage) finish(d draft) {
 }
 
 func (s *stage) interrupts(t turn) {
-	if s.err == nil && s.inserts() {
-		s.press(lab.Esc) // This one only leaves the mode.
-		s.within(ignored, func() bool { return !s.inserts() })
+	hungUp := func() bool { return s.model.Requests()[t.request-1].Ending != "" }
+	if s.setup.inserting != "" {
+		s.press(lab.Esc) // In Vim's insert mode, this one only leaves that.
+		if s.within(time.Second, hungUp) {
+			return
+		}
 	}
-	s.pressFor("the agent to hang up", func() bool { return s.model.Requests()[t.request-1].Ending != "" }, s.Interrupt...)
+	s.pressFor("the agent to hang up", hungUp, s.Interrupt...)
 }
 
 // guarded is a command that needs permission, and the means to tell whether it ran.
@@ -185,8 +196,8 @@ func (s *stage) decides(dialog judge.Dialog, ran func() bool) {
 
 func (s *stage) resize(cols int) {
 	s.try(func() {
-		s.did("resized to %d columns", cols)
-		s.terminal.Resize(cols)
+		s.did("resized to %dx%d", cols, s.rows)
+		s.terminal.ResizeTo(cols, s.rows)
 	})
 	s.rest()
 }

@@ -42,6 +42,7 @@ type stage struct {
 	// wilco is the courier, unless that is the baseline.
 	wilco    *wilco
 	terminal *lab.Terminal
+	rows     int
 
 	record judge.Record
 	clicks int
@@ -63,7 +64,7 @@ type stage struct {
 func (r run) boot() *stage {
 	changes := arrange(r.agent.Name, r.setups)
 	s := &stage{
-		Habits: lab.HabitsOf[r.agent.Name], agent: r.agent.Name, setup: changes.sum(),
+		Habits: lab.HabitsOf[r.agent.Name], agent: r.agent.Name, setup: changes.sum(), rows: usualRows,
 		trial: lab.NewTrial(context.Background()), model: &stub.Model{}, began: time.Now(),
 	}
 	s.try(func() {
@@ -79,6 +80,10 @@ func (r run) boot() *stage {
 	s.sitDown()
 	s.greet()
 	s.confirm(changes)
+	if s.rows != s.setup.rows { // Not sooner, since the signs of the other set-ups need room.
+		s.rows = s.setup.rows
+		s.resize(usualCols)
+	}
 	return s
 }
 
@@ -172,7 +177,8 @@ func (s *stage) await(what string, happened func() bool) {
 		}
 		if s.wilco != nil && s.wilco.heldByVim() {
 			s.clicks++
-			s.insert()
+			s.press(vimAppend)
+			s.within(ignored, func() bool { return !s.wilco.heldByVim() })
 		}
 		if now := fmt.Sprint(len(s.model.Requests()), s.terminal.Text()); now != last {
 			last, moved = now, time.Now()
