@@ -139,7 +139,7 @@ func (w *wilco) button(draftLeft bool) (id string, args []string) {
 			return slices.Contains(f.Actions, action) && time.Since(f.Changed) > reaction && time.Since(w.clicked[f.ID]) > quiet
 		}
 		switch {
-		case offers(protocol.ActionDiscard) && !f.Claimed.IsZero():
+		case offers(protocol.ActionDiscard) && (!f.Claimed.IsZero() || strings.Contains(f.Summary, "may have heard it")):
 			return f.ID, []string{"discard", f.ID} // An interrupt has put it back.
 		case offers(protocol.ActionSubmit) && pane.Activity != protocol.ActivityBlocked:
 			return f.ID, []string{"submit", f.ID}

@@ -119,6 +119,14 @@ func TestVerdicts(t *testing.T) {
 			state: protocol.NeedsEnter, summary: "not as it was sent"},
 		{name: "put back by an interrupt", story: newStory().submitted(working).records(evidence.Taken, text).shows(idle, text),
 			state: protocol.NeedsEnter, summary: "put it back"},
+		{name: "put back by an interrupt that outran the record", story: newStory().submitted(working).shows(working, "", evidence.Mention{ID: id}).
+			personTypes().shows(idle, text),
+			state: protocol.NeedsEnter, summary: "may have heard it"},
+		{name: "put back from the agent's queue", story: newStory().submitted(working).
+			shows(working, "", evidence.Mention{ID: id, Position: evidence.InBacklog}).personTypes().shows(idle, text),
+			state: protocol.NeedsEnter, summary: "put it back in the composer."},
+		{name: "put back by a hook", story: newStory().submitted(working).shows(working, "", evidence.Mention{ID: id}).shows(idle, text),
+			state: protocol.NeedsEnter, summary: "put it back in the composer."},
 		{name: "recalled from history after its reply", story: newStory().submitted(working).records(evidence.Taken, text).
 			records(evidence.Replied, "All pass.").shows(idle, text),
 			state: protocol.ReceivedAndStarted},

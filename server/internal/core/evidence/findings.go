@@ -49,6 +49,8 @@ var (
 		"The composer holds this message and nothing else.")
 	backInComposer = conclude(protocol.NeedsEnter, "{agent} put it back in the composer.", "Submit it again, or discard it.",
 		"The message left the composer and is there again, as after an interrupt, a recall or a blocking hook.")
+	backOnceAsked = conclude(protocol.NeedsEnter, "{agent} put it back in the composer, and its model may have heard it.",
+		"Discard it, unless it may be heard twice.", "The message had been submitted for a turn, and is in the composer again, as after an interrupt.")
 	inComposerChanged = conclude(protocol.NeedsEnter, "In {agent}'s composer, but not as it was sent.", "Check the text in the terminal, and press Enter there.",
 		"The composer holds this message in part, or among other text.")
 

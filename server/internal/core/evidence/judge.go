@@ -119,6 +119,8 @@ func (m *Message) stuck() finding {
 	switch {
 	case !m.Alone():
 		return inComposerChanged
+	case m.returned && m.asked:
+		return backOnceAsked
 	case m.returned:
 		return backInComposer
 	}

@@ -110,9 +110,11 @@ func (a *Agent) place(now time.Time, m *Message, p presence) {
 	case arrived && m.started() && !cutShort, arrived && slices.Contains(a.backlog, m.id):
 		return // A copy that the person recalled from history.
 	case arrived && (m.echoed || m.started()):
+		// The record of a prompt can lag behind its request, and behind the person's interrupt too.
+		interrupted := m.started() || m.inHistory && m.keyed
 		*m = Message{
 			sent: m.sent, evidence: m.evidence, standIn: m.standIn,
-			echoed: true, touched: m.touched, returned: true, moved: true, asked: m.asked || m.started() || m.partial,
+			echoed: true, touched: m.touched, returned: true, moved: true, asked: m.asked || interrupted || m.partial,
 		}
 		m.note(now, protocol.SourceScreen, "back in the composer")
 	case arrived:
