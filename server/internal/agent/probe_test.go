@@ -115,8 +115,8 @@ func TestThePersonsEditorStaysTheirs(t *testing.T) {
 	}
 
 	write(t, filepath.Join(dir, ".gemini/settings.json"), `{"general": {"preferredEditor": "vim"}}`)
-	env := launch(t, "gemini", Request{Env: []string{"HOME=" + dir}}).Env
-	same(t, "the variables beside a setting that names the editor", env, []string{"HOME=" + dir})
+	env := launch(t, "gemini", Request{Env: []string{"HOME=" + dir}, Wilco: "wilco"}).Env
+	same(t, "the variables beside a setting that names the editor", env, []string{"HOME=" + dir, "WILCO_PROGRAM=wilco"})
 }
 
 func TestAgentsStartedByAnAgent(t *testing.T) {

@@ -35,6 +35,8 @@ func TestRead(t *testing.T) {
 			`idle, composer "", queue 0`},
 		{"the same words as a draft, with the cursor at their start", "claude", draw(claudeIdle, "===", prompt+"‸\x1b[7mr\x1b[mun the tests", "==="),
 			`idle, composer "run the tests", queue 0`},
+		{"a composer that has pushed its lower edge off a short screen", "claude", draw(claudeIdle, "===", prompt+"one", "  two‸"),
+			`idle, composer "one\ntwo", queue 0`},
 		{"a coloured draft", "claude", draw(claudeIdle, "===", prompt+"‸\x1b[38;5;153m/model", "==="),
 			`idle, composer "/model", queue 0`},
 		{"a hint after a draft", "claude", draw(claudeIdle, "===", prompt+"/add-dir ‸«<path>»", "==="),
