@@ -27,9 +27,10 @@ func arrange(agent string, setups []setup) (all arrangement) {
 
 // sum has each field that only one set-up sets, or else its usual value.
 func (all arrangement) sum() change {
-	sum := change{submit: lab.Enter, rows: usualRows}
+	sum := change{submit: lab.Enter, pick: lab.Enter, rows: usualRows}
 	for _, c := range all {
 		sum.submit, sum.inserting, sum.rows = cmp.Or(c.submit, sum.submit), cmp.Or(c.inserting, sum.inserting), cmp.Or(c.rows, sum.rows)
+		sum.pick = cmp.Or(c.pick, c.submit, sum.pick)
 		sum.moved, sum.wrapped, sum.typed = sum.moved || c.moved, sum.wrapped || c.wrapped, sum.typed || c.typed
 		sum.args, sum.env = append(sum.args, c.args...), append(sum.env, c.env...)
 	}

@@ -172,7 +172,7 @@ func clearByHand(s *stage) {
 	s.sees(s.NewConversation)
 	s.rest()
 	s.cleared = true
-	s.sendAround(patiently, func() { _, _ = s.terminal.TTY.WriteString(s.setup.submit) })
+	s.sendAround(patiently, func() { _, _ = s.terminal.TTY.WriteString(s.setup.pick) })
 }
 
 // clearByCommand has that command in Wilco's queue, between two messages.

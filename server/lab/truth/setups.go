@@ -23,8 +23,8 @@ type change struct {
 	// files are by their path below the account's home. JSON and TOML are merged into what is there.
 	files     map[string]string
 	args, env []string
-	// submit is the person's key in place of Enter.
-	submit string
+	// submit is the person's key in place of Enter, and pick the one that runs a command from the list of completions, if that is another.
+	submit, pick string
 	// inserting is on the screen while Vim's mode takes keys for text.
 	inserting string
 	rows      int
@@ -57,7 +57,7 @@ var setups = []setup{
 	{"keys", 3, map[string]change{
 		"claude": {submit: lab.CtrlS, files: file(".claude/keybindings.json", `{"bindings": [{"context": "Chat", "bindings":
 			{"enter": "chat:newline", "ctrl+s": "chat:submit", "ctrl+g": null, "ctrl+q": "chat:externalEditor"}}]}`)},
-		"codex": {submit: ctrlQ, files: file(codexSettings, "[tui.keymap]\ncomposer.submit = 'ctrl-q'\nglobal.open_external_editor = 'f9'")},
+		"codex": {submit: ctrlQ, pick: lab.Enter, files: file(codexSettings, "[tui.keymap]\ncomposer.submit = 'ctrl-q'\nglobal.open_external_editor = 'f9'")},
 		"gemini": {submit: lab.F5, files: file(".gemini/keybindings.json", `[{"command": "-input.submit", "key": "enter"},
 			{"command": "input.newline", "key": "enter"}, {"command": "input.submit", "key": "f5"}]`)},
 		"opencode": openCodeKeys("opencode"),
@@ -122,7 +122,7 @@ func forAll(c change) map[string]change {
 
 func openCodeKeys(name string) change {
 	const keys = `{"keybinds": {"input_newline": "return", "input_submit": "ctrl+s", "leader": "ctrl+q"}}`
-	return change{submit: lab.CtrlS, files: file(".config/"+name+"/tui.json", keys)}
+	return change{submit: lab.CtrlS, pick: lab.Enter, files: file(".config/"+name+"/tui.json", keys)}
 }
 
 func hook(path, format string, args ...string) change {
