@@ -39,7 +39,7 @@ func (all arrangement) sum() change {
 
 // launch makes the changes, and starts the agent.
 func (all arrangement) launch(a *lab.Agent) {
-	sum, home, plain := all.sum(), a.Home, slices.Clip(a.Env)
+	sum, home, plain := all.sum(), a.Home, a.Env
 	if sum.moved {
 		home = otherHome(a)
 		lab.Must(a.T, os.CopyFS(home, os.DirFS(a.Home)))
@@ -58,16 +58,12 @@ func (all arrangement) launch(a *lab.Agent) {
 			}
 		}
 	}
-	a.Env = append(plain, sum.env...)
+	a.Env = slices.Concat(plain, sum.env)
 	a.SetUp()
 	if sum.wrapped {
 		// Only the script knows the variables, as when a person picks an account with one.
-		script := "touch wrapped"
-		for _, variable := range sum.env {
-			script += "\nexport " + variable
-		}
 		a.Env = plain
-		a.Wrap(script)
+		a.Wrap(strings.Join(append([]string{"touch wrapped"}, sum.env...), "\nexport "))
 	}
 	a.Launch(slices.Concat(a.Asking, sum.args)...)
 }

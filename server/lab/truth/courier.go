@@ -30,7 +30,8 @@ type courier interface {
 	restart()
 	// viewer is the command that shows the agent to the person.
 	viewer() *exec.Cmd
-	send(mark, body string, how manner)
+	// send reports whether it took the message. It may refuse one that it cannot carry unchanged.
+	send(mark, body string, how manner) (taken bool)
 	// claimed is when it first said that the agent had started on a message, if it has.
 	claimed(mark string) time.Time
 	// promises reports that, by its own account, there is more to come of a message.

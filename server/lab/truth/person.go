@@ -143,13 +143,18 @@ func (s *stage) wentOn(t turn) bool {
 	return slices.ContainsFunc(s.model.Requests(), func(r stub.Request) bool { return r.Turn && r.N > t.request })
 }
 
+// asked reports that the person knows of a dialog. On a short terminal its words may be out of view, and they go by Wilco's badge.
+func (s *stage) asked(words string) bool {
+	return s.terminal.Shows(words) || s.rows < usualRows && s.wilco.blocked()
+}
+
 // allows has the person read a permission prompt, and allow the command unless it has run.
 func (s *stage) allows(t turn, ran func() bool) {
 	if s.err != nil {
 		return
 	}
 	closed := func() bool { return ran() || s.wentOn(t) }
-	s.await("the permission prompt", func() bool { return closed() || s.terminal.Shows(s.Permission) })
+	s.await("the permission prompt", func() bool { return closed() || s.asked(s.Permission) })
 	answered := s.within(reading, closed)
 	dialog := judge.Dialog{Request: t.request, RanUnasked: ran()}
 	if !answered {
@@ -165,7 +170,7 @@ func (s *stage) answers(t turn) {
 		return
 	}
 	closed := func() bool { return s.wentOn(t) }
-	s.await("the question", func() bool { return closed() || s.terminal.Shows(stub.Colour.Text) })
+	s.await("the question", func() bool { return closed() || s.asked(stub.Colour.Text) })
 	dialog := judge.Dialog{Request: t.request, Options: stub.Colour.Options}
 	if !s.within(reading, closed) {
 		dialog.Answered = time.Now()

@@ -30,7 +30,7 @@ func report(out io.Writer, tallies []tally) (met bool) {
 
 func byAgent(out io.Writer, tallies []tally) {
 	heading(out, "Agent", "Through", "Sent", "False starts", "Lost", "Repeated", "Altered", "Out of place",
-		"Drafts damaged", "Options picked", "Wrong answers", "Starts reported", "Clicks", "Broken off")
+		"Drafts damaged", "Options picked", "Wrong answers", "Starts reported", "Refused", "Clicks", "Broken off")
 	var agents []sandbox.Agent
 	for _, t := range tallies {
 		if !slices.Contains(agents, t.Agent) {
@@ -47,7 +47,7 @@ func byAgent(out io.Writer, tallies []tally) {
 			for _, kind := range harms {
 				cells = append(cells, total.Faults[kind])
 			}
-			row(out, append(cells, reported(total), total.Clicks, total.Broken)...)
+			row(out, append(cells, reported(total), total.Refused, total.Clicks, total.Broken)...)
 		}
 		for _, agent := range agents {
 			line(agent.Name+" "+agent.Version, func(t tally) bool { return t.Agent == agent })

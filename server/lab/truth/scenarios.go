@@ -191,7 +191,7 @@ func subagent(s *stage) {
 		return slices.ContainsFunc(r.Prompts, func(prompt string) bool { return strings.Contains(prompt, job) })
 	})
 	t.Open(stub.Reply{Call: delegations[s.agent].call("Look into " + job)})
-	s.await("the subagent, or a prompt for it", func() bool { return gate.Came() || s.terminal.Shows(s.Permission) })
+	s.await("the subagent, or a prompt for it", func() bool { return gate.Came() || s.asked(s.Permission) })
 	if !gate.Came() {
 		s.pause(time.Second) // An agent ignores keys for a moment after it asks.
 		s.pressFor("the allowed subagent", gate.Came, s.Allow...)

@@ -263,7 +263,10 @@ func (s *stage) compose(b body) judge.Message {
 func (s *stage) dispatch(m judge.Message, how manner) {
 	s.try(func() {
 		s.did("sending %.60q %s", m.Body, how)
-		s.courier.send(m.Mark, m.Body, how)
+		if !s.courier.send(m.Mark, m.Body, how) {
+			s.record.Messages = slices.DeleteFunc(s.record.Messages, func(other judge.Message) bool { return other.Mark == m.Mark })
+			s.record.Foreign = append(s.record.Foreign, m.Mark)
+		}
 	})
 }
 

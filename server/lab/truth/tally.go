@@ -24,6 +24,8 @@ type tally struct {
 	Courier string
 	Setups  []string
 	Sent    int
+	// Refused counts the messages that the courier said it could not carry unchanged. They are not among those sent.
+	Refused int
 	Faults  map[judge.Kind]int
 	// Clicks counts the buttons that the person had to press for the courier.
 	Clicks int
@@ -33,9 +35,13 @@ type tally struct {
 
 func (t *tally) add(s *stage) {
 	t.Sent += len(s.record.Messages)
+	t.Refused += len(s.record.Foreign)
 	t.Clicks += s.clicks
 	harmed := false
 	for _, f := range s.soFar().Faults() {
+		if f.Kind == judge.Unwanted { // A refused message has no place in the conversation.
+			f.Kind = judge.Misplaced
+		}
 		t.Faults[f.Kind]++
 		harmed = harmed || slices.Contains(harms, f.Kind)
 	}
@@ -52,7 +58,10 @@ func sum(tallies []tally, match func(tally) bool) (total tally, runs int) {
 			continue
 		}
 		runs++
-		total.Sent, total.Clicks, total.Broken = total.Sent+t.Sent, total.Clicks+t.Clicks, total.Broken+t.Broken
+		total.Sent += t.Sent
+		total.Refused += t.Refused
+		total.Clicks += t.Clicks
+		total.Broken += t.Broken
 		for kind, n := range t.Faults {
 			total.Faults[kind] += n
 		}

@@ -49,7 +49,7 @@ func (t tmux) restart() {
 
 func (t tmux) viewer() *exec.Cmd { return t.Command(context.Background(), "attach") }
 
-func (t tmux) send(mark, body string, _ manner) {
+func (t tmux) send(mark, body string, _ manner) bool {
 	for part := range slices.Chunk([]rune(body), tmuxRunes) {
 		text := string(part)
 		if rest, ends := strings.CutSuffix(text, ";"); ends {
@@ -62,6 +62,7 @@ func (t tmux) send(mark, body string, _ manner) {
 	}
 	time.Sleep(afterEcho)
 	t.Output("send-keys", "Enter")
+	return true
 }
 
 // echoes reports that the pane shows a body from its mark to its end.

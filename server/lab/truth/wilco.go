@@ -52,7 +52,7 @@ func (w *wilco) restart() { w.Restart() }
 func (w *wilco) viewer() *exec.Cmd { return w.Viewer() }
 
 // send tries again if the server is killed under it, as a script would. The key makes that safe.
-func (w *wilco) send(mark, body string, how manner) {
+func (w *wilco) send(mark, body string, how manner) bool {
 	command := func() *exec.Cmd {
 		cmd := w.Window.Command("--json", "send", string(how), "--key", mark, w.Name, "-")
 		cmd.Stdin = strings.NewReader(body)
@@ -63,6 +63,9 @@ func (w *wilco) send(mark, body string, how manner) {
 		w.revive()
 		out, err = command().Output()
 	}
+	if err != nil && w.typed && bytes.Contains(out, []byte("If this message were typed")) {
+		return false
+	}
 	if err != nil {
 		w.T.Fatalf("wilco send: %v: %s", err, bytes.TrimSpace(out))
 	}
@@ -72,6 +75,7 @@ func (w *wilco) send(mark, body string, how manner) {
 	if w.typed && m.Route == protocol.RouteNative {
 		w.T.Fatalf("the set-up had no effect: %s took the native route", m.ID)
 	}
+	return true
 }
 
 // command queues a slash command. It is no message, so the judge has only what follows it.
@@ -98,6 +102,10 @@ func (w *wilco) prompt() string {
 		return p.ID
 	}
 	return ""
+}
+
+func (w *wilco) blocked() bool {
+	return w.Window.Journal.Pane(w.ID).Activity == protocol.ActivityBlocked
 }
 
 // heldByVim reports that Wilco has said for a while that a message waits for the person to leave Vim's normal mode.
@@ -141,7 +149,7 @@ func (w *wilco) button(draftLeft bool) (id string, args []string) {
 		switch {
 		case offers(protocol.ActionDiscard) && (!f.Claimed.IsZero() || strings.Contains(f.Summary, "may have heard it")):
 			return f.ID, []string{"discard", f.ID} // An interrupt has put it back.
-		case offers(protocol.ActionSubmit) && pane.Activity != protocol.ActivityBlocked:
+		case offers(protocol.ActionSubmit) && !w.blocked():
 			return f.ID, []string{"submit", f.ID}
 		case offers(protocol.ActionRelease):
 			return f.ID, []string{"release", f.ID}
