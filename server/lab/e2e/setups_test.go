@@ -1,0 +1,49 @@
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+
+	"wilco/protocol"
+	"wilco/server/lab"
+)
+
+// Gemini refuses every prompt if a hook's program is missing, and a wrapper may set PATH anew.
+func TestGeminiFindsWilcoBehindAWrapperWithItsOwnPath(t *testing.T) {
+	a := open(t).Prepare("gemini", "a").SetUp().Wrap("").Launch().Is(protocol.ActivityIdle)
+	a.Finishes(a.Send("Past the hook."))
+	lab.Equal(t, "the route", a.Finishes(a.Send("Ask @generalist.")).Route, protocol.RouteFile)
+}
+
+// In Vim's insert mode, Qwen ignores the key for its editor.
+func TestQwensDraftIsSetAsideInVimMode(t *testing.T) {
+	each(t, "known unknown", func(t *testing.T, atLaunch string) {
+		w := open(t)
+		a := w.Prepare("qwen", "a")
+		if atLaunch == "known" {
+			a.Edit(".qwen/settings.json", `"general": {`, `"general": {"vimMode": true, `)
+		} else {
+			a.Wrap(`sed -i 's/"general": {/&"vimMode": true, /' ~/.qwen/settings.json`)
+		}
+		a.Launch().Is(protocol.ActivityIdle).Press("i")
+		a.Shows("-- INSERT --")
+		a.Drafts("a draft of mine")
+		if atLaunch == "unknown" {
+			lab.Contains(t, "the first try", w.Run("draft", "aside", "a").Stderr, "ignored the key")
+		}
+		w.Output("draft", "aside", "a")
+		lab.Equal(t, "the saved draft", lab.Ask[protocol.Draft](w, "draft", "show", "a").Text, "a draft of mine")
+		w.Output("draft", "restore", "a")
+		a.Shows("a draft of mine")
+	})
+}
+
+func TestCopilotsPromptIsAnsweredAboveAStatusLine(t *testing.T) {
+	w := open(t)
+	a := w.Prepare("copilot", "a")
+	lab.WriteFile(t, filepath.Join(a.Home, ".copilot", "settings.json"), `{"statusLine": {"command": "echo My status"}}`)
+	ran := a.Launch().Is(protocol.ActivityIdle).Work().Guarded()
+	a.Shows("My status")
+	w.Answers(a.Asked("approved-"), "allow")
+	lab.Eventually(t, "the allowed command to run", ran)
+}
