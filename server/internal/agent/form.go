@@ -25,6 +25,8 @@ type form struct {
 	Margin int `toml:"margin"`
 	// The block ends at a row that is not indented. Border has to match that row and the one above the block.
 	Border pattern `toml:"border"`
+	// Overflows says that the block may reach past the top of the screen.
+	Overflows bool `toml:"overflows"`
 	// Shaded says that the block has a background colour, and ends with it.
 	Shaded bool `toml:"shaded"`
 	// Footer says that the last indented rows, after a blank one, are not part of the block.
@@ -119,6 +121,11 @@ func (c *inputSpec) fit(f *frame, form form) box {
 	b := form.around(f)
 	if !b.found() {
 		return box{}
+	}
+	// A composer that is taller than the screen has only its lower border in view.
+	if whole := b.first == 0 && form.Marker.matches(f.row(0)); form.Overflows && (whole || b.first < 0) && form.Border.matches(f.row(b.last+1)) {
+		b.first, b.scrolled = 0, !whole
+		return b
 	}
 	if !form.Marker.matches(f.row(b.first)) {
 		// The marker may have scrolled out of view, if the screen says so.

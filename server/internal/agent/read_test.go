@@ -72,6 +72,8 @@ func TestRead(t *testing.T) {
 			`blocked, on sign-in or API key problem, composer "", unfocused`},
 		{"a suggestion in a theme's colour", "qwen", draw("", "\x1b]0;Qwen\a===", "> ‸\x1b[7mr\x1b[0;34mun the tests\x1b[m", "===", "  \x1b[34mmode"),
 			`idle, composer "", queue 0`},
+		{"a composer that is taller than the screen", "qwen", draw("", "\x1b]0;Qwen\a  goes on", "  and on‸", "===", "  mode"),
+			`idle, composer "goes on\nand on", clipped, queue 0`},
 		{"a draft in a theme's colour", "qwen", draw("", "\x1b]0;Qwen\a===", "> ‸\x1b[7mr\x1b[0;37mun the tests\x1b[m", "===", "  \x1b[34mmode"),
 			`idle, composer "run the tests", queue 0`},
 		{"a grey draft", "gemini", draw("", "\x1b]0;◇ Ready\a===", " > ‸«run the tests»", "==="),
