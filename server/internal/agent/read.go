@@ -87,7 +87,9 @@ func (r *Reader) Read(p *Profile, s *screen.Screen) evidence.View {
 	}
 	rule := p.ruleFor(f, box)
 	if r.resuming && box.found() && rule.leavesFocus() {
-		r.resuming = rule.Activity == protocol.ActivityIdle && !p.spec.Launch.ResumeShows.admits(f.between(0, box.first))
+		// On a short screen, all of the conversation has scrolled off.
+		above := "\n" + strings.Join(s.History(), "\n") + f.between(0, box.first)
+		r.resuming = rule.Activity == protocol.ActivityIdle && !p.spec.Launch.ResumeShows.admits(above)
 		if r.resuming {
 			rule = &loading
 		}

@@ -185,7 +185,7 @@ func (h *holder) report(l *leader) Report {
 		case h.exit != nil:
 			report.Screen = capture(state, 0)
 		case !state.HalfDrawn && (state.Generation != l.generation || state.Input.Watched != l.watched):
-			report.Screen, l.generation, l.watched = capture(state, state.Screen.Mark()), state.Generation, state.Input.Watched
+			report.Screen, l.generation, l.watched = capture(state, lookFrom(state.Screen)), state.Generation, state.Input.Watched
 		}
 	})
 	return report

@@ -20,6 +20,14 @@ func capture(state terminal.State, seen screen.Mark) *Screen {
 	return s
 }
 
+// LookRows is the least that a look takes in. A shorter screen makes it up from its scrollback.
+const LookRows = 24
+
+func lookFrom(s *screen.Screen) screen.Mark {
+	_, rows := s.Size()
+	return s.Mark() - min(s.Mark(), screen.Mark(max(LookRows-rows, 0)))
+}
+
 // Draw returns a copy of the holder's screen, with up to so many lines of any scrollback.
 func (s *Screen) Draw(scrollback int) *screen.Screen {
 	drawn := screen.New(s.Cols, s.Rows, scrollback)
