@@ -17,25 +17,16 @@ func TestGeminiFindsWilcoBehindAWrapperWithItsOwnPath(t *testing.T) {
 
 // In Vim's insert mode, Qwen ignores the key for its editor.
 func TestQwensDraftIsSetAsideInVimMode(t *testing.T) {
-	each(t, "known unknown", func(t *testing.T, atLaunch string) {
-		w := open(t)
-		a := w.Prepare("qwen", "a")
-		if atLaunch == "known" {
-			a.Edit(".qwen/settings.json", `"general": {`, `"general": {"vimMode": true, `)
-		} else {
-			a.Wrap(`sed -i 's/"general": {/&"vimMode": true, /' ~/.qwen/settings.json`)
-		}
-		a.Launch().Is(protocol.ActivityIdle).Press("i")
-		a.Shows("-- INSERT --")
-		a.Drafts("a draft of mine")
-		if atLaunch == "unknown" {
-			lab.Contains(t, "the first try", w.Run("draft", "aside", "a").Stderr, "ignored the key")
-		}
-		w.Output("draft", "aside", "a")
-		lab.Equal(t, "the saved draft", lab.Ask[protocol.Draft](w, "draft", "show", "a").Text, "a draft of mine")
-		w.Output("draft", "restore", "a")
-		a.Shows("a draft of mine")
-	})
+	w := open(t)
+	a := w.Prepare("qwen", "a")
+	a.Edit(".qwen/settings.json", `"general": {`, `"general": {"vimMode": true, `)
+	a.Launch().Is(protocol.ActivityIdle).Press("i")
+	a.Shows("-- INSERT --")
+	a.Drafts("a draft of mine")
+	w.Output("draft", "aside", "a")
+	lab.Equal(t, "the saved draft", lab.Ask[protocol.Draft](w, "draft", "show", "a").Text, "a draft of mine")
+	w.Output("draft", "restore", "a")
+	a.Shows("a draft of mine")
 }
 
 func TestCopilotsPromptIsAnsweredAboveAStatusLine(t *testing.T) {
@@ -46,4 +37,11 @@ func TestCopilotsPromptIsAnsweredAboveAStatusLine(t *testing.T) {
 	a.Shows("My status")
 	w.Answers(a.Asked("approved-"), "allow")
 	lab.Eventually(t, "the allowed command to run", ran)
+}
+
+func TestGeminiResumesOnAScreenTooShortForItsConversation(t *testing.T) {
+	a := open(t).Spawn("gemini", "a")
+	answer := continues(a, "")
+	a.ResizeTo(100, 9)
+	continues(a.Restart(), answer)
 }

@@ -102,10 +102,10 @@ func (j *job) whenUnchanged(act func()) {
 	}, j.keyTime())
 }
 
-// openEditor has the agent hand over its draft, and reports whether there is a key that does that.
+// openEditor has the agent hand over its draft, and reports whether there is a key for that.
 func (j *job) openEditor() bool {
 	keys := j.keysFor(j.traits.EditorKey)
-	if j.editing = keys != nil && !j.editorIgnored; j.editing {
+	if j.editing = keys != nil; j.editing {
 		j.press(keys)
 		j.then(j.awaitCall, j.echoTime())
 	}
@@ -165,7 +165,6 @@ func (t *Typist) Saved(err error) {
 // awaitCall is ended by [Typist.Edit] or [Typist.Saved].
 func (j *job) awaitCall() {
 	if j.overdue() {
-		j.editorIgnored = j.editorIgnored || j.editing
 		j.end(j.ignored())
 	}
 }

@@ -52,8 +52,6 @@ type Typist struct {
 	stashed bool
 	// stashIgnored reports that the stash key did nothing to the present draft.
 	stashIgnored bool
-	// editorIgnored reports that the key for the editor did nothing, so that drafts go by the screen from then on.
-	editorIgnored bool
 	// draft is what the composer held when it was last visible.
 	draft string
 }
