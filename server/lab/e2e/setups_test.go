@@ -45,3 +45,14 @@ func TestGeminiResumesOnAScreenTooShortForItsConversation(t *testing.T) {
 	a.ResizeTo(100, 9)
 	continues(a.Restart(), answer)
 }
+
+// OpenCode runs a command from its list of completions, which has keys of its own.
+func TestOpenCodeTakesACommandUnderAnotherKeyForSubmitting(t *testing.T) {
+	w := open(t)
+	a := w.Prepare("opencode", "a")
+	lab.WriteFile(t, filepath.Join(a.Home, ".config/opencode/tui.json"), `{"keybinds": {"input_newline": "return", "input_submit": "ctrl+s"}}`)
+	a.Finishes(a.Launch().Send("In the first conversation."))
+	w.Output("command", "a", a.NewConversation)
+	m := a.Finishes(a.Send("In the second."))
+	lab.Equal(t, "the answer before the message", a.RequestWith(lab.Header(m)).After, "")
+}

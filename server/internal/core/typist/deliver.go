@@ -109,6 +109,9 @@ func (j *job) enter() {
 	if keys == nil && j.byHand && j.sight.View.Activity == protocol.ActivityWorking {
 		keys = j.keysFor("enter") // The person's choice, as it would be at the keyboard.
 	}
+	if keys != nil && !j.composer().Focused && j.takesEnter() {
+		keys = []string{"enter"} // A list does not follow the composer's bindings.
+	}
 	switch {
 	case j.interrupted(), j.blocked() && !j.mayEnterUnderDialog(), j.overdue():
 		if !j.byHand && !j.entered && j.intact() {
