@@ -74,7 +74,7 @@ func parse(args []string, help io.Writer, newest func(sandbox.Agent) (sandbox.Ag
 	flags.StringVar(&j.Results, "results", "", "add each finished run to this `file`, and play none that it has already")
 	flags.Uint64Var(&j.Seed, "seed", 1, "fixes the set-ups, the order of the scenarios, the bodies and the delays")
 	flags.IntVar(&j.Rounds, "rounds", 12, "how often each agent is started to play every scenario")
-	flags.IntVar(&j.Parallel, "parallel", 8, "how many agents run at once")
+	flags.IntVar(&j.Parallel, "parallel", 10, "how many agents run at once")
 	if err := flags.Parse(args); err != nil {
 		return j, err
 	}
