@@ -137,6 +137,9 @@ func (a *Agent) RunsCommand(command string) {
 	a.Press(Paste(command + " "))
 	a.Shows(command)
 	a.Until("to have the command", func(p protocol.Pane) bool { return p.Draft })
+	if a.PasteWait > 0 {
+		Throughout(a.T, AWhile/2, "the command is unsent", func() bool { return a.Pane().Draft })
+	}
 	a.Press(Enter)
 }
 

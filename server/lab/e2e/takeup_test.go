@@ -61,6 +61,8 @@ func turnEndsUnseen(a *lab.Agent) {
 	lab.Contains(t, "the reply", turn.Reply, "Said unseen.")
 	held := a.Is(protocol.ActivityIdle).Send("After the draft.")
 	lab.Equal(t, "the hold", held.Hold, protocol.HoldTyping)
+	// Codex takes an Enter that closely follows a burst of keys for a line break.
+	lab.Throughout(t, lab.AWhile/2, "the draft holds it", func() bool { return w.Current(held).Hold == protocol.HoldTyping })
 	a.Press(lab.Enter)
 	lab.Contains(t, "the person's prompt", a.PromptWith("half a"), "half a thought")
 	a.Finishes(held)
