@@ -22,7 +22,7 @@ type Agent struct {
 // The pinned agents.
 var (
 	Claude   = Agent{"claude", "@anthropic-ai/claude-code", "2.1.358"}
-	Codex    = Agent{"codex", "@openai/codex", "0.177.3"}
+	Codex    = Agent{"codex", "@openai/codex", "0.177.4"}
 	Gemini   = Agent{"gemini", "@google/gemini-cli", "0.72.0"}
 	OpenCode = Agent{"opencode", "opencode-ai", "1.19.5"}
 	Qwen     = Agent{"qwen", "@qwen-code/qwen-code", "0.24.4"}
