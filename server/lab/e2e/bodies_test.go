@@ -82,7 +82,7 @@ func hearsExactly(a *lab.Agent, body string) protocol.Message {
 }
 
 func TestEveryBodyArrivesExactly(t *testing.T) {
-	each(t, allReal, func(t *testing.T, profile string) {
+	eachWithKilo(t, allReal, func(t *testing.T, profile string) {
 		w := withFilesToName(open(t))
 		a := w.Prepare(profile, "a").SetUp().Launch()
 

@@ -30,8 +30,19 @@ const (
 	allNative = "claude opencode pi kilo"
 )
 
-// each runs a test on each of the named agents.
+// Kilo has OpenCode's profile, and is the slowest to start.
+var everyTestOnKilo = flag.Bool("kilo", false, "give Kilo every test, and not only those in which it differs from OpenCode")
+
+// each runs a test on each of the named agents, but on Kilo only if that is asked for.
 func each(t *testing.T, profiles string, test func(t *testing.T, profile string)) {
+	if !*everyTestOnKilo {
+		profiles = strings.ReplaceAll(profiles, "kilo", "")
+	}
+	eachWithKilo(t, profiles, test)
+}
+
+// eachWithKilo is each for a test in which Kilo differs from OpenCode.
+func eachWithKilo(t *testing.T, profiles string, test func(t *testing.T, profile string)) {
 	t.Parallel()
 	for profile := range strings.FieldsSeq(profiles) {
 		t.Run(profile, func(t *testing.T) { test(t, profile) })

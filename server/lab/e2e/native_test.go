@@ -40,7 +40,7 @@ func TestAFrozenAgentIsHandedAMessageOnce(t *testing.T) {
 }
 
 func TestWhatAnInterruptDropsWaitsForThePerson(t *testing.T) {
-	each(t, allNative, func(t *testing.T, profile string) {
+	eachWithKilo(t, allNative, func(t *testing.T, profile string) {
 		w := open(t)
 		a, other := w.Spawn(profile, "a"), w.Spawn("demo", "other")
 		dropped := func(body string) protocol.Message {

@@ -65,7 +65,7 @@ func goesOn(u *lab.Turn) *lab.Turn {
 }
 
 func TestPromptsAreAnsweredFromOutside(t *testing.T) {
-	each(t, allReal, func(t *testing.T, profile string) {
+	eachWithKilo(t, allReal, func(t *testing.T, profile string) {
 		w := open(t)
 		a := asking(w, profile)
 		turn := answersCommands(racesThePerson(a.Work()))

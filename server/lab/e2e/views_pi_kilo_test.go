@@ -38,7 +38,7 @@ func TestPiIsFollowedWithNoTranscriptAndAfterAReload(t *testing.T) {
 }
 
 func TestViewsOfKilo(t *testing.T) {
-	each(t, "kilo", func(t *testing.T, profile string) {
+	eachWithKilo(t, "kilo", func(t *testing.T, profile string) {
 		w := open(t)
 		a := w.Spawn(profile, "a")
 		m := usesOwnTool(a, "task", arguments{"subagent_type": "general", "description": "Look", "prompt": "Look around."})
