@@ -68,6 +68,7 @@ type traitsSpec struct {
 	QueuesInput      bool     `toml:"queues_input"`
 	NowKey           string   `toml:"now_key"`
 	RecordsQueue     bool     `toml:"records_queue"`
+	ForgetsQueue     bool     `toml:"forgets_queue"`
 	RecordsTools     bool     `toml:"records_tools"`
 	AnswersQuestions bool     `toml:"answers_questions"`
 	AnswerPause      duration `toml:"answer_pause"`
@@ -104,6 +105,7 @@ func (p *Profile) Traits() evidence.Traits {
 		QueuesInput:      t.QueuesInput,
 		NowKey:           t.NowKey,
 		RecordsQueue:     t.RecordsQueue,
+		ForgetsQueue:     t.ForgetsQueue,
 		RecordsEnd:       p.spec.Transcript.Facts.recordEnd() || p.spec.Hook.Facts.recordEnd(),
 		RecordsTools:     t.RecordsTools,
 		EditorKey:        p.spec.Editor.Key,

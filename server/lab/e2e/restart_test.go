@@ -158,7 +158,11 @@ func TestMessagesInAnAgentsOwnQueueGoInOnceAfterItsEnd(t *testing.T) {
 	}
 	for name, end := range endings {
 		t.Run(name, func(t *testing.T) {
-			eachReal(t, func(t *testing.T, profile string) {
+			profiles := "claude codex pi"
+			if name == "restart" { // They have no transcript, so only a holder that outlives them has their word.
+				profiles += " opencode kilo"
+			}
+			each(t, profiles, func(t *testing.T, profile string) {
 				w := open(t)
 				a := w.Spawn(profile, "a")
 				a.Work().Streams()

@@ -6,6 +6,7 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/lab"
+	"wilco/server/lab/stub"
 )
 
 // Gemini refuses every prompt if a hook's program is missing, and a wrapper may set PATH anew.
@@ -37,6 +38,17 @@ func TestCopilotsPromptIsAnsweredAboveAStatusLine(t *testing.T) {
 	a.Shows("My status")
 	w.Answers(a.Asked("approved-"), "allow")
 	lab.Eventually(t, "the allowed command to run", ran)
+}
+
+func TestCopilotsQuestionIsAnsweredOnAShortScreenWithAStatusLine(t *testing.T) {
+	w := open(t)
+	a := w.Prepare("copilot", "a")
+	lab.WriteFile(t, filepath.Join(a.Home, ".copilot", "settings.json"), `{"statusLine": {"command": "echo ● Plan B"}}`)
+	a.Launch().Is(protocol.ActivityIdle).ResizeTo(100, 11)
+	turn := a.Work()
+	turn.Calls(*stub.Asks(stub.Size))
+	w.Answers(a.Asked(stub.Size.Text), "Large")
+	lab.Contains(t, "the answer", turn.Result(), "Large")
 }
 
 func TestGeminiResumesOnAScreenTooShortForItsConversation(t *testing.T) {

@@ -94,6 +94,9 @@ type draft struct {
 }
 
 func (s *stage) newDraft() draft {
+	if s.wilco != nil { // An interrupt may have put a prompt back, and nobody types on at the end of that.
+		s.await("an empty composer", func() bool { return !s.wilco.Window.Journal.Pane(s.wilco.ID).Draft })
+	}
 	s.insert()
 	d := draft{first: "my " + s.word() + " li", second: "ne ends " + s.word(), index: len(s.record.Drafts)}
 	if s.err == nil {
@@ -181,7 +184,14 @@ func (s *stage) answers(t turn) {
 
 // decides has the person answer a dialog through Wilco, and notes what came of it once the turn is over.
 func (s *stage) decides(dialog judge.Dialog, ran func() bool) {
-	s.await("Wilco to offer the options", func() bool { return s.wilco.prompt() != "" })
+	offered := func() bool { return s.wilco.prompt() != "" }
+	// Once a subagent has run, Wilco offers none for a command that is out of view, and the person goes to the terminal.
+	if s.rows < usualRows && s.delegated && dialog.Options == nil && !s.within(quiet, offered) && s.wilco.blocked() {
+		s.clicks++
+		s.allows(turn{request: dialog.Request}, ran)
+		return
+	}
+	s.await("Wilco to offer the options", offered)
 	s.pause(s.upTo(time.Second))
 	if s.err != nil {
 		return

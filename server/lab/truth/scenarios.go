@@ -186,7 +186,7 @@ func clearByCommand(s *stage) {
 // subagent sends while one is waiting for its model.
 func subagent(s *stage) {
 	t, job, finding := s.work(false), s.word(), s.word()
-	s.record.Asides = append(s.record.Asides, finding)
+	s.record.Asides, s.delegated = append(s.record.Asides, finding), true
 	gate := s.model.GateIf(func(r stub.Request) bool {
 		return slices.ContainsFunc(r.Prompts, func(prompt string) bool { return strings.Contains(prompt, job) })
 	})

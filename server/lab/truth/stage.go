@@ -49,6 +49,9 @@ type stage struct {
 	clicks int
 	err    error
 
+	// delegated reports that the agent has started a subagent.
+	delegated bool
+
 	// These are of the scene that is being played.
 	dice      *rand.Rand
 	take      int

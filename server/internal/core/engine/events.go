@@ -130,6 +130,7 @@ func (x Exited) apply(e *Engine) {
 		if x.Code == 0 && p.ending == nil {
 			p.evidence.Quit(e.now)
 		}
+		p.evidence.HooksEnded()
 		e.exited(p)
 		e.emit(Collect{x.Run})
 	}

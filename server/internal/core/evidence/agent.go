@@ -83,7 +83,7 @@ func (a *Agent) Exited(now time.Time) {
 	// A record can follow the request that it is about, and so can a redraw. So the lack
 	// of one says nothing of a prompt that was on its way to the model, and not queued behind a turn.
 	for _, m := range a.messages {
-		queued := a.inTurn && (m.listed || slices.Contains(a.backlog, m.id) && !m.inHistory)
+		queued := m.forgotten || a.inTurn && (m.listed || slices.Contains(a.backlog, m.id) && !m.inHistory)
 		m.submitted = m.submitted || now.Sub(m.enteredAt) < drawingLag && m.InComposer()
 		m.asked = m.asked || !queued && (m.moved && !m.InComposer() || now.Sub(m.enteredAt) < drawingLag)
 	}
@@ -193,4 +193,11 @@ func (a *Agent) depth() Backlog {
 		return Backlog{Depth: len(a.backlog), Exact: true}
 	}
 	return shown
+}
+
+// HooksEnded says that the agent has ended, and that none of its hooks has been missed.
+func (a *Agent) HooksEnded() {
+	for _, m := range a.messages {
+		m.forgotten = a.traits.ForgetsQueue && slices.Contains(a.backlog, m.id)
+	}
 }

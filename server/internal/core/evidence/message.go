@@ -31,6 +31,7 @@ type Message struct {
 	// By the agent's own channel.
 	handedAt  time.Time
 	enqueued  bool // no later record of the agent's queue is about it
+	forgotten bool // it was in that queue at the end of an agent that forgets it
 	next      bool // nothing was before it, so it only passes through that queue
 	givenBack *GivenBack
 

@@ -204,6 +204,8 @@ type Traits struct {
 	NowKey string
 	// RecordsQueue reports that the transcript has every change to the agent's own queue.
 	RecordsQueue bool
+	// ForgetsQueue reports that no prompt leaves its queue before a hook has said so, and that its next run has none of the rest.
+	ForgetsQueue bool
 	// RecordsEnd reports that the end of a turn which nobody cut short is among the facts.
 	RecordsEnd bool
 	// RecordsTools reports that every call of a tool is among the facts.
