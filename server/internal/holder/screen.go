@@ -20,13 +20,19 @@ func capture(state terminal.State, seen screen.Mark) *Screen {
 	return s
 }
 
-// LookRows is the least that a look takes in. A shorter screen makes it up from its scrollback.
-const LookRows = 24
+// lookBack is the lines of scrollback that a look takes in, to make up for a short screen.
+func lookBack(rows int) int {
+	const least = 24
+	return max(least-rows, 0)
+}
 
 func lookFrom(s *screen.Screen) screen.Mark {
 	_, rows := s.Size()
-	return s.Mark() - min(s.Mark(), screen.Mark(max(LookRows-rows, 0)))
+	return s.Mark() - min(s.Mark(), screen.Mark(lookBack(rows)))
 }
+
+// DrawLook is [Screen.Draw] with the scrollback that a look takes in.
+func (s *Screen) DrawLook() *screen.Screen { return s.Draw(lookBack(s.Rows)) }
 
 // Draw returns a copy of the holder's screen, with up to so many lines of any scrollback.
 func (s *Screen) Draw(scrollback int) *screen.Screen {

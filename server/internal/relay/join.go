@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/nats-io/nkeys"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"wilco/server/internal/core"
+	"wilco/server/internal/lazy"
 	"wilco/server/internal/paths"
 )
 
@@ -79,7 +79,7 @@ func (j Join) Write(path string) error {
 }
 
 // lineEnd matches what a terminal or an editor may have made of a line feed. TOML allows only CRLF.
-var lineEnd = regexp.MustCompile(`\r+\n|\r`)
+var lineEnd = lazy.Regexp(`\r+\n|\r`)
 
 func readTOML(path string, value any) error {
 	file, err := os.Open(path)
@@ -91,7 +91,7 @@ func readTOML(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	err = toml.Unmarshal(lineEnd.ReplaceAll(text, []byte("\n")), value)
+	err = toml.Unmarshal(lineEnd().ReplaceAll(text, []byte("\n")), value)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		return fmt.Errorf("line %d is not as Wilco wrote it", line)

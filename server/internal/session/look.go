@@ -162,7 +162,7 @@ type reading struct {
 // read reads each screen once, since a fresh look is mostly at the last one and a message waits for it.
 func (s *Session) read() *screen.Screen {
 	if s.reading.of != s.screen || s.reading.by != s.front {
-		drawn := s.screen.Draw(max(holder.LookRows-s.screen.Rows, 0))
+		drawn := s.screen.DrawLook()
 		s.reading = reading{s.screen, s.front, drawn, s.reader.Read(s.front, drawn)}
 		if span := s.reader.Erased; span != nil {
 			s.holder.Erase(holder.Erase{Generation: s.screen.Generation, Row: span.Row, From: span.From, To: span.To})
