@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,8 @@ type grammar struct {
 	Once []string `toml:"once"`
 	// KeepsOperands says that the words which belong to no flag are settings, and not a first prompt.
 	KeepsOperands bool `toml:"keeps_operands"`
+	// Folders has, for each flag that names a folder, the variable that does the same.
+	Folders map[string]string `toml:"folders"`
 }
 
 // argument is a flag with its values, or, where flag is empty, words that belong to none.
@@ -57,6 +60,20 @@ func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
 // again keeps the settings, and drops what gives a first prompt or creates something.
 func (g grammar) again(args arguments) arguments {
 	return slices.DeleteFunc(args.without(g.Once), func(a argument) bool { return a.flag == "" && !g.KeepsOperands })
+}
+
+// setFolders puts what such flags say into the environment, which can be read from a process that hides its arguments.
+func (g grammar) setFolders(args arguments, in scope) []string {
+	env := slices.Clone(in.env)
+	for flag, name := range g.Folders {
+		for _, folder := range args.values([]string{flag}) {
+			if below, ok := strings.CutPrefix(folder, "~/"); ok {
+				folder = filepath.Join(in.value("HOME"), below)
+			}
+			env = withVariable(env, name, in.absolute(folder))
+		}
+	}
+	return env
 }
 
 func (args arguments) without(flags []string) arguments {

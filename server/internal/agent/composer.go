@@ -36,6 +36,8 @@ type inputSpec struct {
 	Height int `toml:"height"`
 	// Stashed matches the rows around the composer while the agent keeps a draft aside.
 	Stashed pattern `toml:"stashed"`
+	// Normal matches the rows below it in Vim's normal mode, where the clear keys do nothing.
+	Normal pattern `toml:"normal"`
 	// Margin and MarginPercent add up to the columns that wrapped text leaves free on the right,
 	// and BreaksAfter holds the characters at which a word may be wrapped.
 	Margin        int    `toml:"margin"`
@@ -50,6 +52,7 @@ func (c *inputSpec) read(f *frame, b box) evidence.Composer {
 		Focused: !c.completing(f, b),
 		Clipped: b.scrolled,
 		Stashed: c.Stashed.matches(f.between(b.first-2, b.first)) || c.Stashed.matches(f.between(b.last+1, len(f.rows))),
+		Normal:  c.Normal.matches(f.between(b.last+1, len(f.rows))),
 	}
 	if !composer.Focused && c.Offers.given() {
 		composer.Offer = c.Offers.last(f.between(0, b.first))

@@ -56,6 +56,8 @@ type merger struct {
 	Relative []string `toml:"relative"`
 	// RuledOutBy lists the person's settings that it would override.
 	RuledOutBy settings `toml:"ruled_out_by"`
+	// UnlessScript leaves it out where the program is a script, which may give the agent settings that are out of sight.
+	UnlessScript bool `toml:"unless_script"`
 }
 
 func (m merger) check() error {

@@ -95,8 +95,8 @@ func (r factRule) check() error {
 	if err := checkOutcome(r.Outcome); err != nil {
 		return err
 	}
-	return oneOf("kind", r.Kind, evidence.Submitted, evidence.Enqueued, evidence.Dequeued, evidence.Recalled, evidence.Dropped, evidence.Declined, evidence.Blocked,
-		evidence.Taken, evidence.AnswerTaken, evidence.Replied, evidence.Failed, evidence.TurnEnded)
+	return oneOf("kind", r.Kind, evidence.Intercepted, evidence.Released, evidence.Submitted, evidence.Enqueued, evidence.Dequeued, evidence.Recalled,
+		evidence.Dropped, evidence.Declined, evidence.Blocked, evidence.Taken, evidence.AnswerTaken, evidence.Replied, evidence.Failed, evidence.TurnEnded)
 }
 
 // factRules are tried in order, and the first that holds counts.

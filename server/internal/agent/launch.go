@@ -127,6 +127,7 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 			args = args.without(grammar.Conversation)
 		}
 	}
+	in.env = grammar.setFolders(args, in)
 
 	launch := Launch{Dir: r.Dir}
 	var opening []template
@@ -168,7 +169,7 @@ func (p *Profile) environment(place Place, in scope) ([]string, error) {
 	}
 	env = place.restore(env)
 	for _, m := range spec.Merge {
-		if m.Variable == "" || m.RuledOutBy.find(in) != "" {
+		if m.Variable == "" || spec.rulesOut(m, in) {
 			continue
 		}
 		value, err := m.merge(scope{env: env}.value(m.Variable), in)
@@ -193,7 +194,7 @@ func (l *launchSpec) wire(args arguments, in scope) (words []string, err error) 
 		words = append(words, added...)
 	}
 	for _, m := range l.Merge {
-		if m.Flag == "" || m.RuledOutBy.find(in) != "" {
+		if m.Flag == "" || l.rulesOut(m, in) {
 			continue
 		}
 		if args, err = args.rewrite(m.Flag, func(theirs string) (string, error) { return m.merge(theirs, in) }); err != nil {
@@ -201,6 +202,10 @@ func (l *launchSpec) wire(args arguments, in scope) (words []string, err error) 
 		}
 	}
 	return append(words, args.words()...), nil
+}
+
+func (l *launchSpec) rulesOut(m merger, in scope) bool {
+	return m.RuledOutBy.find(in) != "" || m.UnlessScript && len(l.Program) > 0 && startsScript(in.expand(l.Program[0]), in)
 }
 
 // Unwired says, a sentence each, what the agent starts without because of a setting of its own.

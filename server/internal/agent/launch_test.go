@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -130,6 +131,20 @@ func TestClaudeWiring(t *testing.T) {
 	same(t, "the server", gjson.Get(read(t, valueOf(argv, "--mcp-config")), "mcpServers.wilco.command").Str, wilco)
 	tools := strings.Split(strings.ReplaceAll(valueOf(argv, "--allowedTools"), "mcp__wilco__", ""), ",")
 	same(t, "allowed tools", slices.Sorted(slices.Values(tools)), allowed)
+}
+
+func TestClaudesThemeIsSetOnlyWhereNoneCanHaveBeenChosen(t *testing.T) {
+	for _, test := range []struct{ program, settings, want string }{
+		{"\x7fELF", `{}`, "auto"},
+		{"\x7fELF", `{"theme": "dark-daltonized"}`, ""},
+		{"#!/bin/sh\nCLAUDE_CONFIG_DIR=~/work exec /opt/claude", `{}`, ""},
+	} {
+		home := t.TempDir()
+		write(t, filepath.Join(home, ".claude", "settings.json"), test.settings)
+		must(t, os.WriteFile(filepath.Join(home, "claude"), []byte(test.program), 0o700))
+		argv := launch(t, "claude", Request{Env: []string{"HOME=" + home, "PATH=" + home}, Dir: t.TempDir()}).Argv
+		same(t, test.program+test.settings, gjson.Get(read(t, valueOf(argv, "--settings")), "theme").Str, test.want)
+	}
 }
 
 func TestCodexWiring(t *testing.T) {

@@ -1,10 +1,14 @@
 package agent
 
 import (
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"wilco/pty"
 )
 
 // setting is something in an agent's own files that rules out a part of Wilco's wiring.
@@ -27,6 +31,18 @@ func (all settings) find(in scope) string {
 		}
 	}
 	return ""
+}
+
+// startsScript reports a program whose file begins with "#!".
+func startsScript(program string, in scope) bool {
+	path, _ := pty.LookPath(program, in.env, in.dir)
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 2))
+	return string(start) == "#!"
 }
 
 func (s setting) isIn(path string) bool {

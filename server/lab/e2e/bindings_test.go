@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -45,6 +46,16 @@ func TestKeysFollowThePersonsBindings(t *testing.T) {
 		a.Press(theirs.submit)
 		lab.Equal(t, "the person's prompt", strings.TrimSpace(a.PromptWith(draft)), draft)
 	})
+}
+
+// Pi's process hides its arguments.
+func TestPisBindingsAreReadInTheFolderThatAFlagNames(t *testing.T) {
+	w := openTyping(t, "pi", "")
+	a := w.Prepare("pi", "a")
+	folder := filepath.Join(a.Home, "work account")
+	lab.Must(t, os.Rename(filepath.Join(a.Home, ".pi", "agent"), folder))
+	lab.WriteFile(t, filepath.Join(folder, "keybindings.json"), `{"tui.input.newLine": "enter", "tui.input.submit": "ctrl+q"}`)
+	a.Launch("--agent-dir", "~/work account").Finishes(a.Send("By the person's key."))
 }
 
 func TestWithNoSafeKeyAMessageWaitsAndSaysWhy(t *testing.T) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"wilco/protocol"
@@ -28,6 +29,34 @@ func TestQwensDraftIsSetAsideInVimMode(t *testing.T) {
 	lab.Equal(t, "the saved draft", lab.Ask[protocol.Draft](w, "draft", "show", "a").Text, "a draft of mine")
 	w.Output("draft", "restore", "a")
 	a.Shows("a draft of mine")
+}
+
+func TestAMessageIsDiscardedInVimsNormalMode(t *testing.T) {
+	each(t, "claude codex gemini qwen kilo", func(t *testing.T, profile string) {
+		w := open(t)
+		a := w.Prepare(profile, "a")
+		switch profile {
+		case "claude":
+			a.Edit(".claude/settings.json", `{`, `{"editorMode": "vim", `)
+		case "codex":
+			a.Edit(".codex/config.toml", "[tui]\n", "[tui]\nvim_mode_default = true\n")
+		case "kilo":
+			lab.WriteFile(t, filepath.Join(a.Home, ".config", "kilo", "tui.json"), `{"vim": true}`)
+		default:
+			a.Edit("."+profile+"/settings.json", `"general": {`, `"general": {"vimMode": true, `)
+		}
+		staged := lab.Await(w, a.Launch().Send("Discarded,\nwith two lines.", "--no-submit"), protocol.NeedsEnter)
+		if strings.Contains(a.Screen(), "INSERT") {
+			a.Press(lab.Esc)
+			lab.Eventually(t, "the normal mode", func() bool { return !strings.Contains(a.Screen(), "INSERT") })
+		}
+		if profile != "claude" { // It names only the insert mode.
+			a.Shows("NORMAL")
+		}
+		w.Do("discard", staged)
+		a.Finishes(a.Send("On its own."))
+		lab.Equal(t, "copies of discarded text", a.Heard("Discarded"), 0)
+	})
 }
 
 func TestCopilotsPromptIsAnsweredAboveAStatusLine(t *testing.T) {

@@ -95,8 +95,7 @@ var setups = []setup{
 	}},
 	{"wrapper", 3, forAll(change{wrapped: true, leaves: "wrapped"})},
 	{"light", 3, map[string]change{
-		// Wilco's own choice of theme would outrank that of an account which only a wrapper knows.
-		"claude":   theme("../"+projectFolder+"/.claude/settings.local.json", `{"theme": "light"}`, "95;95;95"),
+		"claude":   theme(claudeSettings, `{"theme": "light"}`, "95;95;95"),
 		"codex":    theme(codexSettings, `tui.theme = "catppuccin-latte"`, "213;144;48"),
 		"gemini":   theme(geminiSettings, `{"ui": {"theme": "GitHub Light", "autoThemeSwitching": false}}`, "36;41;46"),
 		"qwen":     theme(qwenSettings, `{"ui": {"theme": "GitHub Light"}}`, "68;85;136"),

@@ -139,18 +139,6 @@ func (a *Agent) Writing(clock *core.Clock, patience time.Duration) bool {
 	return a.traits.RecordsEnd && unwritten && ranItsCourse && clock.Before(a.since.Add(slowRecords*patience))
 }
 
-// slowPlugins is how many times the usual patience a prompt gets to come through a person's plugins, which may show no sign of work.
-const slowPlugins = 3
-
-// Unaccounted reports an agent at rest that was given a message lately, and has shown no trace of it.
-func (a *Agent) Unaccounted(clock *core.Clock, patience time.Duration) bool {
-	return a.resting() && slices.ContainsFunc(a.messages, func(m *Message) bool {
-		given := m.moved && !m.erased && !m.command && !m.InComposer() || !m.handedAt.IsZero() && m.givenBack == nil
-		traced := m.started() || m.partial || m.submitted || m.sawWork || m.inHistory || m.listed
-		return given && !traced && clock.Before(cmp.Or(m.handedAt, m.tracedAt).Add(slowPlugins*patience))
-	})
-}
-
 // confirmEnding ends a turn once it is clear that no key of the person's has had its prompt put back.
 func (a *Agent) confirmEnding(clock *core.Clock, patience time.Duration, m *Message) {
 	if (m.touched || !a.resting()) && clock.Before(m.ending.EndedAt.Add(patience)) {
@@ -198,6 +186,6 @@ func (a *Agent) depth() Backlog {
 // HooksEnded says that the agent has ended, and that none of its hooks has been missed.
 func (a *Agent) HooksEnded() {
 	for _, m := range a.messages {
-		m.forgotten = a.traits.ForgetsQueue && slices.Contains(a.backlog, m.id)
+		m.forgotten = a.traits.ForgetsQueue && (m.intercepted || slices.Contains(a.backlog, m.id))
 	}
 }

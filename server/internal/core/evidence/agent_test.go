@@ -57,6 +57,11 @@ func (s *story) personTypes() *story {
 	return s
 }
 
+func (s *story) clears() *story {
+	s.message.Clearing()
+	return s
+}
+
 func (s *story) exits() *story {
 	s.agent.Exited(s.now)
 	return s
@@ -122,6 +127,8 @@ func TestVerdicts(t *testing.T) {
 		{name: "put back by an interrupt that outran the record", story: newStory().submitted(working).shows(working, "", evidence.Mention{ID: id}).
 			personTypes().shows(idle, text),
 			state: protocol.NeedsEnter, summary: "may have heard it"},
+		{name: "put back by an interrupt that outran the screen too", story: newStory().submitted(idle).personTypes().shows(idle, text),
+			state: protocol.NeedsEnter, summary: "may have heard it"},
 		{name: "put back from the agent's queue", story: newStory().submitted(working).
 			shows(working, "", evidence.Mention{ID: id, Position: evidence.InBacklog}).personTypes().shows(idle, text),
 			state: protocol.NeedsEnter, summary: "put it back in the composer."},
@@ -130,6 +137,15 @@ func TestVerdicts(t *testing.T) {
 		{name: "recalled from history after its reply", story: newStory().submitted(working).records(evidence.Taken, text).
 			records(evidence.Replied, "All pass.").shows(idle, text),
 			state: protocol.ReceivedAndStarted},
+
+		{name: "with a plugin", story: newStory().submitted(idle).records(evidence.Intercepted, text).waits(time.Hour),
+			state: protocol.ReceivedNotStarted},
+		{name: "lost by a plugin", story: newStory().submitted(idle).records(evidence.Intercepted, text).records(evidence.Released, text).waits(patience),
+			state: protocol.Idle},
+		{name: "cleared but for a part of its header", story: newStory().personTypes().shows(idle, text).clears().shows(idle, text[:30]),
+			state: protocol.NeedsEnter, summary: "not as it was sent"},
+		{name: "cleared after a long while", story: newStory().shows(idle, text).clears().waits(time.Hour).shows(idle, "").waits(patience),
+			state: protocol.Unknown, lost: protocol.ReasonCleared},
 
 		{name: "gone just now", story: newStory().submitted(idle).waits(patience - 1), state: protocol.ReceivedNotStarted},
 		{name: "gone without trace", story: newStory().submitted(idle).waits(patience), state: protocol.Idle},

@@ -16,6 +16,9 @@ func (a *Agent) Hear(now time.Time, fact Fact) {
 	a.hearPastDialog(fact)
 	a.hearOfTurn(now, fact)
 	switch fact.Kind {
+	case Intercepted, Released:
+		a.intercept(now, fact)
+		return
 	case Submitted:
 		a.awaiting = true
 	case Enqueued:
@@ -52,7 +55,7 @@ func (a *Agent) Hear(now time.Time, fact Fact) {
 		return
 	}
 	for m := range a.named(fact.Text) {
-		m.submitted, m.moved, m.erased, m.tracedAt = fact.Kind != Recalled, true, false, now
+		m.submitted, m.moved, m.erased, m.intercepted, m.tracedAt = fact.Kind != Recalled, true, false, false, now
 		m.note(now, fact.Source, fact.Detail)
 	}
 	if fact.Kind == Recalled {
@@ -111,7 +114,7 @@ func (a *Agent) take(now time.Time, fact Fact) {
 		a.backlog = slices.DeleteFunc(a.backlog, func(key string) bool { return key == m.id })
 		m.note(now, fact.Source, fact.Detail)
 		altered, short := m.compare(heard)
-		m.moved, m.altered, m.givenBack = true, altered, nil
+		m.moved, m.altered, m.intercepted, m.givenBack = true, altered, false, nil
 		// A person may cut a message short on purpose. An agent that does so has not got it.
 		if m.partial = short && !m.touched; m.partial {
 			m.startedBy, m.inTurn = "", false

@@ -56,6 +56,8 @@ func (a *Agent) weigh(clock *core.Clock, patience time.Duration, m *Message) (f 
 		return diedInComposer, 0
 	case exited:
 		return agentEnded, 0
+	case m.intercepted:
+		return intercepted, 0
 	case m.next:
 	case recorded >= 0:
 		return queueRecorded, recorded

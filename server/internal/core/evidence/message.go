@@ -39,6 +39,8 @@ type Message struct {
 	presence presence
 	standIn  string // the placeholder that the agent shows for a long text
 	echoed   bool
+	atRest   bool // the agent was at rest when it showed, so Enter would not queue it
+	clearing bool // Wilco has pressed a clear key on it
 	touched  bool // the person's keys have reached the composer
 	keyed    bool // they may have, as through a list of completions
 	returned bool // it left, and was put back
@@ -49,15 +51,16 @@ type Message struct {
 	overtaking overtaking
 
 	// After the composer.
-	enteredAt time.Time // when Wilco, or on a command anyone, last pressed Enter on it
-	inHistory bool      // it was last seen among the submitted prompts
-	tracedAt  time.Time // when it was last seen anywhere
-	erased    bool      // it left by the person's keys, and not by Enter
-	submitted bool      // the agent wrote down that it has it
-	listed    bool      // it was last seen in the agent's queue
-	mention   *Mention
-	sawWork   bool
-	asked     bool // the model may have heard it, though it has no start
+	enteredAt   time.Time // when Wilco, or on a command anyone, last pressed Enter on it
+	inHistory   bool      // it was last seen among the submitted prompts
+	tracedAt    time.Time // when it was last seen anywhere
+	intercepted bool      // the person's plugins have it
+	erased      bool      // it left by the person's keys, and not by Enter
+	submitted   bool      // the agent wrote down that it has it
+	listed      bool      // it was last seen in the agent's queue
+	mention     *Mention
+	sawWork     bool
+	asked       bool // the model may have heard it, though it has no start
 
 	// In a turn.
 	startedBy protocol.Source
@@ -97,7 +100,12 @@ func (m *Message) GivenBack() *GivenBack { return m.givenBack }
 func (m *Message) OpenedTurn() bool { return m.opener && m.started() && m.turn == nil }
 
 // Entering notes that Enter is about to be pressed on the message.
-func (m *Message) Entering(now time.Time) { m.touched, m.moved, m.enteredAt = false, false, now }
+func (m *Message) Entering(now time.Time) {
+	m.touched, m.moved, m.clearing, m.enteredAt = false, false, false, now
+}
+
+// Clearing notes that a clear key is about to be pressed on the message, with nothing of the person's beside it.
+func (m *Message) Clearing() { m.touched, m.keyed, m.clearing = false, false, true }
 
 func (m *Message) started() bool { return m.startedBy != "" }
 

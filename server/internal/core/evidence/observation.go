@@ -83,6 +83,8 @@ type Composer struct {
 	OnlyCollapsed bool
 	// Stashed reports that the agent is keeping a draft of its own aside.
 	Stashed bool
+	// Normal reports Vim's normal mode, for an agent that ignores its clear keys there.
+	Normal bool
 }
 
 // Empty reports a composer that was seen to hold nothing.
@@ -155,6 +157,10 @@ type FactKind string
 
 // The kinds of fact.
 const (
+	// Intercepted: a person's plugins have the prompt, for as long as they like. Any later fact about it ends that.
+	Intercepted FactKind = "intercepted"
+	// Released: they no longer have it, whatever they did with it.
+	Released FactKind = "released"
 	// Submitted: the prompt left the composer. It may yet be queued or blocked.
 	Submitted FactKind = "submitted"
 	// Enqueued: the prompt joined the end of the agent's own queue.
@@ -204,7 +210,7 @@ type Traits struct {
 	NowKey string
 	// RecordsQueue reports that the transcript has every change to the agent's own queue.
 	RecordsQueue bool
-	// ForgetsQueue reports that no prompt leaves its queue before a hook has said so, and that its next run has none of the rest.
+	// ForgetsQueue reports that no prompt leaves its queue or its plugins before a hook has said so, and that its next run has none of the rest.
 	ForgetsQueue bool
 	// RecordsEnd reports that the end of a turn which nobody cut short is among the facts.
 	RecordsEnd bool

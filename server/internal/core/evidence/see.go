@@ -81,6 +81,8 @@ func (a *Agent) find(m *Message, box composer) presence {
 		return absent
 	case box.squashed == m.text:
 		return alone
+	case m.clearing && m.InComposer() && !m.keyed:
+		return cut // Whatever is left of it, with or without its header.
 	case expected && m.command && !m.touched && !m.moved && strings.HasPrefix(box.squashed, m.text):
 		return alone // The rest is the agent's hint at its arguments.
 	case expected && box.OnlyCollapsed && (!m.echoed || unlearnt) && !m.touched:
@@ -110,18 +112,19 @@ func (a *Agent) place(now time.Time, m *Message, p presence) {
 	case arrived && m.started() && !cutShort, arrived && slices.Contains(a.backlog, m.id):
 		return // A copy that the person recalled from history.
 	case arrived && (m.echoed || m.started()):
-		// The record of a prompt can lag behind its request, and behind the person's interrupt too.
-		interrupted := m.started() || m.inHistory && m.keyed
+		// The record of a prompt and its place on the screen can lag behind its request, and behind the person's interrupt too.
+		interrupted := m.started() || m.keyed && (m.inHistory || m.atRest && !m.erased && !m.listed)
 		*m = Message{
 			sent: m.sent, evidence: m.evidence, standIn: m.standIn,
-			echoed: true, touched: m.touched, returned: true, moved: true, asked: m.asked || interrupted || m.partial,
+			echoed: true, atRest: a.resting(), touched: m.touched, returned: true, moved: true, asked: m.asked || interrupted || m.partial,
 		}
 		m.note(now, protocol.SourceScreen, "back in the composer")
 	case arrived:
-		m.echoed = true
+		m.echoed, m.atRest = true, a.resting()
 		m.note(now, protocol.SourceScreen, "seen in the composer")
 	case m.presence != absent && p == absent:
-		m.tracedAt, m.moved, m.erased = now, true, m.touched && !a.input.Entered && !m.unwatched
+		m.tracedAt, m.moved = now, true
+		m.erased = m.touched && !a.input.Entered && !m.unwatched || m.clearing && !m.keyed
 		m.note(now, protocol.SourceScreen, "left the composer")
 	}
 	m.presence, m.unwatched = p, false

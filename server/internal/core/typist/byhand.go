@@ -55,13 +55,13 @@ func (t *Typist) Discard(m *mailbox.Message) error {
 }
 
 // clear goes on to empty the composer.
-func (j *job) clear() { j.then(j.pressClear, j.keyTime()) }
+func (j *job) clear() { j.then(j.pressClear, j.echoTime()) }
 
 // pressClear presses the clear keys once for each redraw, until the composer is empty.
 // An agent takes many keys in one write for a paste.
 func (j *job) pressClear() {
 	switch box := j.composer(); {
-	case box.Empty() && (j.msg == nil || j.clearing && !j.interrupted()): // Otherwise a message may have left by Enter.
+	case box.Empty() && (j.msg == nil || !j.clearedAt.IsZero() && !j.interrupted()): // Otherwise a message may have left by Enter.
 		j.end(nil)
 		j.out.Done.Discarded, j.out.Done.TakenOut = j.msg != nil && !j.takingOut, j.takingOut
 	case box.Empty(), j.interrupted(), j.blocked() && (!j.takingOut || !j.textQuestion()):
@@ -74,10 +74,23 @@ func (j *job) pressClear() {
 		j.end(j.ignored())
 	case j.clearKeys() == nil:
 		j.end(j.clearable())
-	case j.drawn && box.Focused && j.sure():
-		j.clearing = true
-		j.press(j.clearKeys())
+	case !j.drawn && j.clock.Before(j.clearedAt.Add(j.keyTime())): // An agent may drop keys that come as it changes mode.
+	case !box.Focused || !j.sure():
+	case box.Normal:
+		j.pressToClear([]string{vimInsert})
+	default:
+		j.pressToClear(j.clearKeys())
 	}
+}
+
+// vimInsert leaves Vim's normal mode.
+const vimInsert = "i"
+
+func (j *job) pressToClear(keys []string) {
+	if j.clearedAt = j.clock.Now; j.msg != nil && j.evidence() != nil {
+		j.evidence().Clearing()
+	}
+	j.press(keys)
 }
 
 func (t *Typist) inReach() error {

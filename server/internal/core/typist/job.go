@@ -32,9 +32,10 @@ type job struct {
 	drawn   bool // the screen has changed since our last keys
 	resumed bool // an earlier server began it
 	entered bool
-	// clearing: a clear key has been pressed. takingOut: that is for the text to go in again later.
-	clearing, takingOut bool
-	retries             int
+	// clearedAt is when a clear key was last pressed. takingOut: that is for the text to go in again later.
+	clearedAt time.Time
+	takingOut bool
+	retries   int
 	// sawDialog and beforeDialog tell how a dialog fell between the paste and its echo.
 	sawDialog, beforeDialog bool
 

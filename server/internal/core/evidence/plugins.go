@@ -1,0 +1,38 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"wilco/server/internal/core"
+)
+
+// Some agents show no sign of work while a person's plugins have a prompt, and would let a later one overtake it.
+
+// intercept takes in a record of a prompt's way through those plugins.
+func (a *Agent) intercept(now time.Time, fact Fact) {
+	for m := range a.named(fact.Text) {
+		if m.intercepted || fact.Kind == Intercepted {
+			m.intercepted, m.moved, m.erased, m.tracedAt = fact.Kind == Intercepted, true, false, now
+			m.note(now, fact.Source, fact.Detail)
+		}
+	}
+}
+
+// Intercepting reports that the agent has said that its plugins have a message.
+func (a *Agent) Intercepting() bool {
+	return slices.ContainsFunc(a.messages, func(m *Message) bool { return m.intercepted })
+}
+
+// slowPlugins is how many times the usual patience a prompt gets to come through plugins that no record tells of.
+const slowPlugins = 3
+
+// Unaccounted reports an agent at rest that was given a message lately, and has shown no trace of it.
+func (a *Agent) Unaccounted(clock *core.Clock, patience time.Duration) bool {
+	return a.resting() && slices.ContainsFunc(a.messages, func(m *Message) bool {
+		given := m.moved && !m.erased && !m.command && !m.InComposer() || !m.handedAt.IsZero() && m.givenBack == nil
+		traced := m.started() || m.partial || m.submitted || m.sawWork || m.inHistory || m.listed
+		return given && !traced && clock.Before(cmp.Or(m.handedAt, m.tracedAt).Add(slowPlugins*patience))
+	})
+}
