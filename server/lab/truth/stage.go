@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"wilco/server/lab"
@@ -178,9 +177,6 @@ func (s *stage) await(what string, happened func() bool) {
 		if button := s.courier.click(s.draftLeft); button != "" {
 			s.clicks++
 			s.did("clicked %s", button)
-			if s.setup.inserting != "" && strings.Contains(button, "ignored the key") && s.terminal.Shows("NORMAL") {
-				s.press(vimAppend) // They look at the terminal, as they are told to.
-			}
 		}
 		if s.wilco != nil && s.wilco.heldByVim() {
 			s.clicks++
