@@ -59,3 +59,19 @@ func TestAMessageWaitsForOneThatAPluginKeeps(t *testing.T) {
 		t.Run("typed", func(t *testing.T) { check(openTyping(t, profile, "", hasty), profile) })
 	})
 }
+
+// OpenCode dates a prompt before its plugins run, which puts it in front of what the model has said since.
+func TestAMessageThatAPluginKeepsDuringATurnComesLast(t *testing.T) {
+	each(t, "opencode kilo", func(t *testing.T, profile string) {
+		w := open(t)
+		a := withSlowPlugin(w, profile)
+		turn := a.Work()
+		m := a.Send("Slow until later.", "--now")
+		lab.Eventually(t, "the plugin to have it", func() bool { return lab.RestsOn(w.Current(m), protocol.SourceHook) })
+		turn.Tool("panes", nil)
+		lab.WriteFile(t, filepath.Join(a.Home, "later"), "")
+		lab.Await(w, m, protocol.QueuedBehind)
+		turn.End()
+		a.Finishes(m)
+	})
+}

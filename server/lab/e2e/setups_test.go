@@ -59,6 +59,22 @@ func TestAMessageIsDiscardedInVimsNormalMode(t *testing.T) {
 	})
 }
 
+// The first Esc of an interrupt leaves Vim's insert mode, so Copilot does not come to rest.
+func TestAPromptThatCopilotPutsBackInVimsNormalModeIsNoDraft(t *testing.T) {
+	w := open(t)
+	a := w.Prepare("copilot", "a")
+	lab.WriteFile(t, filepath.Join(a.Home, ".copilot", "settings.json"), `{"editorMode": "vim"}`)
+	turn := a.Launch().Is(protocol.ActivityIdle).Work()
+	a.Press(lab.Esc)
+	a.Shows("NORMAL")
+	turn.Interrupted()
+	lab.Contains(t, "the summary", lab.Await(w, turn.Message, protocol.NeedsEnter).Summary, "may have heard it")
+	a.Press("i")
+	a.Is(protocol.ActivityIdle)
+	w.Do("discard", turn.Message)
+	a.Until("to have an empty composer", func(p protocol.Pane) bool { return !p.Draft })
+}
+
 func TestCopilotsPromptIsAnsweredAboveAStatusLine(t *testing.T) {
 	w := open(t)
 	a := w.Prepare("copilot", "a")

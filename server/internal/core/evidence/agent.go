@@ -186,6 +186,6 @@ func (a *Agent) depth() Backlog {
 // HooksEnded says that the agent has ended, and that none of its hooks has been missed.
 func (a *Agent) HooksEnded() {
 	for _, m := range a.messages {
-		m.forgotten = a.traits.ForgetsQueue && (m.intercepted || slices.Contains(a.backlog, m.id))
+		m.forgotten = a.traits.ForgetsQueue && (m.intercepted && !m.submitted || slices.Contains(a.backlog, m.id))
 	}
 }

@@ -140,6 +140,9 @@ func TestVerdicts(t *testing.T) {
 
 		{name: "with a plugin", story: newStory().submitted(idle).records(evidence.Intercepted, text).waits(time.Hour),
 			state: protocol.ReceivedNotStarted},
+		{name: "past the plugins of an agent that is slow to begin", story: newStory().submitted(idle).records(evidence.Intercepted, text).
+			records(evidence.Submitted, text).waits(time.Hour),
+			state: protocol.ReceivedNotStarted},
 		{name: "lost by a plugin", story: newStory().submitted(idle).records(evidence.Intercepted, text).records(evidence.Released, text).waits(patience),
 			state: protocol.Idle},
 		{name: "cleared but for a part of its header", story: newStory().personTypes().shows(idle, text).clears().shows(idle, text[:30]),

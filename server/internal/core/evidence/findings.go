@@ -39,7 +39,7 @@ var (
 	arrived = conclude(protocol.ReceivedNotStarted, "{agent} has it. No sign of work on it yet.", adviceCheck,
 		"A hook, the transcript or the history has this message's id, but nothing shows it taken into a turn.")
 	intercepted = conclude(protocol.ReceivedNotStarted, "{agent} has it. No sign of work on it yet.", adviceWait,
-		"The agent has given this message to its plugins, and none of its records has it past them.")
+		"The agent has given this message to its plugins, and has yet to queue it or take it into a turn.")
 	leftComposer = conclude(protocol.ReceivedNotStarted, "Submitted to {agent}. No sign of work on it yet.", adviceCheck,
 		"The text has just left the composer, and nothing shows it taken into a turn.")
 	pastedAtDialog = conclude(protocol.ReceivedNotStarted, "Pasted as {agent} opened a dialog, which may have dropped it.",

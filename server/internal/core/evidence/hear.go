@@ -55,7 +55,8 @@ func (a *Agent) Hear(now time.Time, fact Fact) {
 		return
 	}
 	for m := range a.named(fact.Text) {
-		m.submitted, m.moved, m.erased, m.intercepted, m.tracedAt = fact.Kind != Recalled, true, false, false, now
+		m.submitted, m.moved, m.erased, m.tracedAt = fact.Kind != Recalled, true, false, now
+		m.intercepted = m.intercepted && fact.Kind == Submitted
 		m.note(now, fact.Source, fact.Detail)
 	}
 	if fact.Kind == Recalled {

@@ -54,7 +54,7 @@ type Message struct {
 	enteredAt   time.Time // when Wilco, or on a command anyone, last pressed Enter on it
 	inHistory   bool      // it was last seen among the submitted prompts
 	tracedAt    time.Time // when it was last seen anywhere
-	intercepted bool      // the person's plugins have it
+	intercepted bool      // it has gone to the person's plugins, and is in no queue or turn yet
 	erased      bool      // it left by the person's keys, and not by Enter
 	submitted   bool      // the agent wrote down that it has it
 	listed      bool      // it was last seen in the agent's queue

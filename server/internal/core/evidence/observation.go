@@ -157,9 +157,9 @@ type FactKind string
 
 // The kinds of fact.
 const (
-	// Intercepted: a person's plugins have the prompt, for as long as they like. Any later fact about it ends that.
+	// Intercepted: the prompt has gone to a person's plugins, for as long as they like. It is on its way until it is queued, taken or released.
 	Intercepted FactKind = "intercepted"
-	// Released: they no longer have it, whatever they did with it.
+	// Released: it is no longer on its way, whatever has become of it.
 	Released FactKind = "released"
 	// Submitted: the prompt left the composer. It may yet be queued or blocked.
 	Submitted FactKind = "submitted"

@@ -20,7 +20,7 @@ func (a *Agent) intercept(now time.Time, fact Fact) {
 	}
 }
 
-// Intercepting reports that the agent has said that its plugins have a message.
+// Intercepting reports a message that has gone to the agent's plugins, and is in no queue or turn yet.
 func (a *Agent) Intercepting() bool {
 	return slices.ContainsFunc(a.messages, func(m *Message) bool { return m.intercepted })
 }

@@ -107,7 +107,9 @@ func (a *Agent) find(m *Message, box composer) presence {
 // place moves a message into or out of the composer.
 func (a *Agent) place(now time.Time, m *Message, p presence) {
 	arrived := m.presence == absent && p != absent
-	cutShort := a.resting() && (!m.replied || a.traits.PutsBack && a.view.Outcome == protocol.OutcomeInterrupted)
+	// An interrupt's own keys may leave the agent blocked, as in Vim's normal mode.
+	stopped := a.resting() || a.traits.PutsBack && a.view.Activity == protocol.ActivityBlocked
+	cutShort := stopped && (!m.replied || a.traits.PutsBack && a.view.Outcome == protocol.OutcomeInterrupted)
 	switch {
 	case arrived && m.started() && !cutShort, arrived && slices.Contains(a.backlog, m.id):
 		return // A copy that the person recalled from history.

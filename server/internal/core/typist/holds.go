@@ -20,7 +20,7 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 	case t.JustSubmitted():
 		return hold(protocol.HoldBehind, "", "the message before it has only just gone in")
 	case t.agent.Intercepting():
-		return hold(protocol.HoldBehind, "", t.Name+"'s plugins have the message before it")
+		return hold(protocol.HoldBehind, "", t.Name+" or a plugin has yet to start on the message before it")
 	case t.agent.Unaccounted(t.clock, t.settings.Injection.EvidenceTimeout.Duration):
 		return hold(protocol.HoldBehind, "", "the message before it has yet to show up")
 	case t.agent.MayHaveDropped():
