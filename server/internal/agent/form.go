@@ -2,6 +2,7 @@ package agent
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -188,8 +189,9 @@ func (c *inputSpec) betweenLines(f *frame, form form) box {
 	if isLine(f.cursor.Y) || !isLine(b.first-1) || !isLine(b.last+1) || f.cursor.X < b.indent || b.right <= b.indent {
 		return box{}
 	}
-	// A list between the same lines leaves the cursor wherever it drew last.
-	if c.DrawsCursor && !f.cursor.Visible && f.cell(f.cursor.X, f.cursor.Y).Style().Attrs&screen.Inverse == 0 {
+	// A list between the same lines leaves the cursor wherever it drew last. Joined emoji only put it in another column.
+	inverse := func(cell screen.Cell) bool { return cell.Style().Attrs&screen.Inverse != 0 }
+	if c.DrawsCursor && !f.cursor.Visible && !slices.ContainsFunc(f.Row(f.cursor.Y), inverse) {
 		return box{}
 	}
 	if form.Unless.matches(f.between(b.first, b.last+1)) {

@@ -67,6 +67,7 @@ type traitsSpec struct {
 	RefusesAfterDrop bool     `toml:"refuses_after_drop"`
 	QueuesInput      bool     `toml:"queues_input"`
 	NowKey           string   `toml:"now_key"`
+	QueueDismisses   bool     `toml:"queue_dismisses"`
 	RecordsQueue     bool     `toml:"records_queue"`
 	ForgetsQueue     bool     `toml:"forgets_queue"`
 	RecordsTools     bool     `toml:"records_tools"`
@@ -104,6 +105,7 @@ func (p *Profile) Traits() evidence.Traits {
 		RefusesAfterDrop: t.RefusesAfterDrop,
 		QueuesInput:      t.QueuesInput,
 		NowKey:           t.NowKey,
+		QueueDismisses:   t.QueueDismisses,
 		RecordsQueue:     t.RecordsQueue,
 		ForgetsQueue:     t.ForgetsQueue,
 		RecordsEnd:       p.spec.Transcript.Facts.recordEnd() || p.spec.Hook.Facts.recordEnd(),

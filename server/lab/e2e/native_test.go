@@ -40,7 +40,7 @@ func TestAFrozenAgentIsHandedAMessageOnce(t *testing.T) {
 }
 
 func TestWhatAnInterruptDropsWaitsForThePerson(t *testing.T) {
-	eachWithKilo(t, allNative, func(t *testing.T, profile string) {
+	each(t, "claude opencode pi", func(t *testing.T, profile string) {
 		w := open(t)
 		a, other := w.Spawn(profile, "a"), w.Spawn("demo", "other")
 		dropped := func(body string) protocol.Message {
@@ -95,7 +95,7 @@ func TestAQuestionIsReadInAPaneTooShortToShowIt(t *testing.T) {
 }
 
 // A plain denial ends OpenCode's turn, and it would keep what is queued for whenever the next one comes.
-func TestADenialStrandsNoMessage(t *testing.T) { each(t, "opencode pi kilo", denialStrandsNothing) }
+func TestADenialStrandsNoMessage(t *testing.T) { each(t, "opencode pi", denialStrandsNothing) }
 
 func denialStrandsNothing(t *testing.T, profile string) {
 	w := open(t)

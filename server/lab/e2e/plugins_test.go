@@ -62,7 +62,7 @@ func TestAMessageWaitsForOneThatAPluginKeeps(t *testing.T) {
 
 // OpenCode dates a prompt before its plugins run, which puts it in front of what the model has said since.
 func TestAMessageThatAPluginKeepsDuringATurnComesLast(t *testing.T) {
-	each(t, "opencode kilo", func(t *testing.T, profile string) {
+	each(t, "opencode", func(t *testing.T, profile string) {
 		w := open(t)
 		a := withSlowPlugin(w, profile)
 		turn := a.Work()
@@ -74,4 +74,32 @@ func TestAMessageThatAPluginKeepsDuringATurnComesLast(t *testing.T) {
 		turn.End()
 		a.Finishes(m)
 	})
+}
+
+// A plugin's own process gets the same hang-up as the agent.
+func TestAMessageWhosePluginFailsAtARestartGoesInOnce(t *testing.T) {
+	w := open(t)
+	a := w.Prepare("opencode", "a")
+	lab.WriteFile(t, filepath.Join(a.Home, ".config/opencode/plugins/slow.js"), `export const Slow = async ({ $ }) => ({
+  "chat.message": async (_, { parts }) => { if (parts[0].text.includes("Slow")) await $`+"`sh -c '[ -e slept ] || { touch slept; sleep 600; }'`"+` } })`)
+	a.Launch().Is(protocol.ActivityIdle).Work()
+	m := a.Send("Slow.", "--now")
+	lab.Eventually(t, "the plugin to have it", func() bool { return lab.Exists(filepath.Join(w.Root, "slept")) })
+	a.Restart().Finishes(m)
+}
+
+// Claude lists a prompt as queued at once, but queues it only when its hooks are done.
+func TestATypedMessageWaitsForOneInClaudesHook(t *testing.T) {
+	w := openTyping(t, "claude", "")
+	const script = "if grep -q Slow; then until [ -e proceed ]; do sleep 0.05; done; fi"
+	a := ownHook(w.Prepare("claude", "a"), "UserPromptSubmit", script).Launch().Is(protocol.ActivityIdle)
+	turn := a.Work()
+	slow := lab.Await(w, a.Send("Slow."), protocol.QueuedBehind)
+	turn.End()
+	w.Ended(turn.Message)
+	next := a.Send("After it.")
+	lab.Throughout(t, 2*lab.AWhile, "the second is unheard", func() bool { return a.Heard(next.ID) == 0 })
+	lab.WriteFile(t, filepath.Join(a.Home, "proceed"), "")
+	a.Starts(slow)
+	a.Finishes(next)
 }

@@ -159,8 +159,8 @@ func TestMessagesInAnAgentsOwnQueueGoInOnceAfterItsEnd(t *testing.T) {
 	for name, end := range endings {
 		t.Run(name, func(t *testing.T) {
 			profiles := "claude codex pi"
-			if name == "restart" { // They have no transcript, so only a holder that outlives them has their word.
-				profiles += " opencode kilo"
+			if name == "restart" { // It has no transcript, so only a holder that outlives it has its word.
+				profiles += " opencode"
 			}
 			each(t, profiles, func(t *testing.T, profile string) {
 				w := open(t)

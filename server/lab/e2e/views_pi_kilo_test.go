@@ -62,3 +62,23 @@ func TestViewsOfKilo(t *testing.T) {
 		})
 	})
 }
+
+// Pi counts joined emoji as narrower than a terminal does, and so parks the cursor beside the one that it draws.
+func TestPisComposerIsReadWithJoinedEmoji(t *testing.T) {
+	a := openTyping(t, "pi", "").Spawn("pi", "a")
+	a.Finishes(a.Send("Ship it 🚀 when ✅, 👍🏽 🇯🇵 ❤️ 1️⃣ 👩\u200d💻done 👨\u200d👩\u200d👧"))
+}
+
+// Kilo dismisses the model's question if a prompt is queued.
+func TestAnUrgentMessageLeavesKilosQuestionOpen(t *testing.T) {
+	w := open(t)
+	a := w.Spawn("kilo", "a")
+	turn := a.Work()
+	m := a.Send("Urgent.", "--now", "--no-answer")
+	lab.Stays(w, m, protocol.HoldMidTurn)
+	asks(turn)
+	a.Presses(a.Answer)
+	lab.Contains(t, "the person's answer", turn.Result(), `="Red"`)
+	turn.End()
+	a.Finishes(m)
+}

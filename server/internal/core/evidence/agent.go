@@ -83,7 +83,7 @@ func (a *Agent) Exited(now time.Time) {
 	// A record can follow the request that it is about, and so can a redraw. So the lack
 	// of one says nothing of a prompt that was on its way to the model, and not queued behind a turn.
 	for _, m := range a.messages {
-		queued := m.forgotten || a.inTurn && (m.listed || slices.Contains(a.backlog, m.id) && !m.inHistory)
+		queued := m.forgotten || a.inTurn && (m.listed || a.enteredInThisTurn(m) || slices.Contains(a.backlog, m.id) && !m.inHistory)
 		m.submitted = m.submitted || now.Sub(m.enteredAt) < drawingLag && m.InComposer()
 		m.asked = m.asked || !queued && (m.moved && !m.InComposer() || now.Sub(m.enteredAt) < drawingLag)
 	}
@@ -94,6 +94,11 @@ func (a *Agent) Exited(now time.Time) {
 			m.endTurn(a.turnOf(m, now, cmp.Or(m.outcome, protocol.OutcomeInterrupted)))
 		}
 	}
+}
+
+// enteredInThisTurn reports a message that can only have joined the agent's queue, even if a short screen had no room to list it.
+func (a *Agent) enteredInThisTurn(m *Message) bool {
+	return m.met == protocol.ActivityWorking && a.takenAt.Before(m.enteredAt) && !m.inHistory
 }
 
 // Review draws the conclusions that only time allows. Patience is how long an

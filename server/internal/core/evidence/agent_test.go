@@ -168,6 +168,20 @@ func TestVerdicts(t *testing.T) {
 }
 
 // Enter is pressed only on a message that is alone, so a doubt must come out as "not alone".
+func TestAPromptThatWaitedOutOfSightDiesUnheard(t *testing.T) {
+	behindATurn := func() *story {
+		s := newStory().records(evidence.Taken, other).waits(patience).shows(working, text)
+		s.message.Entering(s.now)
+		return s.shows(working, "").waits(patience)
+	}
+	if !behindATurn().exits().records(evidence.Complete, "").verdict().Gone {
+		t.Error("it may have been heard, though the turn before it never ended")
+	}
+	if behindATurn().records(evidence.TurnEnded, "").records(evidence.Taken, other).exits().records(evidence.Complete, "").verdict().Gone {
+		t.Error("it is gone, though the agent has gone on from that turn")
+	}
+}
+
 func TestAloneInTheComposer(t *testing.T) {
 	const standIn = "[Pasted text #1]"
 	collapsed := evidence.View{Composer: evidence.Composer{Text: standIn, Collapsed: 1, OnlyCollapsed: true}}

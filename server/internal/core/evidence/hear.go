@@ -56,7 +56,7 @@ func (a *Agent) Hear(now time.Time, fact Fact) {
 	}
 	for m := range a.named(fact.Text) {
 		m.submitted, m.moved, m.erased, m.tracedAt = fact.Kind != Recalled, true, false, now
-		m.intercepted = m.intercepted && fact.Kind == Submitted
+		m.intercepted, m.enqueued = m.intercepted && fact.Kind == Submitted, m.enqueued || fact.Kind == Enqueued
 		m.note(now, fact.Source, fact.Detail)
 	}
 	if fact.Kind == Recalled {

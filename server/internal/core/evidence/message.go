@@ -30,7 +30,6 @@ type Message struct {
 
 	// By the agent's own channel.
 	handedAt  time.Time
-	enqueued  bool // no later record of the agent's queue is about it
 	forgotten bool // it was in that queue at the end of an agent that forgets it
 	next      bool // nothing was before it, so it only passes through that queue
 	givenBack *GivenBack
@@ -39,13 +38,13 @@ type Message struct {
 	presence presence
 	standIn  string // the placeholder that the agent shows for a long text
 	echoed   bool
-	atRest   bool // the agent was at rest when it showed, so Enter would not queue it
-	clearing bool // Wilco has pressed a clear key on it
-	touched  bool // the person's keys have reached the composer
-	keyed    bool // they may have, as through a list of completions
-	returned bool // it left, and was put back
-	moved    bool // it has left since the last Enter, however briefly
-	resumed  bool // an earlier server typed it, so its placeholder is yet to be learnt
+	met      protocol.Activity // what the agent was doing when it showed
+	clearing bool              // Wilco has pressed a clear key on it
+	touched  bool              // the person's keys have reached the composer
+	keyed    bool              // they may have, as through a list of completions
+	returned bool              // it left, and was put back
+	moved    bool              // it has left since the last Enter, however briefly
+	resumed  bool              // an earlier server typed it, so its placeholder is yet to be learnt
 	// unwatched: the person's keys came while no server was watching, and nothing would tell whether it was submitted.
 	unwatched  bool
 	overtaking overtaking
@@ -57,6 +56,7 @@ type Message struct {
 	intercepted bool      // it has gone to the person's plugins, and is in no queue or turn yet
 	erased      bool      // it left by the person's keys, and not by Enter
 	submitted   bool      // the agent wrote down that it has it
+	enqueued    bool      // it has been in the record of the agent's queue, so no later one without a text is about it
 	listed      bool      // it was last seen in the agent's queue
 	mention     *Mention
 	sawWork     bool

@@ -208,6 +208,8 @@ type Traits struct {
 	QueuesInput bool
 	// NowKey safely submits during a turn for an agent that does not; empty if none does.
 	NowKey string
+	// QueueDismisses reports that a prompt in its queue closes the model's questions, so that nothing may go in during a turn.
+	QueueDismisses bool
 	// RecordsQueue reports that the transcript has every change to the agent's own queue.
 	RecordsQueue bool
 	// ForgetsQueue reports that no prompt leaves its queue or its plugins before a hook has said so, and that its next run has none of the rest.

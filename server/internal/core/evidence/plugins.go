@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"wilco/protocol"
 	"wilco/server/internal/core"
 )
 
@@ -20,9 +21,18 @@ func (a *Agent) intercept(now time.Time, fact Fact) {
 	}
 }
 
-// Intercepting reports a message that has gone to the agent's plugins, and is in no queue or turn yet.
+// Intercepting reports a message that has gone to the agent's plugins or hooks, and is in no queue or turn yet.
 func (a *Agent) Intercepting() bool {
-	return slices.ContainsFunc(a.messages, func(m *Message) bool { return m.intercepted })
+	return slices.ContainsFunc(a.messages, func(m *Message) bool { return m.intercepted || a.yetToQueue(m) })
+}
+
+// yetToQueue reports a message that was typed during a turn, and that the record of the agent's queue lacks.
+// The screen lists it at once, but it gets its place only when the hooks are done.
+func (a *Agent) yetToQueue(m *Message) bool {
+	entered := m.met == protocol.ActivityWorking && m.moved && !m.erased && !m.command && !m.InComposer()
+	stillAtIt := a.view.Activity == protocol.ActivityWorking && !a.since.After(m.enteredAt)
+	onRecord := m.enqueued || slices.Contains(a.backlog, m.id) || m.started() || m.partial
+	return a.traits.RecordsQueue && a.recording && !onRecord && (m.listed && m.mention != nil || entered && stillAtIt)
 }
 
 // slowPlugins is how many times the usual patience a prompt gets to come through plugins that no record tells of.

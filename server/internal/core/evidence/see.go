@@ -115,14 +115,14 @@ func (a *Agent) place(now time.Time, m *Message, p presence) {
 		return // A copy that the person recalled from history.
 	case arrived && (m.echoed || m.started()):
 		// The record of a prompt and its place on the screen can lag behind its request, and behind the person's interrupt too.
-		interrupted := m.started() || m.keyed && (m.inHistory || m.atRest && !m.erased && !m.listed)
+		interrupted := m.started() || m.keyed && (m.inHistory || m.met == protocol.ActivityIdle && !m.erased && !m.listed)
 		*m = Message{
 			sent: m.sent, evidence: m.evidence, standIn: m.standIn,
-			echoed: true, atRest: a.resting(), touched: m.touched, returned: true, moved: true, asked: m.asked || interrupted || m.partial,
+			echoed: true, met: a.view.Activity, touched: m.touched, returned: true, moved: true, asked: m.asked || interrupted || m.partial,
 		}
 		m.note(now, protocol.SourceScreen, "back in the composer")
 	case arrived:
-		m.echoed, m.atRest = true, a.resting()
+		m.echoed, m.met = true, a.view.Activity
 		m.note(now, protocol.SourceScreen, "seen in the composer")
 	case m.presence != absent && p == absent:
 		m.tracedAt, m.moved = now, true

@@ -20,7 +20,7 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 	case t.JustSubmitted():
 		return hold(protocol.HoldBehind, "", "the message before it has only just gone in")
 	case t.agent.Intercepting():
-		return hold(protocol.HoldBehind, "", t.Name+" or a plugin has yet to start on the message before it")
+		return hold(protocol.HoldBehind, "", "the message before it is still with "+t.Name+"'s hooks or plugins")
 	case t.agent.Unaccounted(t.clock, t.settings.Injection.EvidenceTimeout.Duration):
 		return hold(protocol.HoldBehind, "", "the message before it has yet to show up")
 	case t.agent.MayHaveDropped():
@@ -58,6 +58,8 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 		return hold(protocol.HoldBusy, protocol.ActionShow, "something other than the composer has the focus")
 	case t.clock.Before(t.commandAt.Add(t.settings.Holds.Settling.Duration)):
 		return hold(protocol.HoldSettling, "", "a command has only just gone into "+t.Name)
+	case t.traits.QueueDismisses && view.Activity == protocol.ActivityWorking:
+		return hold(protocol.HoldMidTurn, "", t.Name+" is in a turn")
 	case t.traits.QueuesInput, m.Now && (!typed || t.submitKeys() != nil):
 	case view.Activity == protocol.ActivityWorking:
 		return hold(protocol.HoldMidTurn, "", t.Name+" is in a turn")
