@@ -14,8 +14,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait, so two share a core. The cap keeps them within a user's inotify instances.
-	_ = flag.Set("test.parallel", strconv.Itoa(min(2*runtime.GOMAXPROCS(0), 8)))
+	// The tests mostly wait, so two or more share a core. The cap keeps them within a user's inotify instances.
+	_ = flag.Set("test.parallel", strconv.Itoa(min(2*runtime.GOMAXPROCS(0)+1, 8)))
 	if sandbox.Init(); sandbox.Check() != nil { // There is no compiler inside.
 		if err := lab.InstallStockServer(); err != nil {
 			log.Fatal(err)
