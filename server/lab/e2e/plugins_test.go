@@ -44,6 +44,13 @@ func TestAMessageWaitsForOneThatAPluginKeeps(t *testing.T) {
 		a.Starts(slow)
 		a.Finishes(next)
 
+		a.Enters("Slow until mine")
+		next = a.Send("After the person's.", "--now")
+		lab.Throughout(w.T, 2*lab.AWhile, "it waits", func() bool { return a.Heard(next.ID) == 0 })
+		lab.WriteFile(w.T, filepath.Join(a.Home, "mine"), "")
+		a.Finishes(next)
+		lab.Equal(w.T, "copies of the person's prompt", a.Heard("Slow until mine"), 1)
+
 		a.Send("Refused.")
 		a.Finishes(a.Send("After one that the plugin has failed on."))
 

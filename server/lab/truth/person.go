@@ -79,6 +79,10 @@ func (s *stage) insert() {
 	if s.setup.inserting == "" || s.err != nil || s.inserts() {
 		return
 	}
+	if s.terminal.Shows("NORMAL") { // A stalled Qwen takes all that it reads at once for commands.
+		s.pressFor("Vim's insert mode", s.inserts, vimAppend)
+		return
+	}
 	s.press(vimAppend)
 	if !s.within(time.Second, s.inserts) {
 		s.press(lab.Backspace)

@@ -24,15 +24,16 @@ type Agent struct {
 	latest   *Message // the last one pasted, which alone can own a placeholder
 
 	// What the agent's own records say.
-	recording bool     // its transcript is being read
-	backlog   []string // its queue, by promptKey
-	awaiting  bool     // a prompt is submitted, and neither queued nor taken
-	inTurn    bool
-	reply     string
-	switched  bool   // it has changed conversation since the last prompt
-	unwritten bool   // a turn has begun whose end they lack
-	keysAtEnd uint64 // the count of the person's keys at the last end, which tells their next turn from a late redraw
-	failure   string // the last error of this turn
+	recording   bool     // its transcript is being read
+	backlog     []string // its queue, by promptKey
+	awaiting    bool     // a prompt is submitted, and neither queued nor taken
+	intercepted string   // the promptKey of the last prompt that went to its plugins, until any is queued or taken
+	inTurn      bool
+	reply       string
+	switched    bool   // it has changed conversation since the last prompt
+	unwritten   bool   // a turn has begun whose end they lack
+	keysAtEnd   uint64 // the count of the person's keys at the last end, which tells their next turn from a late redraw
+	failure     string // the last error of this turn
 	// When it last took any prompt, took one that is no message, and refused a message.
 	takenAt, promptedAt, refusedAt time.Time
 	complete                       bool // the agent has ended, and they have been read to the end
@@ -88,7 +89,7 @@ func (a *Agent) Exited(now time.Time) {
 		m.asked = m.asked || !queued && (m.moved && !m.InComposer() || now.Sub(m.enteredAt) < drawingLag)
 	}
 	a.See(now, View{Activity: protocol.ActivityExited, Source: protocol.SourceWilco, Rule: "the process has ended"}, a.input)
-	a.backlog, a.awaiting = nil, false
+	a.backlog, a.awaiting, a.intercepted = nil, false, ""
 	for _, m := range a.messages {
 		if m.started() && m.turn == nil {
 			m.endTurn(a.turnOf(m, now, cmp.Or(m.outcome, protocol.OutcomeInterrupted)))

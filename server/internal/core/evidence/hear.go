@@ -26,7 +26,7 @@ func (a *Agent) Hear(now time.Time, fact Fact) {
 		if key == "" {
 			key = a.unnamed(cmp.Or(fact.At, now), fact)
 		}
-		a.awaiting, a.backlog = false, append(a.backlog, key)
+		a.awaiting, a.intercepted, a.backlog = false, "", append(a.backlog, key)
 	case Dropped, Declined, Blocked:
 		a.giveBack(cmp.Or(fact.At, now), fact)
 		return
@@ -108,7 +108,7 @@ func (a *Agent) take(now time.Time, fact Fact) {
 	if a.takenAt = cmp.Or(fact.At, now); !strings.Contains(fact.Text, "[Wilco") {
 		a.promptedAt = a.takenAt
 	}
-	a.unwritten = true
+	a.unwritten, a.intercepted = true, ""
 	a.inTurn, a.awaiting, a.switched, a.reply, a.failure = true, false, false, "", ""
 
 	for m, heard := range a.named(fact.Text) {

@@ -13,6 +13,11 @@ import (
 
 // intercept takes in a record of a prompt's way through those plugins.
 func (a *Agent) intercept(now time.Time, fact Fact) {
+	if key := promptKey(fact.Text); fact.Kind == Intercepted {
+		a.intercepted = key
+	} else if a.intercepted == key {
+		a.intercepted = ""
+	}
 	for m := range a.named(fact.Text) {
 		if m.intercepted || fact.Kind == Intercepted {
 			m.intercepted, m.moved, m.erased, m.tracedAt = fact.Kind == Intercepted, true, false, now
@@ -21,9 +26,9 @@ func (a *Agent) intercept(now time.Time, fact Fact) {
 	}
 }
 
-// Intercepting reports a message that has gone to the agent's plugins or hooks, and is in no queue or turn yet.
+// Intercepting reports a prompt that has gone to the agent's plugins or hooks, and is in no queue or turn yet.
 func (a *Agent) Intercepting() bool {
-	return slices.ContainsFunc(a.messages, func(m *Message) bool { return m.intercepted || a.yetToQueue(m) })
+	return a.intercepted != "" || slices.ContainsFunc(a.messages, func(m *Message) bool { return m.intercepted || a.yetToQueue(m) })
 }
 
 // yetToQueue reports a message that was typed during a turn, and that the record of the agent's queue lacks.

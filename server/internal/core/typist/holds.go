@@ -20,7 +20,7 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 	case t.JustSubmitted():
 		return hold(protocol.HoldBehind, "", "the message before it has only just gone in")
 	case t.agent.Intercepting():
-		return hold(protocol.HoldBehind, "", "the message before it is still with "+t.Name+"'s hooks or plugins")
+		return hold(protocol.HoldBehind, "", "an earlier prompt is still with "+t.Name+"'s hooks or plugins")
 	case t.agent.Unaccounted(t.clock, t.settings.Injection.EvidenceTimeout.Duration):
 		return hold(protocol.HoldBehind, "", "the message before it has yet to show up")
 	case t.agent.MayHaveDropped():
