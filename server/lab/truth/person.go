@@ -79,7 +79,7 @@ func (s *stage) insert() {
 	if s.setup.inserting == "" || s.err != nil || s.inserts() {
 		return
 	}
-	if s.terminal.Shows("NORMAL") { // A stalled Qwen takes all that it reads at once for commands.
+	if s.terminal.Shows("-- NORMAL --") { // A stalled Qwen takes all that it reads at once for commands.
 		s.pressFor("Vim's insert mode", s.inserts, vimAppend)
 		return
 	}
