@@ -120,6 +120,10 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 		return Launch{}, fmt.Errorf("name the program to run, as in: wilco spawn %s -- PROGRAM", p.Name)
 	}
 	in := scope{wilco: r.Wilco, files: filepath.Join(r.Files, p.Name), private: r.Private, dir: realDir(r.Dir), env: r.Place.restore(r.Env)}
+	files := in.render(spec.Files, in.files)
+	if err := writeFiles(files); err != nil {
+		return Launch{}, err
+	}
 	grammar := p.spec.Arguments
 	args := grammar.split(r.Args)
 	if r.Restart && len(spec.Resume) > 0 {
@@ -129,7 +133,7 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 	}
 	in.env = grammar.setFolders(args, in)
 
-	launch := Launch{Dir: r.Dir}
+	launch := Launch{Dir: r.Dir, Files: append(slices.Sorted(maps.Keys(files)), filepath.Join(in.files, scriptFolder))}
 	var opening []template
 	resuming := r.Resume != "" && len(spec.Resume) > 0 && p.resumable(r.Place, r.Place.scope(r.Resume, r.Env, r.Dir))
 	switch {
@@ -138,11 +142,6 @@ func (p *Profile) Launch(r Request) (Launch, error) {
 	case len(spec.Start) > 0 && !args.has(grammar.Conversation...):
 		in.conversation, opening = uuid.NewString(), spec.Start
 	}
-	files := in.render(spec.Files, in.files)
-	if err := writeFiles(files); err != nil {
-		return Launch{}, err
-	}
-	launch.Files = append(slices.Sorted(maps.Keys(files)), filepath.Join(in.files, scriptFolder))
 	// The flag that made a worktree is not repeated, and some agents do not find their own way back.
 	returns := resuming && spec.ResumesInFolder || !resuming && grammar.split(r.Args).has(grammar.Once...)
 	if returns && !grammar.KeepsOperands && r.Place.Folder != "" && r.Place.Folder != in.dir {

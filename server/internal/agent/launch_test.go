@@ -178,6 +178,16 @@ func TestOpenCodeWiringJoinsThePersonsOwn(t *testing.T) {
 	same(t, "what the plugin runs", gjson.Parse(call).Str, wilco)
 }
 
+// Panes that start together read the same plugins.
+func TestAResumedConversationIsInNoSharedFile(t *testing.T) {
+	for _, agent := range []string{"opencode", "kilo"} {
+		files := t.TempDir()
+		l := launch(t, agent, Request{Resume: known, Files: files})
+		same(t, "its plugin names it", strings.Contains(read(t, filepath.Join(files, agent, "wilco-tui.js")), known), false)
+		same(t, "its environment names it", scope{env: l.Env}.value("WILCO_RESUMED"), known)
+	}
+}
+
 func TestOnlyMessagingToolsAreAllowed(t *testing.T) {
 	setup, _ := profile(t, "gemini").Setup([]string{"HOME=/h"})
 	files := t.TempDir()
