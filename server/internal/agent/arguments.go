@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -67,10 +66,7 @@ func (g grammar) setFolders(args arguments, in scope) []string {
 	env := slices.Clone(in.env)
 	for flag, name := range g.Folders {
 		for _, folder := range args.values([]string{flag}) {
-			if below, ok := strings.CutPrefix(folder, "~/"); ok {
-				folder = filepath.Join(in.value("HOME"), below)
-			}
-			env = withVariable(env, name, in.absolute(folder))
+			env = withVariable(env, name, in.absolute(in.fromHome(folder)))
 		}
 	}
 	return env

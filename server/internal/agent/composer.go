@@ -119,7 +119,7 @@ func (c *inputSpec) hintFollowsCursor(f *frame, b box) bool {
 }
 
 func drawnAsCursor(cell, before screen.Cell) bool {
-	return cell.Style().Attrs&screen.Inverse != 0 || cell.Style().Bg != before.Style().Bg
+	return inverse(cell) || cell.Style().Bg != before.Style().Bg
 }
 
 // rowEnd returns the column at which a row's text ends, short of a scroll mark.

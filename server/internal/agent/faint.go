@@ -62,6 +62,8 @@ func grey(c screen.Color) bool {
 	}
 }
 
+func inverse(c screen.Cell) bool { return c.Style().Attrs&screen.Inverse != 0 }
+
 // blank is false for the right half of a wide character.
 func blank(c screen.Cell) bool { return c.Width() == 1 && (c.Rune() == 0 || c.Rune() == ' ') }
 

@@ -190,7 +190,6 @@ func (c *inputSpec) betweenLines(f *frame, form form) box {
 		return box{}
 	}
 	// A list between the same lines leaves the cursor wherever it drew last. Joined emoji only put it in another column.
-	inverse := func(cell screen.Cell) bool { return cell.Style().Attrs&screen.Inverse != 0 }
 	if c.DrawsCursor && !f.cursor.Visible && !slices.ContainsFunc(f.Row(f.cursor.Y), inverse) {
 		return box{}
 	}

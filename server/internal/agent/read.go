@@ -240,7 +240,7 @@ func (f *frame) inverseFrom(first int) string {
 	var text []rune
 	for y := first; y < len(f.rows); y++ {
 		for _, c := range f.Row(y) {
-			if c.Style().Attrs&screen.Inverse != 0 {
+			if inverse(c) {
 				text = append(text, c.Rune())
 			}
 		}

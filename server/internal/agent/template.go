@@ -73,6 +73,14 @@ func (s scope) with(value string) scope {
 	return s
 }
 
+// fromHome replaces a leading "~" with the home folder.
+func (s scope) fromHome(path string) string {
+	if rest, ok := strings.CutPrefix(path+"/", "~/"); ok {
+		return filepath.Join(s.value("HOME"), rest)
+	}
+	return path
+}
+
 func (s scope) absolute(path string) string {
 	if filepath.IsAbs(path) {
 		return path
@@ -100,10 +108,7 @@ func (s scope) substitute(t template, escape func(string) string) string {
 		parts := reference().FindStringSubmatch(ref)
 		value := s.value(parts[1])
 		if value == "" {
-			value = s.expand(template{parts[2]})
-			if rest, ok := strings.CutPrefix(value+"/", "~/"); ok {
-				value = filepath.Join(s.value("HOME"), rest)
-			}
+			value = s.fromHome(s.expand(template{parts[2]}))
 		}
 		if filter, ok := filters[parts[3]]; ok {
 			value = filter(value)

@@ -69,18 +69,16 @@ func TestAMessageWaitsForOneThatAPluginKeeps(t *testing.T) {
 
 // OpenCode dates a prompt before its plugins run, which puts it in front of what the model has said since.
 func TestAMessageThatAPluginKeepsDuringATurnComesLast(t *testing.T) {
-	each(t, "opencode", func(t *testing.T, profile string) {
-		w := open(t)
-		a := withSlowPlugin(w, profile)
-		turn := a.Work()
-		m := a.Send("Slow until later.", "--now")
-		lab.Eventually(t, "the plugin to have it", func() bool { return lab.RestsOn(w.Current(m), protocol.SourceHook) })
-		turn.Tool("panes", nil)
-		lab.WriteFile(t, filepath.Join(a.Home, "later"), "")
-		lab.Await(w, m, protocol.QueuedBehind)
-		turn.End()
-		a.Finishes(m)
-	})
+	w := open(t)
+	a := withSlowPlugin(w, "opencode")
+	turn := a.Work()
+	m := a.Send("Slow until later.", "--now")
+	lab.Eventually(t, "the plugin to have it", func() bool { return lab.RestsOn(w.Current(m), protocol.SourceHook) })
+	turn.Tool("panes", nil)
+	lab.WriteFile(t, filepath.Join(a.Home, "later"), "")
+	lab.Await(w, m, protocol.QueuedBehind)
+	turn.End()
+	a.Finishes(m)
 }
 
 // A plugin's own process gets the same hang-up as the agent.
