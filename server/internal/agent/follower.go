@@ -1,10 +1,6 @@
 package agent
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,12 +56,13 @@ type Follower struct {
 	// The rest belongs to the goroutine.
 	scope   scope
 	current *source
+	former  former
 	// sources remembers the place in each conversation, for an agent that returns to one.
 	sources map[string]*source
 	// heard keeps out the copies of old records that a fork begins with. Each change of conversation is a pass.
 	heard  emitted
 	passes int
-	// whole reports that the last reading of the transcript reached its end, and that none of it can have gone unread.
+	// whole reports that the last reading of the transcript reached its end.
 	whole bool
 	// resumed reports that the agent ran for a while with nobody following it.
 	resumed bool
@@ -194,11 +191,14 @@ func (f *Follower) claim(prompt string) bool {
 func (f *Follower) Close() { f.stop() }
 
 // Finish is for an agent that has ended. It returns once all that the agent wrote
-// has been emitted, and after that [evidence.Complete] if nothing can be missing.
+// has been emitted, and after that [evidence.Complete] if it was read to its end.
 func (f *Follower) Finish() {
 	f.Close()
 	<-f.done
-	if f.whole && f.Place().Job == "" && !f.takenUnseen() {
+	if f.whole && f.Place().Job == "" {
+		for _, fact := range f.takenUnseen() {
+			f.emit(fact)
+		}
 		f.emit(complete)
 	}
 }
@@ -297,6 +297,7 @@ func (f *Follower) enter(id string, from protocol.Source, detail string) {
 	if f.sources[id] == nil {
 		f.sources[id] = &source{}
 	}
+	f.former = former{path: f.current.path, tail: f.current.tail, leftAt: time.Now()}
 	f.scope.conversation, f.current, f.passes = id, f.sources[id], f.passes+1
 	f.note(func(place *Place) { place.Transcript = "" })
 	f.setCalls(Calls{})
@@ -321,28 +322,5 @@ func (f *Follower) search() {
 		}
 		f.watcher.watch(f, folders)
 		watched = folders
-	}
-}
-
-func (f *Follower) drain() {
-	spec := &f.profile.spec.Transcript
-	calls := func(r record) { f.readCalls(spec.Calls, r, spec.written) }
-	err := f.current.read(spec, f.since, calls, func(fact evidence.Fact, r record) {
-		f.note(func(place *Place) {
-			place.Transcript, place.Folder = f.current.path, cmp.Or(r.get(spec.Folder), place.Folder)
-		})
-		at := fact.At
-		if !at.IsZero() && !f.heard.add(fmt.Append(nil, at.UnixNano(), fact.Kind, fact.Text), at, f.passes) {
-			return
-		}
-		if fact.Kind == evidence.Taken {
-			f.claimAny(fact, at)
-			f.setCalls(Calls{delegated: f.Calls().delegated})
-		}
-		f.emit(fact)
-	})
-	f.whole = err == nil && f.current.path != "" && f.current.tail.rewrites == 0
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		f.watcher.log.Warn("cannot read a transcript", zap.Error(err))
 	}
 }

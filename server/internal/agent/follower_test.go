@@ -157,15 +157,34 @@ func TestARewrittenTranscriptRepeatsNothing(t *testing.T) {
 	f.next("conversation a", "taken one", "taken one", "taken two")
 
 	write(t, path, one+one+claudeTook("truncated, and longer than before"))
-	f.next("taken truncated, and longer than before")
+	f.next("taken truncated, and longer than before", "missed ")
 
 	write(t, path+".new", one+claudeTook("replaced"))
 	must(t, os.Rename(path+".new", path))
-	f.next("taken replaced")
+	f.next("taken replaced", "missed ")
 
 	must(t, os.Rename(path, path+".old"))
 	r.add(path, claudeTook("rotated"))
 	f.next("taken rotated")
+}
+
+func TestRecordsThatAreWrittenAfterTheAgentHasMovedOn(t *testing.T) {
+	r := newRig(t)
+	f, late := r.follow("claude", 0, "a"), claudeTook("written late")
+	r.add(r.transcript("a"), claudeTook("one"))
+	f.next("conversation a", "taken one")
+	enter := func(id string) {
+		f.Hook(Hook{Payload: fmt.Appendf(nil, `{"hook_event_name": "SessionStart", "session_id": %q}`, id)})
+		f.next("conversation " + id)
+	}
+
+	enter("b")
+	r.add(r.transcript("a"), late, claudeTookAt("by another process", time.Now().Add(time.Second)))
+	f.next("taken written late")
+	r.add(r.transcript("b"), claudeTook("two"))
+	f.next("taken two")
+	enter("a")
+	f.next("taken by another process")
 }
 
 func TestAResumedConversationStartsAtSince(t *testing.T) {

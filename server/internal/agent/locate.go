@@ -235,8 +235,10 @@ func (f *Follower) interests() []string {
 	case f.scope.conversation != "":
 		globs = append(globs, f.scope.glob(spec.Path))
 	}
-	if f.current.path != "" {
-		globs = append(globs, globEscaper.Replace(f.current.path))
+	for _, path := range []string{f.current.path, f.former.path} {
+		if path != "" {
+			globs = append(globs, globEscaper.Replace(path))
+		}
 	}
 	return globs
 }

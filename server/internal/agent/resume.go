@@ -46,12 +46,15 @@ func (p Place) Subject(env []string, dir string) Subject {
 	return Subject{Env: p.restore(env), Dir: cmp.Or(p.Folder, dir)}
 }
 
-// takenUnseen reports that an expected message may have been taken in a conversation that nobody saw the agent enter.
-func (f *Follower) takenUnseen() bool {
+// takenUnseen finds the expected messages that were taken in a conversation which nobody saw the agent enter.
+func (f *Follower) takenUnseen() []evidence.Fact {
+	if !f.resumed {
+		return nil
+	}
 	f.mu.Lock()
 	expected := slices.Clone(f.expected)
 	f.mu.Unlock() // The other methods must not wait for these files.
-	return f.resumed && len(expected) > 0 && f.profile.spec.Transcript.takenElsewhere(f.scope, f.current.path, f.since, expected)
+	return f.profile.spec.Transcript.takenElsewhere(f.scope, f.current.path, f.since, expected)
 }
 
 // Memory is what only the start of a run can tell, kept for a later server.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"wilco/protocol"
@@ -164,7 +165,7 @@ func (t *transcriptSpec) writtenSince(in scope, since time.Time) []string {
 }
 
 // Recall returns the facts of a conversation whose agent has ended, or of the end of a huge one, and none
-// if it has no transcript. They are complete unless another transcript has one of the messages with these ids.
+// if it has no transcript. Other transcripts are searched for the messages with these ids.
 func (p *Profile) Recall(conversation string, place Place, env []string, dir string, ids []string) ([]evidence.Fact, error) {
 	spec, in := &p.spec.Transcript, place.scope(conversation, env, dir)
 	path := place.transcript(p, in)
@@ -182,21 +183,35 @@ func (p *Profile) Recall(conversation string, place Place, env []string, dir str
 		return nil, fmt.Errorf("read the transcript: %w", err)
 	}
 	// The agent may have moved on to another conversation just before the end.
-	_, last := endOf(path)
-	if !spec.takenElsewhere(in, path, last, ids) && place.Job == "" {
-		facts = append(facts, complete)
+	if _, last := endOf(path); place.Job == "" {
+		facts = append(append(facts, spec.takenElsewhere(in, path, last, ids)...), complete)
 	}
 	return facts, nil
 }
 
-// takenElsewhere reports that one of the messages is in a transcript, other than that at path, which has changed since a time.
-func (t *transcriptSpec) takenElsewhere(in scope, path string, since time.Time, ids []string) bool {
-	return slices.ContainsFunc(t.writtenSince(in, since), func(other string) bool {
-		return other != path && t.takes(other, new(tail), time.Time{}, func(prompt evidence.Fact, _ time.Time) bool {
-			id, _ := evidence.HeaderID(prompt.Text)
-			return slices.Contains(ids, id)
+// takenElsewhere finds those of the messages that are in a transcript, other than that at path, which has changed since a time.
+func (t *transcriptSpec) takenElsewhere(in scope, path string, since time.Time, ids []string) (found []evidence.Fact) {
+	if len(ids) == 0 {
+		return nil
+	}
+	for _, other := range t.writtenSince(in, since) {
+		if other == path {
+			continue
+		}
+		t.takes(other, new(tail), time.Time{}, func(prompt evidence.Fact, _ time.Time) bool {
+			for _, id := range ids {
+				if strings.Contains(prompt.Text, "id: "+id) {
+					found = append(found, missed(id))
+				}
+			}
+			return false
 		})
-	})
+	}
+	return found
 }
 
 var complete = evidence.Fact{Kind: evidence.Complete, Source: protocol.SourceWilco}
+
+func missed(id string) evidence.Fact {
+	return evidence.Fact{Kind: evidence.Missed, Source: protocol.SourceWilco, Text: id}
+}

@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"fmt"
 	"testing"
 
 	"wilco/protocol"
 	"wilco/server/lab"
+	"wilco/server/lab/stub"
 )
 
 // takes runs a slash command, and requires a receipt that leaves the person nothing to do.
@@ -35,5 +37,20 @@ func TestACommandThatEndsTheAgentHasRun(t *testing.T) {
 		a := open(t).Spawn(profile, "a")
 		takes(a, "/exit")
 		a.Is(protocol.ActivityExited)
+	})
+}
+
+// An agent may write a turn down only after it has gone on to another conversation.
+func TestAReplyOutlastsAClearOnItsHeels(t *testing.T) {
+	each(t, allReal, func(t *testing.T, profile string) {
+		w := open(t)
+		a := w.Spawn(profile, "a")
+		for i := range 3 {
+			u, reply := a.Work(), fmt.Sprint("The last word of conversation ", i)
+			command := lab.Ask[protocol.Message](w, "command", "a", a.NewConversation)
+			u.Open(stub.Reply{Text: reply})
+			lab.Contains(t, "the reply", w.Ended(u.Message).Turn.Reply, reply)
+			lab.Await(w, command, protocol.ReceivedNotStarted)
+		}
 	})
 }

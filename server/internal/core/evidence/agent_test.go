@@ -167,7 +167,6 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-// Enter is pressed only on a message that is alone, so a doubt must come out as "not alone".
 func TestAPromptThatWaitedOutOfSightDiesUnheard(t *testing.T) {
 	behindATurn := func() *story {
 		s := newStory().records(evidence.Taken, other).waits(patience).shows(working, text)
@@ -180,8 +179,14 @@ func TestAPromptThatWaitedOutOfSightDiesUnheard(t *testing.T) {
 	if behindATurn().records(evidence.TurnEnded, "").records(evidence.Taken, other).exits().records(evidence.Complete, "").verdict().Gone {
 		t.Error("it is gone, though the agent has gone on from that turn")
 	}
+	for missed, gone := range map[string]bool{"": false, id: false, "m00000": true} {
+		if got := behindATurn().records(evidence.Missed, missed).records(evidence.Complete, "").exits().verdict().Gone; got != gone {
+			t.Errorf("with the record of %q missed, gone is %t", missed, got)
+		}
+	}
 }
 
+// Enter is pressed only on a message that is alone, so a doubt must come out as "not alone".
 func TestAloneInTheComposer(t *testing.T) {
 	const standIn = "[Pasted text #1]"
 	collapsed := evidence.View{Composer: evidence.Composer{Text: standIn, Collapsed: 1, OnlyCollapsed: true}}

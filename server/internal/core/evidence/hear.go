@@ -50,6 +50,11 @@ func (a *Agent) Hear(now time.Time, fact Fact) {
 	case Failed:
 		a.failure = fact.Text
 		return
+	case Missed:
+		for _, m := range a.messages {
+			m.missed = m.missed || fact.Text == "" || fact.Text == m.id
+		}
+		return
 	case Complete:
 		a.complete = true
 		return

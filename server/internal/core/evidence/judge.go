@@ -25,7 +25,7 @@ type Verdict struct {
 func (a *Agent) Judge(clock *core.Clock, patience time.Duration, m *Message) Verdict {
 	f, ahead := a.weigh(clock, patience, m)
 	v := a.verdict(f, m.evidence)
-	v.Turn, v.Gone = m.turn, (a.complete || m.forgotten) && !m.asked && (f == agentEnded || f == diedInComposer) || a.dropped(m)
+	v.Turn, v.Gone = m.turn, (a.complete && !m.missed || m.forgotten) && !m.asked && (f == agentEnded || f == diedInComposer) || a.dropped(m)
 	if f.state == protocol.QueuedBehind {
 		depth := a.depth()
 		if depth.Depth <= ahead {

@@ -61,6 +61,7 @@ type Message struct {
 	mention     *Mention
 	sawWork     bool
 	asked       bool // the model may have heard it, though it has no start
+	missed      bool // a record of it may have gone unread
 
 	// In a turn.
 	startedBy protocol.Source

@@ -187,7 +187,9 @@ const (
 	Conversation FactKind = "conversation"
 	// Failed: a request to the model failed with the error in Text. The agent may yet try again.
 	Failed FactKind = "failed"
-	// Complete: the agent has ended and its transcript has been read to the end, so no fact is missing.
+	// Missed: a record of the message whose id is Text went unread. With no Text, one of any message so far may have.
+	Missed FactKind = "missed"
+	// Complete: the agent has ended and its transcript has been read to the end, so no other fact is missing.
 	Complete FactKind = "complete"
 )
 
