@@ -24,7 +24,14 @@ func (f *Follower) drain() {
 	f.drainFormer()
 	spec, rewrites := &f.profile.spec.Transcript, f.current.tail.rewrites
 	calls := func(r record) { f.readCalls(spec.Calls, r, spec.written) }
+	reportRewrite := func() {
+		if now := f.current.tail.rewrites; now != rewrites {
+			rewrites = now
+			f.emit(missed(""))
+		}
+	}
 	err := f.current.read(spec, f.since, calls, func(fact evidence.Fact, r record) {
+		reportRewrite()
 		f.note(func(place *Place) {
 			place.Transcript, place.Folder = f.current.path, cmp.Or(r.get(spec.Folder), place.Folder)
 		})
@@ -37,9 +44,7 @@ func (f *Follower) drain() {
 		}
 		f.report(fact)
 	})
-	if f.current.tail.rewrites != rewrites {
-		f.emit(missed(""))
-	}
+	reportRewrite()
 	f.whole = err == nil && f.current.path != ""
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		f.watcher.log.Warn("cannot read a transcript", zap.Error(err))

@@ -157,15 +157,15 @@ func TestARewrittenTranscriptRepeatsNothing(t *testing.T) {
 	f.next("conversation a", "taken one", "taken one", "taken two")
 
 	write(t, path, one+one+claudeTook("truncated, and longer than before"))
-	f.next("taken truncated, and longer than before", "missed ")
+	f.next("missed ", "taken truncated, and longer than before")
 
 	write(t, path+".new", one+claudeTook("replaced"))
 	must(t, os.Rename(path+".new", path))
-	f.next("taken replaced", "missed ")
+	f.next("missed ", "taken replaced")
 
 	must(t, os.Rename(path, path+".old"))
 	r.add(path, claudeTook("rotated"))
-	f.next("taken rotated")
+	f.next("missed ", "taken rotated")
 }
 
 func TestRecordsThatAreWrittenAfterTheAgentHasMovedOn(t *testing.T) {

@@ -19,7 +19,7 @@ func (f followed) last() string {
 
 func TestATranscriptThatWasMadeAnewMayHaveLostRecords(t *testing.T) {
 	r := newRig(t)
-	for id, want := range map[string]string{"kept": "taken another, complete", "deleted": "taken another, missed, complete"} {
+	for id, want := range map[string]string{"kept": "taken another, complete", "deleted": "missed, taken another, complete"} {
 		r.add(r.transcript(id), claudeTook("first"))
 		f := r.follow("claude", 0, id)
 		f.next("conversation "+id, "taken first")
