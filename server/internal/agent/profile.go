@@ -62,6 +62,7 @@ type spec struct {
 type traitsSpec struct {
 	Shell            bool     `toml:"shell"`
 	EnterPause       duration `toml:"enter_pause"`
+	InsertToSubmit   bool     `toml:"insert_to_submit"`
 	MaxPaste         int      `toml:"max_paste"`
 	PutsBack         bool     `toml:"puts_back"`
 	RefusesAfterDrop bool     `toml:"refuses_after_drop"`
@@ -101,6 +102,7 @@ func (p *Profile) Traits() evidence.Traits {
 		Title:            p.Title,
 		Shell:            t.Shell,
 		EnterPause:       t.EnterPause.Duration,
+		InsertToSubmit:   t.InsertToSubmit,
 		PutsBack:         t.PutsBack,
 		RefusesAfterDrop: t.RefusesAfterDrop,
 		QueuesInput:      t.QueuesInput,

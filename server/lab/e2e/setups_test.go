@@ -31,31 +31,48 @@ func TestQwensDraftIsSetAsideInVimMode(t *testing.T) {
 	a.Shows("a draft of mine")
 }
 
+// inVimsNormalMode has a message wait for Enter in that mode.
+func inVimsNormalMode(w *lab.Window, profile, body string) (*lab.Agent, protocol.Message) {
+	a := w.Prepare(profile, "a")
+	switch profile {
+	case "claude":
+		a.Edit(".claude/settings.json", `{`, `{"editorMode": "vim", `)
+	case "codex":
+		a.Edit(".codex/config.toml", "[tui]\n", "[tui]\nvim_mode_default = true\n")
+	case "kilo":
+		lab.WriteFile(a.T, filepath.Join(a.Home, ".config", "kilo", "tui.json"), `{"vim": true}`)
+	default:
+		a.Edit("."+profile+"/settings.json", `"general": {`, `"general": {"vimMode": true, `)
+	}
+	staged := lab.Await(w, a.Launch().Send(body, "--no-submit"), protocol.NeedsEnter)
+	if strings.Contains(a.Screen(), "INSERT") {
+		a.Press(lab.Esc)
+		lab.Eventually(a.T, "the normal mode", func() bool { return !strings.Contains(a.Screen(), "INSERT") })
+	}
+	if profile != "claude" { // It names only the insert mode.
+		a.Shows("NORMAL")
+	}
+	return a, staged
+}
+
 func TestAMessageIsDiscardedInVimsNormalMode(t *testing.T) {
 	each(t, "claude codex gemini qwen kilo", func(t *testing.T, profile string) {
 		w := open(t)
-		a := w.Prepare(profile, "a")
-		switch profile {
-		case "claude":
-			a.Edit(".claude/settings.json", `{`, `{"editorMode": "vim", `)
-		case "codex":
-			a.Edit(".codex/config.toml", "[tui]\n", "[tui]\nvim_mode_default = true\n")
-		case "kilo":
-			lab.WriteFile(t, filepath.Join(a.Home, ".config", "kilo", "tui.json"), `{"vim": true}`)
-		default:
-			a.Edit("."+profile+"/settings.json", `"general": {`, `"general": {"vimMode": true, `)
-		}
-		staged := lab.Await(w, a.Launch().Send("Discarded,\nwith two lines.", "--no-submit"), protocol.NeedsEnter)
-		if strings.Contains(a.Screen(), "INSERT") {
-			a.Press(lab.Esc)
-			lab.Eventually(t, "the normal mode", func() bool { return !strings.Contains(a.Screen(), "INSERT") })
-		}
-		if profile != "claude" { // It names only the insert mode.
-			a.Shows("NORMAL")
-		}
+		a, staged := inVimsNormalMode(w, profile, "Discarded,\nwith two lines.")
 		w.Do("discard", staged)
 		a.Finishes(a.Send("On its own."))
 		lab.Equal(t, "copies of discarded text", a.Heard("Discarded"), 0)
+	})
+}
+
+// There, Qwen's Enter submits the stand-in for a long paste.
+func TestALongMessageArrivesWholeInVimsNormalMode(t *testing.T) {
+	each(t, "claude codex gemini qwen kilo", func(t *testing.T, profile string) {
+		w, body := open(t), "A list:"+strings.Repeat("\none more line", 120)
+		a, staged := inVimsNormalMode(w, profile, body)
+		w.Do("submit", staged)
+		a.Finishes(staged)
+		lab.Equal(t, "whole copies", a.Heard(body), 1)
 	})
 }
 

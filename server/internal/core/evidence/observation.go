@@ -202,6 +202,8 @@ type Traits struct {
 	Shell bool
 	// EnterPause is the wait between the echo of a paste and its Enter.
 	EnterPause time.Duration
+	// InsertToSubmit reports that Enter in Vim's normal mode submits the stand-in for a long paste, and not its text.
+	InsertToSubmit bool
 	// PutsBack reports that an interrupt puts the prompt back in the composer after the turn's end is on record.
 	PutsBack bool
 	// RefusesAfterDrop reports that once its channel has dropped a message, it takes none until a prompt is typed.

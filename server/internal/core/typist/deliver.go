@@ -121,6 +121,9 @@ func (j *job) enter() {
 	case j.byHand && j.keysFor("enter") == nil:
 		j.end(core.WrongState("Nothing was pressed: %s.", j.noKey("submits")))
 	case keys == nil || !j.takesEnter() || !j.intact() || !j.sure():
+	case j.traits.InsertToSubmit && j.composer().Normal && j.composer().Collapsed > 0:
+		j.press([]string{vimInsert})
+		j.then(j.awaitInsertMode, j.echoTime())
 	default:
 		if j.msg != nil {
 			j.evidence().Entering(j.clock.Now)
@@ -135,6 +138,15 @@ func (j *job) enter() {
 		// The person's keys go on waiting: an agent may submit those that closely follow Enter along with it.
 		j.press(keys)
 		j.then(j.confirm, j.keyTime())
+	}
+}
+
+func (j *job) awaitInsertMode() {
+	switch {
+	case !j.composer().Normal || j.interrupted():
+		j.then(j.pause, j.traits.EnterPause)
+	case j.overdue():
+		j.end(j.ignored())
 	}
 }
 
