@@ -129,7 +129,7 @@ func TestFoldersAndFilesThatAppearLater(t *testing.T) {
 	a.Close()
 	must(t, os.RemoveAll(filepath.Join(r.home, ".claude")))
 	r.add(r.transcript("b"), claudeTook("three"))
-	b.next("taken three")
+	b.next("missed ", "taken three")
 }
 
 func TestHalfWrittenAndHugeLines(t *testing.T) {
