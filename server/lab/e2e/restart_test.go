@@ -184,6 +184,28 @@ func TestMessagesInAnAgentsOwnQueueGoInOnceAfterItsEnd(t *testing.T) {
 	}
 }
 
+func TestAQueueThatAShortPaneCutsOffGoesInOnce(t *testing.T) {
+	eachReal(t, func(t *testing.T, profile string) {
+		w := openTyping(t, profile, "")
+		a := w.Spawn(profile, "a")
+		for _, rows := range []int{11, 7} {
+			for _, end := range []func(*lab.Turn){(*lab.Turn).End, func(*lab.Turn) { a.Restart() }} {
+				a.ResizeTo(100, rows)
+				turn := a.Work()
+				var queued []protocol.Message
+				for i := range 5 {
+					queued = append(queued, lab.Await(w, a.Send(fmt.Sprintf("Queued %d.", i), "--now"), protocol.QueuedBehind))
+				}
+				end(turn)
+				for _, m := range queued {
+					a.Finishes(m)
+					lab.Equal(t, m.ID+" was in doubt", lab.EverWas(w, m, protocol.Unknown), false)
+				}
+			}
+		}
+	})
+}
+
 func TestAMessageFromAnotherWindowGoesInOnceAfterItsAgentsEnd(t *testing.T) {
 	r := newMachine(t)
 	here, there := r.Window("here"), r.Window("there")

@@ -84,7 +84,7 @@ func (a *Agent) Exited(now time.Time) {
 	// A record can follow the request that it is about, and so can a redraw. So the lack
 	// of one says nothing of a prompt that was on its way to the model, and not queued behind a turn.
 	for _, m := range a.messages {
-		queued := m.forgotten || a.inTurn && (m.listed || a.enteredInThisTurn(m) || slices.Contains(a.backlog, m.id) && !m.inHistory)
+		queued := m.forgotten || a.inTurn && (m.listed || m.unlisted || a.enteredInThisTurn(m) || slices.Contains(a.backlog, m.id) && !m.inHistory)
 		m.submitted = m.submitted || now.Sub(m.enteredAt) < drawingLag && m.InComposer()
 		m.asked = m.asked || !queued && (m.moved && !m.InComposer() || now.Sub(m.enteredAt) < drawingLag)
 	}

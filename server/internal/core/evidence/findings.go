@@ -35,6 +35,8 @@ var (
 		"The screen lists this message's id among the agent's queued prompts.")
 	queueOutOfSight = conclude(protocol.QueuedBehind, "Last seen in {agent}'s own queue. Not started.", adviceWait,
 		"The screen listed this message as queued, the turn goes on, and not all of the queue is in view.")
+	queueUnlisted = conclude(protocol.QueuedBehind, "Submitted to {agent}'s own queue, which is not all in view. Not started.", adviceWait,
+		"The text left the composer during a turn, no record has it taken, and the screen has no room to list it.")
 
 	arrived = conclude(protocol.ReceivedNotStarted, "{agent} has it. No sign of work on it yet.", adviceCheck,
 		"A hook, the transcript or the history has this message's id, but nothing shows it taken into a turn.")

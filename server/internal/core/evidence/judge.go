@@ -67,6 +67,8 @@ func (a *Agent) weigh(clock *core.Clock, patience time.Duration, m *Message) (f 
 		return m.stuck(), 0
 	case m.listed && !a.resting() && !a.view.Backlog.Exact:
 		return queueOutOfSight, 0
+	case m.unlisted && !a.resting() && !a.view.Backlog.Exact:
+		return queueUnlisted, 0
 	}
 	return a.weighAbsence(clock, patience, m), 0
 }

@@ -52,6 +52,7 @@ func (a *Agent) See(now time.Time, view View, input Input) {
 			a.place(now, m, a.find(m, box))
 		}
 		a.readMention(now, m)
+		a.noteUnlisted(now, m)
 	}
 }
 
@@ -145,6 +146,7 @@ func (a *Agent) readMention(now time.Time, m *Message) {
 	if m.mention == nil || m.started() || m.InComposer() && m.mention.Position != InBacklog {
 		return
 	}
+	m.unlisted = false
 	m.moved, m.erased, m.listed, m.inHistory = true, false, m.mention.Position == InBacklog, m.mention.Position != InBacklog
 	switch {
 	case m.listed:
@@ -154,5 +156,14 @@ func (a *Agent) readMention(now time.Time, m *Message) {
 		m.note(now, protocol.SourceScreen, "in the history, with output after it")
 	default:
 		m.note(now, protocol.SourceScreen, "in the history")
+	}
+}
+
+// noteUnlisted marks a message that has joined a queue which only the screen tells of, and out of sight.
+func (a *Agent) noteUnlisted(now time.Time, m *Message) {
+	submitted := m.moved && !m.erased && !m.command && !m.InComposer() && !m.started() && !m.listed
+	if submitted && !a.view.Backlog.Exact && !a.traits.RecordsQueue && a.inTurn && a.enteredInThisTurn(m) {
+		m.unlisted = true
+		m.note(now, protocol.SourceScreen, "submitted during a turn, with no room to list it")
 	}
 }
