@@ -58,7 +58,7 @@ type Message struct {
 	submitted   bool      // the agent wrote down that it has it
 	enqueued    bool      // it has been in the record of the agent's queue, so no later one without a text is about it
 	listed      bool      // it was last seen in the agent's queue
-	unlisted    bool // it went into that queue where the screen had no room to list it
+	unlisted    bool      // it went into that queue where the screen had no room to list it
 	mention     *Mention
 	sawWork     bool
 	asked       bool // the model may have heard it, though it has no start
