@@ -147,7 +147,9 @@ func (a *Agent) Writing(clock *core.Clock, patience time.Duration) bool {
 
 // confirmEnding ends a turn once it is clear that no key of the person's has had its prompt put back.
 func (a *Agent) confirmEnding(clock *core.Clock, patience time.Duration, m *Message) {
-	if (m.touched || !a.resting()) && clock.Before(m.ending.EndedAt.Add(patience)) {
+	// A stalled agent shows what a key has done long after its record of the end.
+	undrawn := m.touched && (a.view.Activity == protocol.ActivityWorking || clock.Before(a.since.Add(patience)))
+	if undrawn || (m.touched || !a.resting()) && clock.Before(m.ending.EndedAt.Add(patience)) {
 		return
 	}
 	if m.turn = m.ending; m.touched && a.view.Outcome == protocol.OutcomeInterrupted {

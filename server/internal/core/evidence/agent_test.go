@@ -27,9 +27,11 @@ type story struct {
 	message *evidence.Message
 }
 
-func newStory() *story {
+func newStory() *story { return newStoryOf(evidence.Traits{Title: "Agent", RecordsQueue: true}) }
+
+func newStoryOf(traits evidence.Traits) *story {
 	s := &story{now: time.Date(2026, 1, 1, 9, 0, 0, 0, time.UTC)}
-	s.agent = evidence.NewAgent(s.now, evidence.Traits{Title: "Agent", RecordsQueue: true})
+	s.agent = evidence.NewAgent(s.now, traits)
 	s.shows(idle, "")
 	s.message = s.agent.Typed(id, evidence.Text{Given: text})
 	return s
@@ -183,6 +185,22 @@ func TestAPromptThatWaitedOutOfSightDiesUnheard(t *testing.T) {
 		if got := behindATurn().records(evidence.Missed, missed).records(evidence.Complete, "").exits().verdict().Gone; got != gone {
 			t.Errorf("with the record of %q missed, gone is %t", missed, got)
 		}
+	}
+}
+
+func TestAPromptThatIsPutBackLongAfterItsEndIsStillTheMessage(t *testing.T) {
+	stopped := evidence.View{Activity: idle, Outcome: protocol.OutcomeInterrupted}
+	interrupted := func() *story {
+		s := newStoryOf(evidence.Traits{Title: "Agent", PutsBack: true}).submitted(working).records(evidence.Taken, text)
+		return s.personTypes().shows(working, "").records(evidence.TurnEnded, "").waits(time.Minute).sees(stopped)
+	}
+	back := stopped
+	back.Composer.Text = text
+	if v := interrupted().waits(time.Second).sees(back).verdict(); v.Delivery.State != protocol.NeedsEnter {
+		t.Errorf("back in the composer, it is %s", v.Delivery.State)
+	}
+	if v := interrupted().waits(patience).verdict(); v.Turn == nil || v.Turn.Outcome != protocol.OutcomeInterrupted {
+		t.Errorf("if it does not come back, its turn is %+v", v.Turn)
 	}
 }
 
