@@ -14,6 +14,8 @@ type Habits struct {
 	OneShot string
 	// Ready and Permission are on its screen at its first prompt and when it asks to run a command.
 	Ready, Permission string
+	// Impatient is on its screen when it asks whether to go on with something slow. Enter says yes.
+	Impatient string
 	// The keys that end a turn, allow a command once, and answer a question.
 	Interrupt, Allow, Answer []string
 	// EditorKey opens the draft in an editor, and QueueKey submits it for after the running turn.
@@ -82,7 +84,7 @@ var HabitsOf = map[string]Habits{
 	},
 	"kilo": {
 		Resume: []string{"--continue"}, Unasked: []string{"--auto"}, OneShot: "kilo run",
-		Ready: "Ask anything", Permission: "Permission required",
+		Ready: "Ask anything", Permission: "Permission required", Impatient: "1. Continue with snapshots",
 		Interrupt: []string{Esc, Esc}, Allow: []string{Enter}, Answer: []string{Enter}, EditorKey: CtrlX + "e",
 		NewConversation: "/new", AccountVariable: "XDG_DATA_HOME", Native: true,
 	},

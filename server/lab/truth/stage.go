@@ -183,6 +183,10 @@ func (s *stage) await(what string, happened func() bool) {
 			s.press(vimAppend)
 			s.within(ignored, func() bool { return !s.wilco.heldByVim() })
 		}
+		if impatient := func() bool { return s.Impatient != "" && s.terminal.Shows(s.Impatient) }; impatient() {
+			s.press(lab.Enter)
+			s.within(ignored, func() bool { return !impatient() })
+		}
 		if now := fmt.Sprint(len(s.model.Requests()), s.terminal.Text()); now != last {
 			last, moved = now, time.Now()
 		}
