@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"wilco/protocol"
@@ -182,11 +181,13 @@ func (p *Profile) Recall(conversation string, place Place, env []string, dir str
 	if err != nil {
 		return nil, fmt.Errorf("read the transcript: %w", err)
 	}
-	// The agent may have moved on to another conversation just before the end.
-	if _, last := endOf(path); place.Job == "" {
-		facts = append(append(facts, spec.takenElsewhere(in, path, last, ids)...), complete)
+	if place.Job != "" {
+		return facts, nil
 	}
-	return facts, nil
+	// The agent may have moved on to another conversation just before the end.
+	_, last := endOf(path)
+	facts = append(facts, spec.takenElsewhere(in, path, last, ids)...)
+	return append(facts, complete), nil
 }
 
 // takenElsewhere finds those of the messages that are in a transcript, other than that at path, which has changed since a time.
@@ -200,7 +201,7 @@ func (t *transcriptSpec) takenElsewhere(in scope, path string, since time.Time, 
 		}
 		t.takes(other, new(tail), time.Time{}, func(prompt evidence.Fact, _ time.Time) bool {
 			for _, id := range ids {
-				if strings.Contains(prompt.Text, "id: "+id) {
+				if evidence.HasID(prompt.Text, id) {
 					found = append(found, missed(id))
 				}
 			}

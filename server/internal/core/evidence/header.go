@@ -25,6 +25,9 @@ func HeaderID(text string) (id string, ok bool) {
 	return match[1], true
 }
 
+// HasID reports that text has a message's id as a header gives it, if only in a quotation.
+func HasID(text, id string) bool { return strings.Contains(text, "id: "+id) }
+
 // headers yields the id of each message in text, with the text from its header on.
 // After the first, a header counts only at the start of a line: anywhere else
 // it is one message quoting another.

@@ -107,7 +107,7 @@ func (a *Agent) take(now time.Time, fact Fact) {
 	// A header in the middle of a line may be a quotation, so it is no start. But the model may have heard that message.
 	if strings.Count(fact.Text, "[Wilco") > 1 {
 		for _, m := range a.messages {
-			m.asked = m.asked || strings.Contains(fact.Text, "id: "+m.id)
+			m.asked = m.asked || HasID(fact.Text, m.id)
 		}
 	}
 	if a.takenAt = cmp.Or(fact.At, now); !strings.Contains(fact.Text, "[Wilco") {

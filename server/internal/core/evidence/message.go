@@ -111,6 +111,9 @@ func (m *Message) Clearing() { m.touched, m.keyed, m.clearing = false, false, tr
 
 func (m *Message) started() bool { return m.startedBy != "" }
 
+// wentOn reports a prompt that has left the composer, and was not erased from it.
+func (m *Message) wentOn() bool { return m.moved && !m.erased && !m.command && !m.InComposer() }
+
 func (m *Message) note(now time.Time, source protocol.Source, detail string) {
 	known := func(e protocol.Evidence) bool { return e.Source == source && e.Detail == detail }
 	if slices.ContainsFunc(m.evidence, known) {

@@ -34,7 +34,7 @@ func (a *Agent) Intercepting() bool {
 // yetToQueue reports a message that was typed during a turn, and that the record of the agent's queue lacks.
 // The screen lists it at once, but it gets its place only when the hooks are done.
 func (a *Agent) yetToQueue(m *Message) bool {
-	entered := m.met == protocol.ActivityWorking && m.moved && !m.erased && !m.command && !m.InComposer()
+	entered := m.met == protocol.ActivityWorking && m.wentOn()
 	stillAtIt := a.view.Activity == protocol.ActivityWorking && !a.since.After(m.enteredAt)
 	onRecord := m.enqueued || slices.Contains(a.backlog, m.id) || m.started() || m.partial
 	return a.traits.RecordsQueue && a.recording && !onRecord && (m.listed && m.mention != nil || entered && stillAtIt)
@@ -46,7 +46,7 @@ const slowPlugins = 3
 // Unaccounted reports an agent at rest that was given a message lately, and has shown no trace of it.
 func (a *Agent) Unaccounted(clock *core.Clock, patience time.Duration) bool {
 	return a.resting() && slices.ContainsFunc(a.messages, func(m *Message) bool {
-		given := m.moved && !m.erased && !m.command && !m.InComposer() || !m.handedAt.IsZero() && m.givenBack == nil
+		given := m.wentOn() || !m.handedAt.IsZero() && m.givenBack == nil
 		traced := m.started() || m.partial || m.submitted || m.sawWork || m.inHistory || m.listed
 		return given && !traced && clock.Before(cmp.Or(m.handedAt, m.tracedAt).Add(slowPlugins*patience))
 	})

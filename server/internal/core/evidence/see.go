@@ -161,8 +161,8 @@ func (a *Agent) readMention(now time.Time, m *Message) {
 
 // noteUnlisted marks a message that has joined a queue which only the screen tells of, and out of sight.
 func (a *Agent) noteUnlisted(now time.Time, m *Message) {
-	submitted := m.moved && !m.erased && !m.command && !m.InComposer() && !m.started() && !m.listed
-	if submitted && !a.view.Backlog.Exact && !a.traits.RecordsQueue && a.inTurn && a.enteredInThisTurn(m) {
+	untraced := m.wentOn() && !m.started() && !m.listed
+	if untraced && !a.view.Backlog.Exact && !a.traits.RecordsQueue && a.inTurn && a.enteredInThisTurn(m) {
 		m.unlisted = true
 		m.note(now, protocol.SourceScreen, "submitted during a turn, with no room to list it")
 	}
