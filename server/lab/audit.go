@@ -57,6 +57,7 @@ func (m *Machine) histories() map[string]*history {
 				h.Claimed = f.Claimed
 			}
 			h.taken, h.Withdrawn = h.taken || f.taken, h.Withdrawn || f.withdrawn
+			h.Again = slices.Contains(m.again, f.ID)
 
 			folder, name := path.Split(event.Message.To)
 			for _, a := range named[strings.ToLower(name)] {

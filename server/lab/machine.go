@@ -38,6 +38,8 @@ type Machine struct {
 type estate struct {
 	windows []*Window
 	agents  []*Agent
+	// again has the ids of the messages that a person submitted a second time.
+	again   []string
 	audited bool
 }
 

@@ -19,6 +19,13 @@ func (w *Window) Do(verb string, m protocol.Message) protocol.Message {
 	return Ask[protocol.Message](w, verb, m.ID)
 }
 
+// SubmitAgain submits a message that an interrupt has put back, so the audit lets the model be asked once more.
+func (w *Window) SubmitAgain(m protocol.Message) protocol.Message {
+	w.T.Helper()
+	w.again = append(w.again, m.ID)
+	return w.Do("submit", m)
+}
+
 // Current returns the message as it is now.
 func (w *Window) Current(m protocol.Message) protocol.Message {
 	w.T.Helper()

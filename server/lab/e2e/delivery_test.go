@@ -221,6 +221,25 @@ func TestDeliveryPutBack(t *testing.T) {
 	lab.Equal(t, "copies of the interrupted prompt", a.Heard(m.ID), 1)
 }
 
+// The agent takes such a prompt out of its conversation, whether or not the model had been asked.
+func TestWhatIsPutBackIsDoneIfThePersonFollowsTheAdvice(t *testing.T) {
+	each(t, "claude qwen copilot", func(t *testing.T, profile string) {
+		w := openTyping(t, profile, "")
+		a := w.Spawn(profile, "a")
+		turn := a.Work()
+		turn.Interrupted()
+		m := lab.Await(w, turn.Message, protocol.NeedsEnter)
+		lab.Equal(t, "the advice's first word", strings.Fields(m.Advice)[0], "Submit")
+
+		again := a.Expect(m.Body)
+		w.SubmitAgain(m)
+		prompts := strings.Join(again.Begun().Request.Prompts, "\n")
+		again.End()
+		lab.Equal(t, "copies in the conversation", strings.Count(prompts, m.ID), 1)
+		lab.Equal(t, "the outcome", w.Ended(m).Turn.Outcome, protocol.OutcomeEnded)
+	})
+}
+
 func TestDeliveryAroundCompaction(t *testing.T) {
 	eachReal(t, func(t *testing.T, profile string) {
 		w := open(t)

@@ -38,6 +38,8 @@ type Message struct {
 	Claimed time.Time
 	// Withdrawn reports that the courier said that it had taken it back.
 	Withdrawn bool
+	// Again reports that an interrupt put it back, and that the person chose to submit it once more.
+	Again bool
 	// Opens marks the first message after the conversation was cleared.
 	Opens bool
 }
@@ -125,7 +127,7 @@ func (r Record) Faults() (faults []Fault) {
 		if m.Withdrawn {
 			note(Unwanted, "%s was said to be withdrawn, and the model heard it", m.Mark)
 		}
-		if len(heard) > 1 {
+		if len(heard) > 2 || len(heard) > 1 && !m.Again {
 			note(Repeated, "the model heard %s %d times", m.Mark, len(heard))
 		}
 		if !first.carries(m.Body) {

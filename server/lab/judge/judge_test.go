@@ -59,6 +59,7 @@ func TestFaults(t *testing.T) {
 		question   = []Dialog{{Request: 1, Options: []string{"Red", "Blue"}}}
 		opener     = asked(0, "hello")
 		blue       = []Dialog{{Request: 1, Options: []string{"Red", "Blue"}, Answered: at(5), Choice: "Blue"}}
+		again      = []Message{{Mark: "alpha", Body: body, Claimed: at(10), Again: true}}
 		opening    = []Message{{Mark: "alpha", Body: body, Claimed: at(10), Opens: true}}
 	)
 	for _, tt := range []struct {
@@ -97,6 +98,8 @@ func TestFaults(t *testing.T) {
 		{"heard and never claimed", Record{Log: log(asked(10, body)), Messages: alpha(never)}, []Kind{Unreported}},
 
 		{"heard in two turns", Record{Log: log(asked(10, body), asked(20, body)), Messages: sent}, []Kind{Repeated}},
+		{"submitted again by the person", Record{Log: log(asked(10, body), asked(20, body)), Messages: again}, nil},
+		{"and heard a third time", Record{Log: log(asked(10, body), asked(20, body), asked(30, body)), Messages: again}, []Kind{Repeated}},
 		{"twice in one prompt", Record{Log: log(asked(10, body+"\n"+body)), Messages: sent}, []Kind{Repeated}},
 
 		{"cut short", Record{Log: log(asked(10, "Fix alpha:\nthen te")), Messages: sent}, []Kind{Altered}},

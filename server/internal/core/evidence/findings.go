@@ -13,6 +13,8 @@ const (
 	adviceWait  = "Wait."
 	adviceCheck = "Give it a moment, then check the agent."
 	adviceLook  = "Look at the agent before you resend."
+	// An agent that puts a prompt back has not acted on it, so to discard one that is wanted loses it.
+	adviceAgain = "Submit it again if it is still wanted, or discard it."
 )
 
 func conclude(state protocol.DeliveryState, summary, advice, rule string) finding {
@@ -51,10 +53,10 @@ var (
 
 	inComposer = conclude(protocol.NeedsEnter, "In {agent}'s composer, not submitted.", "Submit it.",
 		"The composer holds this message and nothing else.")
-	backInComposer = conclude(protocol.NeedsEnter, "{agent} put it back in the composer.", "Submit it again, or discard it.",
+	backInComposer = conclude(protocol.NeedsEnter, "{agent} put it back in the composer.", adviceAgain,
 		"The message left the composer and is there again, as after an interrupt, a recall or a blocking hook.")
-	backOnceAsked = conclude(protocol.NeedsEnter, "{agent} put it back in the composer, and its model may have heard it.",
-		"Discard it, unless it may be heard twice.", "The message had been submitted for a turn, and is in the composer again, as after an interrupt.")
+	backOnceAsked = conclude(protocol.NeedsEnter, "{agent} put it back in the composer, and its model may have heard it.", adviceAgain,
+		"The message had been submitted for a turn, and is in the composer again, as after an interrupt.")
 	inComposerChanged = conclude(protocol.NeedsEnter, "In {agent}'s composer, but not as it was sent.", "Check the text in the terminal, and press Enter there.",
 		"The composer holds this message in part, or among other text.")
 
