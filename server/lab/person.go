@@ -78,9 +78,18 @@ func (a *Agent) Unread() int {
 	return n
 }
 
+// Draws writes to the agent's terminal, as the agent would.
+func (a *Agent) Draws(output []byte) {
+	a.T.Helper()
+	theirs := a.ownTerminal()
+	defer theirs.Close()
+	_, err := theirs.Write(output)
+	Must(a.T, err)
+}
+
 func (a *Agent) ownTerminal() *os.File {
 	a.T.Helper()
-	file, err := os.OpenFile(fmt.Sprintf("/proc/%d/fd/0", a.Pane().PID), os.O_RDONLY|syscall.O_NOCTTY, 0)
+	file, err := os.OpenFile(fmt.Sprintf("/proc/%d/fd/0", a.Pane().PID), os.O_RDWR|syscall.O_NOCTTY, 0)
 	Must(a.T, err)
 	return file
 }

@@ -81,6 +81,13 @@ func (term *Terminal) Text() string {
 	return term.screen.String()
 }
 
+// Frame returns the output that draws the present screen.
+func (term *Terminal) Frame() []byte {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return term.screen.Snapshot(0)
+}
+
 // Status is the state that the program last reported of itself.
 func (term *Terminal) Status() string {
 	term.mu.Lock()

@@ -40,12 +40,15 @@ func (s *Session) readPrompt(now time.Time, view evidence.View, scr *screen.Scre
 	return &shown
 }
 
-// blockIfAsking is for a pane that is too small to show its dialog. A hook that ends with its prompt tells of one all the same.
+// blockIfAsking is for a screen that does not show its dialog. A hook that ends with its prompt tells of one all the same.
 func (s *Session) blockIfAsking(view *evidence.View) {
-	if view.Activity != protocol.ActivityUnknown || s.front.HooksLinger() {
+	if view.Activity == protocol.ActivityBlocked || s.front.HooksLinger() {
 		return
 	}
-	if waiting := s.waiting(); waiting != nil {
+	waiting := s.waiting()
+	// A stalled agent may yet draw a frame from before a prompt that has been reported, and that no key has answered.
+	stands := waiting != nil && waiting == s.asking && !s.input.LastKey.After(waiting.AskedAt)
+	if stands || waiting != nil && view.Activity == protocol.ActivityUnknown {
 		view.Activity, view.Dialog = protocol.ActivityBlocked, evidence.Dialog(waiting.Kind+" prompt")
 		view.Source, view.Rule = protocol.SourceHook, "a hook waits for the answer to a prompt"
 	}

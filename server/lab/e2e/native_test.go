@@ -94,6 +94,28 @@ func TestAQuestionIsReadInAPaneTooShortToShowIt(t *testing.T) {
 	})
 }
 
+// A stalled agent's hook can tell of a prompt while frames from before it are still to be drawn.
+func TestAPromptOutlastsAFrameThatIsDrawnLate(t *testing.T) {
+	each(t, "opencode pi kilo", func(t *testing.T, profile string) {
+		w := open(t)
+		a := w.Spawn(profile, "a")
+		a.AttachAndWatch()
+		turn := a.Work().Streams()
+		a.SeenWith("Thinking about")
+		earlier := a.Terminal.Frame()
+		asked, ran := guards(turn)
+		a.SeenWith("guarded-")
+
+		resume := suspend(t, a.Pane().PID)
+		a.Draws(earlier)
+		lab.Eventually(t, "the earlier frame", func() bool { return !a.Terminal.Shows("guarded-") })
+		lab.Throughout(t, lab.AWhile, "the prompt is open", func() bool { return a.Pane().Prompt != nil })
+		resume()
+		w.Answers(asked, "allow")
+		lab.Eventually(t, "the allowed command to run", ran)
+	})
+}
+
 // A plain denial ends OpenCode's turn, and it would keep what is queued for whenever the next one comes.
 func TestADenialStrandsNoMessage(t *testing.T) { each(t, "opencode pi", denialStrandsNothing) }
 
