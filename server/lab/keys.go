@@ -8,6 +8,7 @@ const (
 	Esc       = "\x1b"
 	Backspace = "\x7f"
 	Tab       = "\t"
+	ShiftTab  = "\x1b[Z"
 	Up        = "\x1b[A"
 	Down      = "\x1b[B"
 	Right     = "\x1b[C"

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -134,28 +135,31 @@ func denialStrandsNothing(t *testing.T, profile string) {
 }
 
 func TestOpenCodeKeepsThePersonsModeModelAndConversation(t *testing.T) {
-	w := open(t)
-	a := w.Prepare("opencode", "a")
-	a.Edit(".config/opencode/opencode.json", `"model": "stub/stub",`, `"model": "stub/stub", "agent": {"plan": {"model": "stub/other"}},`)
-	a.Edit(".config/opencode/opencode.json", `"models": {`, `"models": {"other": {"name": "Another model with a long name"}, `)
-	a.Launch().Is(protocol.ActivityIdle)
-	first := a.Finishes(a.Send("In Build."))
-	lab.Equal(t, "the first model", a.RequestWith(first.ID).Model, "stub")
+	each(t, "opencode kilo", func(t *testing.T, profile string) {
+		w := open(t)
+		a := w.Prepare(profile, "a")
+		settings := fmt.Sprintf(".config/%s/%[1]s.json", profile)
+		a.Edit(settings, `"model": "stub/stub",`, `"model": "stub/stub", "agent": {"plan": {"model": "stub/other"}},`)
+		a.Edit(settings, `"models": {`, `"models": {"other": {"name": "Another model with a long name"}, `)
+		a.Launch().Is(protocol.ActivityIdle)
+		first := a.Finishes(a.Send("In Build."))
+		lab.Equal(t, "the first model", a.RequestWith(first.ID).Model, "stub")
 
-	a.Press(lab.Tab) // It tells no plugin of that.
-	a.Shows("Plan ·")
-	a.ResizeTo(40, 11)
-	m := a.Finishes(a.Send("In Plan."))
-	lab.Equal(t, "the route", m.Route, protocol.RouteNative)
-	lab.Equal(t, "the model", a.RequestWith(m.ID).Model, "other")
-	lab.Contains(t, "the request", strings.ToLower(a.RequestWith(m.ID).Text()), "plan mode")
+		a.Press(lab.ShiftTab) // Back to the last mode. It tells no plugin of that.
+		a.Shows("· Another model")
+		a.ResizeTo(40, 11)
+		m := a.Finishes(a.Send("In Plan."))
+		lab.Equal(t, "the route", m.Route, protocol.RouteNative)
+		lab.Equal(t, "the model", a.RequestWith(m.ID).Model, "other")
+		lab.Contains(t, "the request", strings.ToLower(a.RequestWith(m.ID).Text()), "plan mode")
 
-	a.ResizeTo(100, 30)
-	lab.Await(w, lab.Ask[protocol.Message](w, "command", "a", "/new"), protocol.ReceivedNotStarted)
-	a.Shows(a.Ready)
-	m = a.Finishes(a.Send("In a new conversation."))
-	lab.Equal(t, "it follows the old one", a.RequestWith(m.ID).Resumes, false)
-	a.Shows(m.ID)
+		a.ResizeTo(100, 30)
+		lab.Await(w, lab.Ask[protocol.Message](w, "command", "a", "/new"), protocol.ReceivedNotStarted)
+		a.Shows(a.Ready)
+		m = a.Finishes(a.Send("In a new conversation."))
+		lab.Equal(t, "it follows the old one", a.RequestWith(m.ID).Resumes, false)
+		a.Shows(m.ID)
+	})
 }
 
 func TestClaudeInPlanModeIsToldSo(t *testing.T) {

@@ -122,11 +122,13 @@ func TestGeminiResumesOnAScreenTooShortForItsConversation(t *testing.T) {
 
 // OpenCode runs a command from its list of completions, which has keys of its own.
 func TestOpenCodeTakesACommandUnderAnotherKeyForSubmitting(t *testing.T) {
-	w := open(t)
-	a := w.Prepare("opencode", "a")
-	lab.WriteFile(t, filepath.Join(a.Home, ".config/opencode/tui.json"), `{"keybinds": {"input_newline": "return", "input_submit": "ctrl+s"}}`)
-	a.Finishes(a.Launch().Send("In the first conversation."))
-	w.Output("command", "a", a.NewConversation)
-	m := a.Finishes(a.Send("In the second."))
-	lab.Equal(t, "the answer before the message", a.RequestWith(lab.Header(m)).After, "")
+	each(t, "opencode kilo", func(t *testing.T, profile string) {
+		w := open(t)
+		a := w.Prepare(profile, "a")
+		lab.WriteFile(t, filepath.Join(a.Home, ".config", profile, "tui.json"), `{"keybinds": {"input_newline": "return", "input_submit": "ctrl+s"}}`)
+		a.Finishes(a.Launch().Send("In the first conversation."))
+		w.Output("command", "a", a.NewConversation)
+		m := a.Finishes(a.Send("In the second."))
+		lab.Equal(t, "the answer before the message", a.RequestWith(lab.Header(m)).After, "")
+	})
 }

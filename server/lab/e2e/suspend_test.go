@@ -61,10 +61,12 @@ func TestAnAgentBehindAScriptComesBackFromCtrlZ(t *testing.T) {
 }
 
 func TestAnAgentComesBackFromASuspendKeyOfThePersonsOwn(t *testing.T) {
-	a := open(t).Prepare("opencode", "a")
-	lab.WriteFile(t, filepath.Join(a.Home, ".config/opencode/tui.json"), `{"keybinds": {"terminal_suspend": "f5"}}`)
-	goesOnAfter(a.Launch().Is(protocol.ActivityIdle), lab.F5, "a draft")
-	a.Finishes(a.Send("Still there?"))
+	each(t, "opencode kilo", func(t *testing.T, profile string) {
+		a := open(t).Prepare(profile, "a")
+		lab.WriteFile(t, filepath.Join(a.Home, ".config", profile, "tui.json"), `{"keybinds": {"terminal_suspend": "f5"}}`)
+		goesOnAfter(a.Launch().Is(protocol.ActivityIdle), lab.F5, "a draft")
+		a.Finishes(a.Send("Still there?"))
+	})
 }
 
 func TestInAShellCtrlZSuspendsUntilFg(t *testing.T) {

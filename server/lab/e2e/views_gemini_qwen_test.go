@@ -31,13 +31,13 @@ func backgroundsACommand(a *lab.Agent, focus, unfocus string) {
 
 func TestViewsOfGemini(t *testing.T) {
 	each(t, "gemini", func(t *testing.T, profile string) {
-		const shiftTab, f9 = "\x1b[Z", "\x1b[20~"
+		const f9 = "\x1b[20~"
 		w := open(t)
 		a := w.Prepare(profile, "a")
 		// Copy mode is only in the alternate buffer.
 		lab.WriteFile(t, filepath.Join(w.Root, ".gemini", "settings.json"), `{"ui": {"useAlternateBuffer": true}}`)
 		a.Launch(a.Unasked...).Is(protocol.ActivityIdle)
-		backgroundsACommand(a, lab.Tab, shiftTab)
+		backgroundsACommand(a, lab.Tab, lab.ShiftTab)
 		visit(a, view{"background shell", keys(a, lab.CtrlB, "(Focused)"), keys(a, lab.CtrlB), anyWidth})
 		visit(a, view{"history search", keys(a, lab.CtrlR, "(r:)"), keys(a, lab.Esc), anyWidth})
 		visit(a, view{"copy mode", keys(a, f9, "In Copy Mode"), keys(a, f9), anyWidth})
