@@ -41,6 +41,8 @@ export class Tabs {
   private readonly arriving = new WeakSet<vscode.Terminal>();
   /** Set until the layout is back, in a window that had no other terminal. */
   private expectsStray: boolean;
+  /** The tabs that are opening together. The one in front meanwhile is not the person's choice. */
+  private opening: vscode.Terminal[] = [];
   private readonly memory: vscode.Memento;
   /** Names this window to the holders. A reload keeps it, and so evicts the tabs that it left behind. */
   private readonly viewer: string;
@@ -168,11 +170,17 @@ export class Tabs {
     }
     this.expectsStray &&= this.opened.size > 0;
     if (tabs.length === 0) return;
+    this.opening = tabs;
     // Each tab comes to the front as it opens, and so does the shell that VS Code puts in an empty panel.
     void Promise.all(tabs.map((tab) => tab.processId)).then(async () => {
       if (this.expectsStray && lastInPanel) await this.closeStrayShell();
       this.expectsStray = false;
       for (const tab of [lastInPanel, front]) if (tab && !tab.exitStatus && !this.replaced.has(tab)) tab.show(true);
+      // The editor has yet to say which is active now.
+      setTimeout(() => {
+        if (this.opening === tabs) this.opening = [];
+        this.saveSoon();
+      }, SAVE_DELAY_MS);
     });
   }
 
@@ -228,6 +236,8 @@ export class Tabs {
   }
 
   private save(): void {
+    // A tab that is closed before its process starts never reports one.
+    const settled = this.opening.length === 0 || this.opening.some((tab) => tab.exitStatus);
     for (const place of this.places ?? []) {
       const tab = this.tabOf(place.pane);
       if (!tab) continue;
@@ -235,7 +245,7 @@ export class Tabs {
       if (column) this.arriving.delete(tab);
       if (this.arriving.has(tab)) continue;
       place.column = column;
-      place.active = tab === vscode.window.activeTerminal;
+      if (settled) place.active = tab === vscode.window.activeTerminal;
     }
     void this.memory.update(LAYOUT, this.places);
     if (!this.expectsStray) void this.memory.update(OTHERS, this.others().length > 0);

@@ -137,7 +137,9 @@ export class Window {
     await this.page.locator(".command-center-center").click();
     await this.prompt.fill(name);
     await this.pick(name);
-    await this.page.locator(`.part.editor .monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+    // An editor that had the focus before the palette may still have the class that says so.
+    await this.prompt.waitFor({ state: "hidden" });
+    await this.page.locator(`.part.editor .monaco-editor[data-uri$="/${name}"] :focus`).waitFor({ state: "attached" });
   }
 
   /** Clicks an agent's row, and waits for its terminal to take the focus, which would close an open palette. */
