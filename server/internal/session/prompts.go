@@ -42,13 +42,13 @@ func (s *Session) readPrompt(now time.Time, view evidence.View, scr *screen.Scre
 
 // blockIfAsking is for a screen that does not show its dialog. A hook that ends with its prompt tells of one all the same.
 func (s *Session) blockIfAsking(view *evidence.View) {
-	if view.Activity == protocol.ActivityBlocked || s.front.HooksLinger() {
+	unknown := view.Activity == protocol.ActivityUnknown
+	// A stalled agent may yet draw a frame from before a prompt that has been reported, and that no key has answered.
+	unanswered := view.Activity != protocol.ActivityBlocked && s.asking != nil && !s.input.LastKey.After(s.asking.AskedAt)
+	if !unknown && !unanswered || s.front.HooksLinger() {
 		return
 	}
-	waiting := s.waiting()
-	// A stalled agent may yet draw a frame from before a prompt that has been reported, and that no key has answered.
-	stands := waiting != nil && waiting == s.asking && !s.input.LastKey.After(waiting.AskedAt)
-	if stands || waiting != nil && view.Activity == protocol.ActivityUnknown {
+	if waiting := s.waiting(); waiting != nil && (unknown || waiting == s.asking) {
 		view.Activity, view.Dialog = protocol.ActivityBlocked, evidence.Dialog(waiting.Kind+" prompt")
 		view.Source, view.Rule = protocol.SourceHook, "a hook waits for the answer to a prompt"
 	}
