@@ -103,6 +103,7 @@ export class Tabs {
 
   dispose(): void {
     clearTimeout(this.saving);
+    this.opening = [];
     this.listeners.dispose();
   }
 
@@ -178,7 +179,8 @@ export class Tabs {
       for (const tab of [lastInPanel, front]) if (tab && !tab.exitStatus && !this.replaced.has(tab)) tab.show(true);
       // The editor has yet to say which is active now.
       setTimeout(() => {
-        if (this.opening === tabs) this.opening = [];
+        if (this.opening !== tabs) return;
+        this.opening = [];
         this.saveSoon();
       }, SAVE_DELAY_MS);
     });
