@@ -102,8 +102,9 @@ func (u *Turn) Guarded() (ran func() bool) {
 	return func() bool { return Exists(filepath.Join(u.Agent.Window.Root, file)) }
 }
 
-// Permitted has the model run a command, lets it as the person if the agent asks, and returns its output.
-func (u *Turn) Permitted(command string) string {
+// Permitted has the model run a command, lets it as the person if the agent asks, and waits for its end.
+// Output that a test needs has to go to a file: a Qwen that stalls as the command ends tells its model of none.
+func (u *Turn) Permitted(command string) {
 	a := u.Agent
 	a.T.Helper()
 	asked := len(a.Model.Requests())
@@ -116,5 +117,5 @@ func (u *Turn) Permitted(command string) string {
 		Throughout(a.T, AWhile, "the command waits", func() bool { return !answered() })
 		a.Presses(a.Allow)
 	}
-	return u.Result()
+	u.Result()
 }

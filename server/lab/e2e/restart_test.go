@@ -121,12 +121,12 @@ func TestRestartReturnsToTheWorktreeAndRepeatsNoPrompt(t *testing.T) {
 		a.Launch(args...)
 		folder := func(turn *lab.Turn) string {
 			defer turn.End()
-			_, output, _ := strings.Cut(turn.Permitted(`echo "in=$(pwd)=" | tr a-z A-Z`), "IN=/")
-			path, _, _ := strings.Cut(output, "=")
-			return path
+			file := filepath.Join(w.Scratch, fmt.Sprint("folder", turn.Request.N))
+			turn.Permitted("pwd >" + file)
+			return lab.ReadFile(t, file)
 		}
 		before := folder(first.Begun())
-		lab.Contains(t, "the folder", before, "WORKTREES")
+		lab.Contains(t, "the folder", before, "worktrees")
 		a.Is(protocol.ActivityIdle)
 
 		lab.Equal(t, "the folder after a restart", folder(a.Restart().Is(protocol.ActivityIdle).Work()), before)
