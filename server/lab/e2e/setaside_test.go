@@ -28,16 +28,32 @@ func TestADraftIsNeverAlteredOrLost(t *testing.T) {
 		a.Env = append(a.Env, "EDITOR="+editor)
 		a.Launch().Is(protocol.ActivityIdle).Resize(75)
 
+		openEditor := func() {
+			a.Press(a.EditorKey)
+			lab.Eventually(t, "the editor to open", func() bool { return lab.Exists(opened) })
+			lab.Must(t, os.Remove(opened))
+		}
+		leaveEditor := func(text, shown string) {
+			lab.WriteFile(t, done+".new", text)
+			lab.Must(t, os.Rename(done+".new", done))
+			a.Shows(shown)
+			lab.Must(t, os.Remove(done))
+		}
+
+		// A draft can be set aside as soon as it is on the screen.
+		openEditor()
+		a.Is(protocol.ActivityBlocked)
+		leaveEditor("a first try", "a first try")
+		lab.Ask[any](w, "draft", "aside", "a")
+		lab.Equal(t, "the saved draft", savedDraft(w, "a"), "a first try")
+		lab.Ask[any](w, "draft", "drop", "a")
+
 		// The person's own editor still opens, and a message waits for it.
-		a.Press(a.EditorKey)
-		lab.Eventually(t, "the editor to open", func() bool { return lab.Exists(opened) })
+		openEditor()
 		m := a.Send("Not for the editor.")
 		heldBy(a, m, "external editor")
-		lab.WriteFile(t, done+".new", ambiguousDraft)
-		lab.Must(t, os.Rename(done+".new", done))
-		a.Shows("with a tab")
+		leaveEditor(ambiguousDraft, "with a tab")
 		lab.Await(w, m, protocol.HoldTyping)
-		lab.Must(t, os.Remove(opened))
 
 		draft := ambiguousDraft
 		if profile == "pi" { // Its composer holds no tab, whoever has written it.

@@ -81,3 +81,11 @@ func afterJob[R any](p *pane, refusal error, result later[R]) (later[R], error) 
 	p.job = new(outcome)
 	return after(p.job, result), nil
 }
+
+// endJob answers the request that the typist has worked for, if any.
+func (p *pane) endJob(err error) {
+	if p.job != nil {
+		p.job.set(err)
+	}
+	p.job, p.afterLook = nil, nil
+}

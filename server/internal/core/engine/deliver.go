@@ -18,6 +18,7 @@ func (e *Engine) reviewPane(p *pane) {
 		e.stepTypist(p)
 		e.updateReceipts(p)
 		p.GoOn(p.evidence.PromptedAt())
+		p.beginAfterLook()
 	}
 	e.advanceEnding(p)
 	if e.startJob(p) {
@@ -154,8 +155,7 @@ func (e *Engine) jobDone(p *pane, done typist.Outcome) {
 	default:
 		e.judge(p, m)
 	}
-	if p.job != nil {
-		p.job.set(done.Err)
-		p.job = nil
+	if p.afterLook == nil || done.Err != nil {
+		p.endJob(done.Err)
 	}
 }

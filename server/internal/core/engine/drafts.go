@@ -7,42 +7,58 @@ import (
 
 	"wilco/protocol"
 	"wilco/server/internal/core"
+	"wilco/server/internal/core/typist"
 )
 
-func (e *Engine) freePane(ref string) (*pane, error) {
-	p, err := e.paneFor(ref)
-	if err != nil {
-		return nil, err
-	}
-	return p, e.free(p)
-}
-
 func (e *Engine) submitDraft(_ core.Party, params protocol.PaneParams) (later[protocol.Pane], error) {
-	p, err := e.freePane(params.Pane)
+	p, err := e.paneFor(params.Pane)
 	if err != nil {
 		return nil, err
 	}
-	return afterJob(p, p.typist.SubmitDraft(), p.result)
+	return e.onDraft(p, (*typist.Typist).SubmitDraft)
 }
 
 func (e *Engine) setDraftAside(_ core.Party, params protocol.PaneParams) (later[protocol.Pane], error) {
-	p, err := e.freePane(params.Pane)
+	p, err := e.paneFor(params.Pane)
 	if err != nil {
 		return nil, err
 	}
-	return afterJob(p, p.typist.SetDraftAside(), p.result)
+	return e.onDraft(p, (*typist.Typist).SetDraftAside)
 }
 
 // restoreDraft puts the saved draft back in the composer. It is forgotten once it is seen there.
 func (e *Engine) restoreDraft(_ core.Party, params protocol.PaneParams) (later[protocol.Pane], error) {
 	p, err := e.paneFor(params.Pane)
 	if err == nil {
-		err = cmp.Or(p.needDraft(), e.free(p))
+		err = p.needDraft()
 	}
 	if err != nil {
 		return nil, err
 	}
-	return afterJob(p, p.typist.RestoreDraft(p.Draft), p.result)
+	draft := p.Draft
+	return e.onDraft(p, func(t *typist.Typist) error { return t.RestoreDraft(draft) })
+}
+
+// onDraft has a job on the person's draft begin after a new look. They go by the terminal, which the last look may be behind.
+func (e *Engine) onDraft(p *pane, begin func(*typist.Typist) error) (later[protocol.Pane], error) {
+	err := e.free(p)
+	if err == nil {
+		p.typist.CatchUp()
+		p.afterLook = begin
+	}
+	return afterJob(p, err, p.result)
+}
+
+// beginAfterLook begins that job once the look has been taken, and the receipts follow it.
+func (p *pane) beginAfterLook() {
+	begin := p.afterLook
+	if begin == nil || p.typist.Busy() {
+		return
+	}
+	p.afterLook, p.stale = nil, true
+	if err := begin(p.typist); err != nil {
+		p.endJob(err)
+	}
 }
 
 // draftRead saves a draft that was read from the screen, so that it can be cleared.

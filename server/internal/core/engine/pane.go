@@ -80,8 +80,10 @@ type pane struct {
 	neededSince time.Time
 
 	// job is for the request that the typist is working for, if any.
-	job    *outcome
-	ending *ending
+	job *outcome
+	// afterLook begins the work for that request, where a look comes first.
+	afterLook func(*typist.Typist) error
+	ending    *ending
 
 	// shown is the pane as of its last review, rule the grounds of its state, and news reports a change.
 	shown protocol.Pane

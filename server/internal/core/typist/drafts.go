@@ -20,7 +20,8 @@ func (t *Typist) CatchUp() {
 }
 
 func (j *job) awaitDrawn() {
-	if lacking := j.undrawn() || j.sight.Input.Unsent && j.composer().Empty(); !lacking || j.overdue() {
+	lacking := j.undrawn() || j.composer().Empty() && (j.sight.Input.Unsent || j.clock.Before(j.draftDue))
+	if !lacking || j.overdue() {
 		j.end(nil)
 	}
 }
