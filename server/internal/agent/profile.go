@@ -75,6 +75,7 @@ type traitsSpec struct {
 	AnswersQuestions bool     `toml:"answers_questions"`
 	AnswerPause      duration `toml:"answer_pause"`
 	CommandEnd       string   `toml:"command_end"`
+	NewConversation  []string `toml:"new_conversation"`
 	StashKey         string   `toml:"stash_key"`
 	ClearKeys        []string `toml:"clear_keys"`
 }
@@ -119,6 +120,7 @@ func (p *Profile) Traits() evidence.Traits {
 		PartBytes:        file.PartBytes,
 		PicksCommands:    p.spec.Composer.Offers.given(),
 		CommandEnd:       t.CommandEnd,
+		NewConversation:  slices.Clone(t.NewConversation),
 		StashKey:         t.StashKey,
 		ClearKeys:        slices.Clone(t.ClearKeys),
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"wilco/protocol"
 	"wilco/server/lab"
@@ -35,6 +36,17 @@ func suspend(t lab.T, leader int) (resume func()) {
 		return true
 	})
 	return resume
+}
+
+// starve lets a process group run in short spells only, as on a machine that is overloaded.
+func starve(t lab.T, leader int, spell time.Duration) {
+	t.Helper()
+	for range 12 {
+		resume := suspend(t, leader)
+		time.Sleep(250 * time.Millisecond)
+		resume()
+		time.Sleep(spell)
+	}
 }
 
 // freeze suspends the window's server.

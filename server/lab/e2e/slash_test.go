@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"wilco/protocol"
 	"wilco/server/lab"
@@ -51,6 +52,23 @@ func TestAReplyOutlastsAClearOnItsHeels(t *testing.T) {
 			u.Open(stub.Reply{Text: reply})
 			lab.Contains(t, "the reply", w.Ended(u.Message).Turn.Reply, reply)
 			lab.Await(w, command, protocol.ReceivedNotStarted)
+		}
+	})
+}
+
+func TestAMessageOnTheHeelsOfAClearReachesAStarvedAgent(t *testing.T) {
+	each(t, "copilot", func(t *testing.T, profile string) {
+		w := open(t)
+		a := w.Spawn(profile, "a")
+		for _, command := range []string{"/clear", "/new", "/reset"} {
+			u := a.Work()
+			lab.Ask[protocol.Message](w, "command", "a", command)
+			m := a.Send("After " + command)
+			u.End()
+			w.Ended(u.Message)
+			starve(t, a.Pane().PID, 20*time.Millisecond)
+			a.Finishes(m)
+			lab.Equal(t, "copies of the message", a.Heard(m.ID), 1)
 		}
 	})
 }

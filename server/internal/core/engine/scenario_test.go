@@ -326,6 +326,7 @@ func (s *scenario) agentDoes(a *fakeAgent, acts []string) error {
 		"heard-only":       func() { s.observed, a.facts = append(s.observed, engine.Heard{Run: a.run, Facts: a.facts}), nil },
 		"loses-transcript": func() { a.transcript = nil },
 		"uses-tool":        func() { a.facts = append(a.facts, evidence.Fact{Kind: evidence.Replied, UsedTool: true}) },
+		"moves":            func() { a.record(evidence.Conversation, "another", "") },
 		"animates":         func() {},
 	}
 	for _, act := range acts {

@@ -328,7 +328,7 @@ var kinds = map[string]evidence.Traits{
 	"claude":  {Title: "Claude", QueuesInput: true, RecordsQueue: true, AnswersQuestions: true, StashKey: "ctrl+s", ClearKeys: []string{"ctrl+u"}},
 	"modded":  {Title: "Modded", RefusesAfterDrop: true, QueuesInput: true, RecordsQueue: true, StashKey: "ctrl+s", ClearKeys: []string{"ctrl+u"}},
 	"codex":   {Title: "Codex", NowKey: "tab", ClearKeys: []string{"ctrl+u"}},
-	"fussy":   {Title: "Fussy", PutsBack: true},
+	"fussy":   {Title: "Fussy", PutsBack: true, NewConversation: []string{"/clear"}},
 	"tooled":  {Title: "Tooled", RecordsTools: true},
 	"plain":   {Title: "Plain"},
 	"generic": {Title: "Program"},

@@ -18,6 +18,8 @@ type Agent struct {
 	hiddenAt time.Time // when the composer last went out of sight
 	wasReady bool
 	last     lastTurn
+	// movingSince is when a command asked for a new conversation, until that has begun.
+	movingSince time.Time
 
 	messages []*Message
 	byID     map[string]*Message

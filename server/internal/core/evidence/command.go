@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"wilco/protocol"
@@ -32,6 +34,18 @@ func (a *Agent) reviewCommand(clock *core.Clock) {
 	if m := a.enteredCommand(a.hiddenAt); m != nil && !clock.Before(a.hiddenAt.Add(redrawTime)) {
 		a.place(clock.Now, m, absent)
 	}
+}
+
+// EnteringCommand notes that a slash command gets its Enter.
+func (a *Agent) EnteringCommand(now time.Time, command string) {
+	if name, _, _ := strings.Cut(command, " "); slices.Contains(a.traits.NewConversation, core.Fold(name)) {
+		a.movingSince = now
+	}
+}
+
+// Moving reports a new conversation that a command has asked for and that has yet to begin. A prompt would be lost with the old one.
+func (a *Agent) Moving(clock *core.Clock, timeout time.Duration) bool {
+	return clock.Before(a.movingSince.Add(timeout))
 }
 
 // Quit notes that the agent is leaving of its own accord, as a command may have told it to. [Agent.Exited] follows.

@@ -45,7 +45,7 @@ func (a *Agent) Hear(now time.Time, fact Fact) {
 		a.endTurn(now, fact)
 		return
 	case Conversation:
-		a.switched = true
+		a.switched, a.movingSince = true, time.Time{}
 		return
 	case Failed:
 		a.failure = fact.Text

@@ -229,6 +229,8 @@ type Traits struct {
 	// CommandEnd follows a slash command, and closes its list of completions. With PicksCommands, one that has no arguments is picked from that list.
 	CommandEnd    string
 	PicksCommands bool
+	// NewConversation lists the commands after which the agent looks ready before it has moved to a new conversation.
+	NewConversation []string
 	// PartMention, with a number after it, has the agent attach that part of an enclosure. It takes PartBytes of each, if that is set.
 	PartMention string
 	PartBytes   int

@@ -128,7 +128,7 @@ func (j *job) enter() {
 		if j.msg != nil {
 			j.evidence().Entering(j.clock.Now)
 			if j.withheld, j.out.Step = "", (Step{Entered, j.msg.ID}); j.msg.Command {
-				j.commandAt = j.clock.Now
+				j.agent.EnteringCommand(j.clock.Now, j.msg.Body)
 			}
 		}
 		if j.composer().Stashed {

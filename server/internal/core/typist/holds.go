@@ -56,6 +56,8 @@ func (t *Typist) Hold(m *mailbox.Message) mailbox.Wait {
 	case answering:
 	case typed && !view.Composer.Focused:
 		return hold(protocol.HoldBusy, protocol.ActionShow, "something other than the composer has the focus")
+	case t.agent.Moving(t.clock, t.settings.Injection.EchoTimeout.Duration):
+		return hold(protocol.HoldSettling, "", t.Name+" is beginning a new conversation")
 	case t.clock.Before(t.commandAt.Add(t.settings.Holds.Settling.Duration)):
 		return hold(protocol.HoldSettling, "", "a command has only just gone into "+t.Name)
 	case t.traits.QueueDismisses && view.Activity == protocol.ActivityWorking:

@@ -34,7 +34,7 @@ type Typist struct {
 
 	// restedAt is when the last turn ended, or the last Enter went in.
 	restedAt time.Time
-	// commandAt is when Enter last went in on a slash command, which may be about to open a menu.
+	// commandAt is when a slash command last left the composer. It may be about to open a menu.
 	commandAt time.Time
 	// restoredAt is when a draft came back, from where it was saved or from the person's editor. That counts as typing it.
 	restoredAt time.Time
@@ -146,6 +146,9 @@ func (t *Typist) See(sight Sight) {
 	if t.job != nil {
 		t.job.drawn = true
 	}
+	if t.composer().Text != "" && sight.View.Composer.Text == "" && t.anyTyped(commandInComposer) {
+		t.commandAt = t.clock.Now
+	}
 	if sight.View.Dialog == evidence.Editor {
 		t.inEditor = t.job == nil
 	} else if t.inEditor && sight.View.Composer.Visible {
@@ -159,6 +162,10 @@ func (t *Typist) See(sight Sight) {
 	}
 	t.Prompts.See(t.clock.Now, sight.Prompt, sight.Input.Keys, sight.Input.LastKey)
 	t.sight, t.unresponsive, t.deferring = sight, false, t.deferring || sight.Fresh
+}
+
+func commandInComposer(m *mailbox.Message, seen *evidence.Message) bool {
+	return m.Command && seen.InComposer()
 }
 
 // Step takes the job as far as it can go. Held is what keeps its message back, apart from [Typist.Hold].
