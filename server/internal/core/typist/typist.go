@@ -146,7 +146,7 @@ func (t *Typist) See(sight Sight) {
 	if t.job != nil {
 		t.job.drawn = true
 	}
-	if t.composer().Text != "" && sight.View.Composer.Text == "" && t.anyTyped(commandInComposer) {
+	if sight.View.Composer.Text != t.composer().Text && t.anyTyped(commandInComposer) {
 		t.commandAt = t.clock.Now
 	}
 	if sight.View.Dialog == evidence.Editor {
